@@ -1,0 +1,1 @@
+"""Random forest specification checks for linear mixed models."""

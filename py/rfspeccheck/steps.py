@@ -1,0 +1,45 @@
+"""How a long computation talks to its host.
+
+A computation is a generator. It yields `Progress` to report, and `Work` to have forests grown,
+and it returns its result. A driver per host supplies the workers, the display and cancelling.
+"""
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a computation stands. `details` is JSON-ready."""
+
+    stage: str
+    done: int = 0
+    total: int = 0
+    details: Mapping[str, Any] = field(default_factory=dict)
+    settled: bool = False  # The rest of the current work cannot change the answer.
+
+
+class Work(Protocol):
+    """Kernel tasks on one problem. Drivers treat all the bytes as opaque.
+
+    A driver gives each worker `problem` once, runs `tasks` on any workers, and passes the answers
+    to `absorb` in task order. It resumes the generator when all are absorbed, when `absorb` reports
+    `settled`, or early if the work is `stoppable` and the user has asked to stop.
+    """
+
+    @property
+    def problem(self) -> bytes: ...
+
+    @property
+    def tasks(self) -> Sequence[bytes]: ...
+
+    @property
+    def stoppable(self) -> bool: ...
+
+    def absorb(self, answers: Sequence[bytes]) -> Progress: ...
+
+
+Steps: TypeAlias = Generator[Progress | Work, None, T]
