@@ -1,0 +1,222 @@
+"""Decide what a column of text cells holds, and turn it into a Column."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from string import ascii_letters
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .column import Column, labels_of
+from .dates import ORDERS, likely_orders, parse_date
+from .labels import Factor, encode
+from .numerals import decimal_evidence, plain_numbers, standard_numeral, unit_of
+from .options import Kind, ReadOptions, question
+
+MISSING = frozenset(
+    ["", *"NA <NA> N/A n/a NaN nan NULL . #N/A #NV #NULL! #DIV/0! #VALUE! #NUM! #REF!".split()]
+    + ["._", *(f".{letter}" for letter in ascii_letters)]  # SAS's and Stata's special codes
+)
+# Among labels these may mean something: Na is sodium.
+_MISSING_AMONG_NUMBERS = frozenset("na Na n.a. N.A. NAN null Null None NaT \\N".split())
+_ID_LIKE = re.compile(r"^(0[0-9]+|[-+]?[0-9]{16,})$", re.MULTILINE)
+_SAMPLE = 300  # Cells enough to tell that a column holds no dates, or no numbers.
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a column needs to know of the table around it."""
+
+    options: ReadOptions
+    place: Callable[[int], str] = lambda row: f"row {row + 1}"
+    decimal_marks: Callable[[], set[str]] = set  # Those that the table's other cells prove.
+    comma_locale: bool = False  # The separator hints that 1.234 may be a thousand and more.
+
+
+@dataclass
+class _Reading:
+    """The distinct cells of a column, read as one kind. A cell that is not of it is NaN."""
+
+    kind: Kind
+    values: NDArray[np.float64]
+    labels: Sequence[str] | None = None  # Numerals in standard spelling, if not as written.
+    doubt: InputError | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def column_from_cells(
+    name: str, cells: Callable[[], Sequence[str | None]], context: Context
+) -> Column:
+    """Type a column. `cells` is called again for labels, so that no strings need be kept."""
+    options = context.options
+    codes = options.missing_codes(name)
+    absent = MISSING.union(codes)
+    written = _without(encode(cells()), absent)
+    reading = _read(name, _without(written, _MISSING_AMONG_NUMBERS), context)
+    rule = options.labels.get(name)
+    if reading is None:
+        return Column(name, "text", written.codes < 0, None, lambda: written, label_rule=rule)
+
+    written = _without(written, _MISSING_AMONG_NUMBERS)
+    values = np.append(reading.values, np.nan)[written.codes]
+    stray = np.isnan(values) & (written.codes >= 0)
+    coded = np.isin(values, [float(n) for code in codes if (n := _as_numeral(code))])
+    values[coded] = np.nan
+    missing = (written.codes < 0) | coded
+    doubt, notes = reading.doubt, reading.notes
+    if stray.any() and name in options.stray_as_missing:
+        missing |= stray
+        notes.append(f"Stray cells in '{name}' were taken as missing: {stray.sum():,}.")
+    elif stray.any():
+        doubt = doubt or _stray_question(name, reading.kind, written, stray, context)
+    standard, kind = reading.labels, reading.kind
+
+    def spelled() -> Factor:
+        if kind == "date" and not doubt:
+            return labels_of(values, missing, kind)
+        again = _without(encode(cells()), absent | _MISSING_AMONG_NUMBERS)
+        again = again.relabel(standard) if standard and not doubt else again
+        return Factor(np.where(missing, -1, again.codes), again.levels)
+
+    exact = kind == "date" or not _ID_LIKE.search("\n".join(written.levels))
+    return Column(name, kind, missing, values, spelled, doubt, rule, False, exact, tuple(notes))
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell, by itself, is a number or a date."""
+    return bool(_as_numeral(cell)) or any(parse_date(cell, o) is not None for o in ("dmy", "mdy"))
+
+
+def _as_numeral(cell: str) -> str | None:
+    return standard_numeral(cell, ".") or standard_numeral(cell, ",")
+
+
+def _without(written: Factor, absent: frozenset[str]) -> Factor:
+    if absent.isdisjoint(written.levels):
+        return written
+    kept = np.array([label not in absent for label in written.levels] + [False])
+    codes = np.where(kept, np.cumsum(kept) - 1, -1)[written.codes]
+    return Factor(codes, tuple(label for label in written.levels if label not in absent))
+
+
+def _read(name: str, written: Factor, context: Context) -> _Reading | None:
+    """The column as numbers or dates, if the user says so or most of it is; None for text."""
+    cells = list(written.levels)
+    wanted = context.options.types.get(name)
+    if wanted == "text":
+        return None
+    if wanted:
+        return (_as_dates if wanted == "date" else _as_numbers)(name, cells, context)
+    sample = cells[:: len(cells) // _SAMPLE + 1]
+    if cells and not any(map(is_value, sample)):
+        return None
+    counts = np.bincount(written.codes + 1)[1:]
+    # 20240131 is a number, unless the column's name says otherwise.
+    readers = (_as_dates, _as_numbers) if "dat" in name.lower() else (_as_numbers, _as_dates)
+    for reader in readers:
+        if (
+            cells
+            and np.isnan(reader(name, sample, replace(context, decimal_marks=set)).values).all()
+        ):
+            continue
+        reading = reader(name, cells, context)
+        read = ~np.isnan(reading.values)
+        if 2 * counts[read].sum() >= counts.sum() or read.mean() > 0.5:
+            return reading
+    return None
+
+
+def _as_numbers(name: str, cells: list[str], context: Context) -> _Reading:
+    decimal, doubt = _decimal_mark(name, cells, context)
+    if decimal == "." and (plain := plain_numbers(cells)) is not None:
+        return _Reading("number", np.array(plain, dtype=np.float64), doubt=doubt)
+    numerals = [standard_numeral(cell, decimal) for cell in cells]
+    values = np.array([float(numeral or "nan") for numeral in numerals])
+    notes = (
+        [f"'{name}' has decimal commas."]
+        if decimal == "," and context.options.decimal is None and "," not in context.decimal_marks()
+        else []
+    )
+    if re.search("[$€£¥%]", "".join(cells)):
+        # One cell in percent among plain numbers is on another scale, so it is a stray.
+        units = np.array([unit_of(cell) for cell in cells])
+        found, counts = np.unique(units[~np.isnan(values)], return_counts=True)
+        unit = found[counts.argmax()] if len(found) else ""
+        values[units != unit] = np.nan
+        notes += [f"'{name}' was read without its {unit} sign."] if unit else []
+    labels = [
+        cell if np.isnan(v) else n or cell
+        for cell, n, v in zip(cells, numerals, values, strict=True)
+    ]
+    return _Reading("number", values, labels, doubt, notes)
+
+
+def _decimal_mark(name: str, cells: list[str], context: Context) -> tuple[str, InputError | None]:
+    """The column's own evidence decides, then the table's. Failing both, ask."""
+    if context.options.decimal:
+        return context.options.decimal, None
+    if "," not in "".join(cells) and not context.comma_locale:
+        return ".", None
+    marks, two_way = decimal_evidence(cells)
+    if marks or two_way is None:
+        return ("," if marks == {","} else "."), None
+    marks = context.decimal_marks()
+    if len(marks) == 1 and (mark := min(marks)) in two_way:
+        return mark, None
+    if marks == {"."} and not context.comma_locale:
+        return ".", None
+    readings = {mark: standard_numeral(two_way, mark) for mark in ".,"}
+    return ".", question(
+        f"Column '{name}' has values such as '{two_way}', which could be {readings['.']} or "
+        f"{readings[',']}: it is not clear whether the decimal mark is a point or a comma.",
+        {f"Read it as {number}": {"decimal": mark} for mark, number in readings.items()},
+        column=name,
+        value=two_way,
+    )
+
+
+def _as_dates(name: str, cells: list[str], context: Context) -> _Reading:
+    orders = [context.options.dates] if context.options.dates else likely_orders(cells)
+    days = {
+        order: np.array([parse_date(cell, order) for cell in cells], dtype=np.float64)
+        for order in orders
+    }
+    failures = {order: np.isnan(days[order]).sum() for order in orders}
+    best, *rivals = [order for order in orders if failures[order] == min(failures.values())]
+    differ = [row for o in rivals for row in np.flatnonzero(abs(days[o] - days[best]) > 0)[:1]]
+    if not differ:
+        notes = [f"Dates in '{name}' were read {ORDERS[best].lower()}."] if len(orders) > 1 else []
+        return _Reading("date", days[best], notes=notes)
+    doubt = question(
+        f"Column '{name}' has dates such as '{cells[differ[0]]}', in which the day and the month "
+        "are ambiguous.",
+        {f"Read {ORDERS[order].lower()}": {"dates": order} for order in (best, *rivals)},
+        column=name,
+        value=cells[differ[0]],
+    )
+    return _Reading("date", days[best], doubt=doubt)
+
+
+def _stray_question(
+    name: str, kind: Kind, written: Factor, stray: NDArray[np.bool_], context: Context
+) -> InputError:
+    row, others = int(stray.argmax()), int(stray.sum()) - 1
+    value = written.levels[written.codes[row]]
+    more = (
+        f" {others:,} more {'cell is' if others == 1 else 'cells are'} not either."
+        if others
+        else ""
+    )
+    return question(
+        f"Column '{name}' holds {kind}s, but {context.place(row)} has '{value[:60]}', "
+        f"which is not a {kind}.{more}",
+        {
+            f"Treat {'them' if others else 'it'} as missing": {"stray_as_missing": [name]},
+            "Use the column as categories": {"types": {name: "text"}},
+        },
+        column=name,
+        row=row + 1,
+        value=value,
+    )

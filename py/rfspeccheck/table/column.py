@@ -1,0 +1,105 @@
+"""One typed column."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .labels import Factor, number_label, tidy_factor
+from .options import Kind, LabelRule
+
+MS_PER_DAY = 86_400_000
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column that a model can use as numbers or as groups.
+
+    Whatever is doubtful about it is raised only when it is used in a way that the doubt affects.
+    """
+
+    name: str
+    kind: Kind
+    missing: NDArray[np.bool_]
+    values: NDArray[np.float64] | None  # None for text. Dates are days since 1970.
+    spelled: Callable[[], Factor]  # The cells as labels, untidied. Costly, so made on demand.
+    doubt: InputError | None = None  # Why `values` cannot be trusted yet.
+    label_rule: LabelRule | None = None
+    ordered: bool = False  # The levels of `spelled` are in the user's own order.
+    exact: bool = True  # No id would be lost if `values` stood for the cells.
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for array in (self.missing, self.values):
+            if array is not None:
+                array.flags.writeable = False
+
+    @property
+    def is_numeric(self) -> bool:
+        """True for numbers and dates, even if some cells are neither."""
+        return self.values is not None
+
+    def numbers(self) -> NDArray[np.float64]:
+        """The values, NaN where missing. Dates are days since 1970."""
+        if self.values is None:
+            example = next((f", such as '{label}'" for label in self.spelled().levels), "")
+            raise InputError(
+                f"Column '{self.name}' holds text{example}, but numbers are needed here.",
+                column=self.name,
+            )
+        if self.doubt:
+            raise copy.copy(self.doubt)
+        return self.values
+
+    def factor(self) -> Factor:
+        """The rows as groups, with levels in byte order, or numeric order if all are numbers."""
+        return self._factor
+
+    @cached_property
+    def _factor(self) -> Factor:
+        factor = tidy_factor(self.name, self.spelled(), self.label_rule, sort=not self.ordered)
+        factor.codes.flags.writeable = False
+        return factor
+
+    @cached_property
+    def array(self) -> NDArray[Any]:
+        """Floats or datetime64 where nothing is lost by it; otherwise text, with None if missing."""
+        array: NDArray[Any]
+        if self.values is None or self.doubt or not self.exact:
+            codes, levels = self.spelled()
+            array = np.array([*levels, None], dtype=object)[codes]
+        else:
+            array = as_datetimes(self.values) if self.kind == "date" else self.values
+        array.flags.writeable = False
+        return array
+
+    def take(self, rows: NDArray[np.intp]) -> "Column":
+        """The column at the given rows, which may repeat."""
+
+        def spelled() -> Factor:
+            codes, levels = self.spelled()
+            return Factor(codes[rows], levels)
+
+        values = None if self.values is None else self.values[rows]
+        return replace(self, missing=self.missing[rows], values=values, spelled=spelled)
+
+
+def as_datetimes(days: NDArray[np.float64]) -> NDArray[np.datetime64]:
+    """Days since 1970 as datetimes, NaT where missing."""
+    return np.round(days * MS_PER_DAY).astype("datetime64[ms]")
+
+
+def labels_of(values: NDArray[Any], missing: NDArray[np.bool_], kind: Kind) -> Factor:
+    """Labels for numbers or dates that were not read from text, or whose spelling is no matter."""
+    distinct, inverse = np.unique(values[~missing], return_inverse=True)
+    codes = np.full(len(values), -1, dtype=np.int64)
+    codes[~missing] = inverse
+    if kind == "date":
+        texts = np.datetime_as_string(as_datetimes(distinct), unit="auto").tolist()
+        return Factor(codes, tuple(texts)).relabel([text.replace("T", " ") for text in texts])
+    return Factor(codes, tuple(map(number_label, distinct.tolist())))

@@ -1,0 +1,129 @@
+"""Data that is already in memory: a dict of columns or a data frame. pandas is never imported."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .cells import Context, column_from_cells
+from .column import Column, labels_of
+from .labels import Factor, encode, number_label
+from .numerals import plain_numbers
+from .options import Kind, ReadOptions
+from .table import Table
+
+
+def as_table(data: Any, **options: Any) -> Table:
+    """A Table of `data`, whose rows are taken by position. The input is never changed.
+
+    `options` are `read_table`'s for columns: missing, decimal, dates, types, stray_as_missing, labels.
+    """
+    if isinstance(data, Table) and not options:
+        return data
+    if hasattr(data, "columns") and hasattr(data, "iloc"):
+        pairs = list(data.items())
+    elif hasattr(data, "keys") and not hasattr(data, "iloc"):
+        pairs = [(key, data[key]) for key in data.keys()]  # noqa: SIM118 - not all iterate keys
+    else:
+        raise InputError(
+            "The data must be a table from read_table, a pandas DataFrame or a dict of columns, "
+            f"not {type(data).__name__}."
+        )
+    if not pairs:
+        raise InputError("The data has no columns.")
+    names = [str(key) for key, _ in pairs]
+    context = Context(ReadOptions.of(options))
+    context.options.check_columns(names)
+    columns = dict(zip(names, (values for _, values in pairs), strict=True))
+    n_rows = _common_length(columns)
+    counts = Counter(names)
+    makers = {
+        name: partial(_convert if counts[name] == 1 else _refuse_repeated, name, values, context)
+        for name, values in columns.items()
+    }
+    return Table(makers, n_rows)
+
+
+def cell_text(value: object) -> str:
+    """A Python value as a file would hold it."""
+    if isinstance(value, float | np.floating):
+        return number_label(float(value))
+    return "" if value is None else str(value)
+
+
+def _common_length(columns: dict[str, Any]) -> int:
+    first = next(iter(columns))
+    for name, values in columns.items():
+        flat = hasattr(values, "__len__") and getattr(values, "ndim", 1) == 1
+        if not flat or isinstance(values, str | bytes | dict | set):
+            raise InputError(f"Column '{name}' must be a list or a one-dimensional array.")
+        if len(values) != len(columns[first]):
+            raise InputError(
+                f"Columns differ in length: '{first}' has {len(columns[first]):,} values "
+                f"and '{name}' has {len(values):,}."
+            )
+    return len(columns[first])
+
+
+def _refuse_repeated(name: str, _values: Any, _context: Context) -> Column:
+    raise InputError(f"The data has more than one column named '{name}'.", column=name)
+
+
+def _convert(name: str, values: Any, context: Context) -> Column:
+    options = context.options
+    rule = options.labels.get(name)
+    overridden = name in options.types or bool(options.missing_codes(name))
+    if getattr(getattr(values, "dtype", None), "name", "") == "category" and not overridden:
+        categorical = getattr(values, "cat", values)
+        codes = np.array(categorical.codes, dtype=np.int64)
+        labels = [cell_text(label) for label in categorical.categories]
+        own = Factor(codes, tuple(labels)).relabel(labels)
+        return Column(name, "text", codes < 0, None, lambda: own, label_rule=rule, ordered=True)
+
+    array, missing = _as_array(values)
+    if array.dtype.kind in "biufmM" and not overridden:
+        return _from_numbers(name, array, missing)
+    cells = [None if gone else cell_text(cell) for cell, gone in zip(array, missing, strict=True)]
+    stripped = [cell and cell.strip() for cell in cells]
+    if not overridden and all(isinstance(cell, str) for cell in array[~missing]):
+        labelled = encode(stripped)
+        if plain_numbers(labelled.levels):  # Numerals kept as strings are labels by intent.
+            return Column(name, "text", missing, None, lambda: labelled, label_rule=rule)
+    return column_from_cells(name, lambda: stripped, context)
+
+
+def _as_array(values: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """A private copy, and where the container itself marks a value as missing."""
+    if np.ma.isMaskedArray(values):
+        return np.array(values.data), np.ma.getmaskarray(values).copy()
+    if not hasattr(values, "isna"):
+        # numpy would round long integers to floats to put them beside a NaN.
+        mixed = not isinstance(values, np.ndarray) and len(set(map(type, values))) > 1
+        array = np.array(values, dtype=object if mixed else None)
+        if array.ndim != 1:
+            raise InputError("A column must hold single values, not lists.")
+        return array, np.zeros(len(array), dtype=bool)
+    missing = np.array(values.isna(), dtype=bool)
+    dtype = values.dtype
+    if isinstance(dtype, np.dtype):
+        return np.array(values), missing
+    if dtype.kind in "biuf":
+        plain = {"b": bool, "i": np.int64, "u": np.uint64, "f": np.float64}[dtype.kind]
+        return np.array(values.to_numpy(dtype=plain, na_value=0)), missing
+    return np.array(values.astype(object), dtype=object), missing
+
+
+def _from_numbers(name: str, array: NDArray[Any], masked: NDArray[np.bool_]) -> Column:
+    kind: Kind = "date" if array.dtype.kind == "M" else "number"
+    if array.dtype.kind in "mM":
+        elapsed = array - np.datetime64("1970-01-01") if kind == "date" else array
+        array = elapsed / np.timedelta64(1, "D")
+    numbers = array.astype(np.float64)
+    numbers[masked] = np.nan
+    missing = np.isnan(numbers)
+    column = Column(name, kind, missing, numbers, partial(labels_of, array, missing, kind))
+    return replace(column, exact=array.dtype.kind not in "iu" or not (abs(numbers) > 2**53).any())

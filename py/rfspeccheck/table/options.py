@@ -1,0 +1,104 @@
+"""What the user can tell the reader, and the questions whose answers are such options."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeAlias
+
+from ..errors import InputError, did_you_mean
+
+Kind: TypeAlias = Literal["number", "date", "text"]
+LabelRule: TypeAlias = Literal["merge", "keep"]
+Code: TypeAlias = str | float
+
+SEPARATORS = ("\t", ";", ",", "|", " ")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """All JSON-ready. None means: find it out from the file, or ask."""
+
+    sheet: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    skip: int | None = None  # Lines above the table.
+    skip_last: int | None = None  # Rows below it, such as totals.
+    rename: Mapping[str, str] = field(default_factory=dict)  # The other options use the new names.
+    missing: Sequence[Code] | Mapping[str, Sequence[Code]] = ()
+    dates: str | None = None
+    types: Mapping[str, Kind] = field(default_factory=dict)
+    stray_as_missing: Sequence[str] = ()
+    labels: Mapping[str, LabelRule] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("missing", "stray_as_missing"):
+            if isinstance(getattr(self, name), str | int | float):
+                object.__setattr__(self, name, [getattr(self, name)])
+        _allow("separator", [self.separator], (None, *SEPARATORS))
+        _allow("decimal", [self.decimal], (None, ".", ","))
+        _allow("header", [self.header], (None, True, False))
+        _allow("dates", [self.dates], (None, "dmy", "mdy", "ymd"))
+        for name in ("rename", "types", "labels"):
+            if not isinstance(getattr(self, name), Mapping):
+                raise InputError(f"{name} must map column names to values.")
+        _allow("types", list(self.types.values()), ("number", "date", "text"))
+        _allow("labels", list(self.labels.values()), ("merge", "keep"))
+        for name in ("skip", "skip_last"):
+            count = getattr(self, name)
+            if count is not None and (not isinstance(count, int) or count < 0):
+                raise InputError(f"{name} must be a whole number, 0 or more, not {count!r}.")
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "ReadOptions":
+        """Options from keywords, with a plain message for an unknown one."""
+        known = [option.name for option in fields(cls)]
+        for name in options:
+            if name not in known:
+                hint = did_you_mean(name, known)
+                raise InputError(f"'{name}' is not an option of the reader.{hint}")
+        return cls(**options)
+
+    def missing_codes(self, column: str) -> list[str]:
+        """The user's own codes for a missing value in one column."""
+        codes = self.missing.get(column, ()) if isinstance(self.missing, Mapping) else self.missing
+        if isinstance(codes, str | int | float):
+            return [str(codes).strip()]
+        return [str(code).strip() for code in codes]
+
+    def check_columns(self, names: Sequence[str]) -> None:
+        """Refuse an option for a column that does not exist: it would silently do nothing."""
+        by_column = self.missing if isinstance(self.missing, Mapping) else ()
+        for name in (*by_column, *self.types, *self.stray_as_missing, *self.labels):
+            if name not in names:
+                raise unknown_column(name, names)
+
+
+def unknown_column(name: str, names: Sequence[str]) -> InputError:
+    """The error for a name that is not in the data."""
+    shown = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
+    hint = did_you_mean(name, names) or f" The columns are: {shown}."
+    return InputError(f"There is no column '{name}' in the data.{hint}", column=name)
+
+
+def question(problem: str, fixes: Mapping[str, Mapping[str, Any]], **facts: Any) -> InputError:
+    """An error that options can answer. `fixes` maps each answer's label to its options.
+
+    The message spells the options out. `details` keeps the parts, for a page to show as buttons.
+    """
+    ways = [
+        f"{label[0].lower()}{label[1:]} with " + ", ".join(f"{k}={v!r}" for k, v in options.items())
+        for label, options in fixes.items()
+    ]
+    return InputError(
+        f"{problem} When reading the data, {'; or '.join(ways)}.",
+        problem=problem,
+        fixes=[{"label": label, "options": options} for label, options in fixes.items()],
+        **facts,
+    )
+
+
+def _allow(name: str, values: Sequence[object], allowed: Sequence[object]) -> None:
+    for value in values:
+        if value not in allowed:
+            choices = ", ".join(repr(choice) for choice in allowed if choice is not None)
+            raise InputError(f"{name} must be one of {choices}, not {value!r}.")

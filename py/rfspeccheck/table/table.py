@@ -1,0 +1,62 @@
+"""A read-only table whose columns are typed when first asked for."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from .column import Column
+from .options import unknown_column
+
+
+class Table(Mapping[str, NDArray[Any]]):
+    """Maps each column's name to a numpy array. `pandas.DataFrame(dict(table))` converts it.
+
+    `layout` says how a file was read: its sheets, separator, header and skipped lines.
+    """
+
+    __eq__ = object.__eq__  # Mapping's own would ask arrays for one truth value.
+    __hash__ = object.__hash__
+
+    def __init__(
+        self,
+        makers: Mapping[str, Callable[[], Column]],
+        n_rows: int,
+        notes: Sequence[str] = (),
+        layout: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._makers = dict(makers)
+        self._columns: dict[str, Column] = {}
+        self.n_rows = n_rows
+        self.layout_notes = tuple(notes)
+        self.layout = dict(layout or {})
+
+    def column(self, name: str) -> Column:
+        """The named column, or an InputError that suggests the nearest name."""
+        if name not in self._makers:
+            raise unknown_column(name, list(self._makers))
+        if name not in self._columns:
+            self._columns[name] = self._makers[name]()
+        return self._columns[name]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the reader did that a user may want to check."""
+        return self.layout_notes + tuple(note for name in self for note in self.column(name).notes)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self._makers:
+            raise KeyError(name)
+        return self.column(name).array
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._makers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+    def __repr__(self) -> str:
+        return f"<Table of {self.n_rows:,} rows: {', '.join(self)}>"
