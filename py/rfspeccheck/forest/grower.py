@@ -1,0 +1,139 @@
+"""The four questions that the diagnostic asks of forests."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..steps import Progress, Steps
+from .wire import FixedPoint, Floats, Integers, Mode, encode_problem
+from .work import ForestWork
+
+ENGINES = ("builtin", "sklearn")
+# Rows × predictors. The kernel's working memory must fit WebAssembly's 32-bit addresses.
+MAX_CELLS = 40_000_000
+# Every worker gets a copy of the responses, so many long ones are sent in batches.
+MAX_RESPONSE_CELLS = 2_000_000
+
+Seed = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Explained:
+    """One forest's out-of-bag R², importances (p,) and predictions (n,; NaN if always in bag)."""
+
+    r2: float
+    importance: Floats
+    predictions: Floats
+
+
+@dataclass(frozen=True)
+class Grower:
+    """Grows forests on predictors `x` (p, n). Its methods are generators, for `yield from`.
+
+    `mtry` defaults to ranger's floor(√p). A node with fewer than `min_split` draws is a leaf.
+    A forest's randomness depends only on `seed` and the forest's index.
+    """
+
+    trees: int = 500
+    engine: str = "builtin"
+    mtry: int | None = None
+    min_split: int = 6
+
+    def __post_init__(self) -> None:
+        if self.engine not in ENGINES:
+            raise InputError(f"engine must be 'builtin' or 'sklearn', not {self.engine!r}.")
+        for name in ("trees", "mtry", "min_split"):
+            value = getattr(self, name)
+            if value is not None and value < 1:
+                raise InputError(f"{name} must be at least 1, not {value}.")
+
+    def explain(self, x: Floats, y: Floats, seed: Seed, progress: Progress) -> Steps[Explained]:
+        """One forest, with its permutation importances."""
+        work = self._work(x, y[None], Mode.IMPORTANCE, 1, seed, lambda _: progress)
+        yield work
+        return Explained(float(work.r2[0]), work.importance(), y + work.errors())
+
+    def permuted(
+        self,
+        x: Floats,
+        y: Floats,
+        starts: Integers,
+        count: int,
+        seed: Seed,
+        watch: Callable[[Floats], Progress],
+    ) -> Steps[Floats]:
+        """R² of `count` forests, each with `y` shuffled inside rows starts[i]:starts[i + 1].
+
+        `watch` sees the R² finished so far. They are returned early if it reports `settled`
+        or the user stops.
+        """
+        work = self._work(x, y[None], Mode.SHUFFLED, count, seed, watch, np.asarray(starts))
+        yield work
+        return work.r2
+
+    def scores(self, x: Floats, ys: Floats, seed: Seed, progress: Progress) -> Steps[Floats]:
+        """R² for each row of `ys` (count, n), all with the same bootstrap and variable draws."""
+        r2: list[float] = []
+        step = max(1, MAX_RESPONSE_CELLS // x.shape[1])
+        for first in range(0, len(ys), step):
+            batch = ys[first : first + step]
+            work = self._work(x, batch, Mode.GIVEN, len(batch), seed, lambda _: progress)
+            yield work
+            r2.extend(work.r2)
+        return np.array(r2)
+
+    def variants(
+        self, xs: Iterable[Floats], y: Floats, seed: Seed, progress: Progress
+    ) -> Steps[Floats]:
+        """R² of an independent forest for each predictor matrix. Only one is held at a time."""
+        r2: list[float] = []
+        for index, x in enumerate(xs):
+            r2.extend((yield from self.scores(x, y[None], (*seed, index), progress)))
+        return np.array(r2)
+
+    def _work(
+        self,
+        x: Floats,
+        ys: Floats,
+        mode: Mode,
+        forests: int,
+        seed: Seed,
+        watch: Callable[[Floats], Progress],
+        starts: Integers | None = None,
+    ) -> ForestWork:
+        variables, rows = x.shape
+        starts = np.array([0, rows]) if starts is None else starts
+        _check(x, ys, starts)
+        mtry = min(self.mtry or math.isqrt(variables), variables)
+        y = FixedPoint.of(ys)
+        return ForestWork(
+            encode_problem(x, y.values, starts, mtry, self.min_split),
+            y,
+            mode=mode,
+            forests=forests,
+            trees=self.trees,
+            seed=seed,
+            engine=self.engine,
+            watch=watch,
+        )
+
+
+def _check(x: Floats, ys: Floats, starts: Integers) -> None:
+    """The kernel trusts its input, so nothing that could derail it gets past here."""
+    variables, rows = x.shape
+    if variables < 1 or rows < 2:
+        raise InputError("A forest needs at least one predictor and two rows.")
+    if x.size > MAX_CELLS:
+        raise InputError(
+            f"{rows:,} rows × {variables:,} predictors is past the forest's limit of "
+            f"{MAX_CELLS:,} values. Use fewer predictors or a sample of the clusters."
+        )
+    if not (np.isfinite(x).all() and np.isfinite(ys).all()):
+        raise InputError("A forest's predictors and response must all be finite.")
+    if ys.shape[1:] != (rows,):
+        raise ValueError(f"The predictors have {rows} rows, but the response {ys.shape[1:]}.")
+    if starts[0] != 0 or starts[-1] != rows or (np.diff(starts) < 0).any():
+        raise ValueError("starts must rise from 0 to the number of rows.")

@@ -1,0 +1,63 @@
+"""Compiles the forest kernel with zig. Run it to build the native library in place."""
+
+import platform
+import subprocess
+import sys
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+
+FOREST = Path(__file__).resolve().parents[1] / "py" / "rfspeccheck" / "forest"
+SOURCE = FOREST / "kernel" / "forest.c"
+NATIVE_NAME = "libforest.dll" if sys.platform == "win32" else "libforest.so"
+EXPORTS = ["rf_workspace_size", "rf_prepare", "rf_answer_size", "rf_run"]
+
+# A fused multiply-add rounds differently, and every build must give the same bits.
+COMMON = ["-std=c11", "-O3", "-ffp-contract=off", "-fvisibility=hidden", "-Wall", "-Wextra"]
+WASM = ["-ffreestanding", "-msimd128", "-mbulk-memory", "-mnontrapping-fptoint"]
+
+
+def _zig(*arguments: str | Path) -> None:
+    subprocess.run([sys.executable, "-m", "ziglang", *map(str, arguments)], check=True)
+
+
+def _link(target: Path, *arguments: str | Path) -> Path:
+    """Write beside the target and rename, so that a process using the old file is unharmed."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        fresh = Path(folder) / target.name
+        _zig(*arguments, "-o", fresh)
+        fresh.replace(target)
+    return target
+
+
+def build_native(target: Path = FOREST / NATIVE_NAME) -> Path:
+    """The shared library for this operating system, for any processor of this architecture."""
+    machine = platform.machine().lower()
+    architecture = {"amd64": "x86_64", "arm64": "aarch64"}.get(machine, machine)
+    system = {"win32": "windows-gnu", "darwin": "macos"}.get(sys.platform, "linux-gnu")
+    triple = f"{architecture}-{system}"
+    return _link(target, "cc", "-target", triple, *COMMON, "-shared", "-fPIC", "-s", SOURCE)
+
+
+def build_wasm(target: Path) -> Path:
+    """The plain WebAssembly module that the page's forest workers load. It imports nothing."""
+    exports = [f"-Wl,--export={name}" for name in [*EXPORTS, "__heap_base"]]
+    options = ["-nostdlib", "-s", "-Wl,--no-entry", *exports]
+    return _link(target, "cc", "-target", "wasm32-freestanding", *COMMON, *WASM, *options, SOURCE)
+
+
+def build_side_module(target: Path) -> Path:
+    """The Emscripten side module that ctypes loads under Pyodide."""
+    with tempfile.TemporaryDirectory() as folder:
+        compiled = Path(folder) / "forest.o"
+        # `zig cc` refuses this target, but the clang and the linker inside it do not.
+        triple = "--target=wasm32-unknown-emscripten"
+        headers = files("ziglang") / "lib" / "include"
+        options = ["-isystem", str(headers), "-fPIC", "-c"]
+        _zig("clang", triple, *COMMON, *WASM, *options, SOURCE, "-o", compiled)
+        return _link(target, "wasm-ld", "-shared", "--experimental-pic", "--strip-all", compiled)
+
+
+if __name__ == "__main__":
+    print(build_native())
