@@ -6,33 +6,29 @@ from dataclasses import dataclass, field, replace
 from string import ascii_letters
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Flags, Floats
 from ..errors import InputError
 from .column import Column, labels_of
 from .dates import ORDERS, likely_orders, parse_date
 from .labels import Factor, encode
-from .numerals import decimal_evidence, plain_numbers, standard_numeral, unit_of
-from .options import Kind, ReadOptions, question
+from .numerals import decimal_evidence, plain_numbers, plain_point, standard_numeral, unit_of
+from .options import Context, Kind, question
 
 MISSING = frozenset(
-    ["", *"NA <NA> N/A n/a NaN nan NULL . #N/A #NV #NULL! #DIV/0! #VALUE! #NUM! #REF!".split()]
-    + ["._", *(f".{letter}" for letter in ascii_letters)]  # SAS's and Stata's special codes
+    [
+        *("", "NA", "<NA>", "N/A", "n/a", "NaN", "nan", "NULL"),
+        *("#N/A", "#NV", "#NULL!", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"),
+        *(".", "._", *(f".{letter}" for letter in ascii_letters)),  # SAS, SPSS and Stata
+    ]
 )
 # Among labels these may mean something: Na is sodium.
-_MISSING_AMONG_NUMBERS = frozenset("na Na n.a. N.A. NAN null Null None NaT \\N".split())
+_MISSING_AMONG_NUMBERS = frozenset(
+    ["na", "Na", "n.a.", "N.A.", "NAN", "null", "Null", "None", "NaT", "\\N"]
+)
 _ID_LIKE = re.compile(r"^(0[0-9]+|[-+]?[0-9]{16,})$", re.MULTILINE)
+_CODES = frozenset([-9, -99, -999, -9999, -88, -77, 99, 999, 9999, 99999])
 _SAMPLE = 300  # Cells enough to tell that a column holds no dates, or no numbers.
-
-
-@dataclass(frozen=True)
-class Context:
-    """What a column needs to know of the table around it."""
-
-    options: ReadOptions
-    place: Callable[[int], str] = lambda row: f"row {row + 1}"
-    decimal_marks: Callable[[], set[str]] = set  # Those that the table's other cells prove.
-    comma_locale: bool = False  # The separator hints that 1.234 may be a thousand and more.
 
 
 @dataclass
@@ -40,7 +36,7 @@ class _Reading:
     """The distinct cells of a column, read as one kind. A cell that is not of it is NaN."""
 
     kind: Kind
-    values: NDArray[np.float64]
+    values: Floats
     labels: Sequence[str] | None = None  # Numerals in standard spelling, if not as written.
     doubt: InputError | None = None
     notes: list[str] = field(default_factory=list)
@@ -66,11 +62,15 @@ def column_from_cells(
     values[coded] = np.nan
     missing = (written.codes < 0) | coded
     doubt, notes = reading.doubt, reading.notes
+    if codes and (count := sum(cell in codes for cell in cells()) or coded.sum()):
+        notes.append(f"Cells of '{name}' that hold {' or '.join(codes)} are missing: {count:,}.")
     if stray.any() and name in options.stray_as_missing:
         missing |= stray
         notes.append(f"Stray cells in '{name}' were taken as missing: {stray.sum():,}.")
     elif stray.any():
         doubt = doubt or _stray_question(name, reading.kind, written, stray, context)
+    if (code := suspect_code(values)) is not None:
+        notes.append(f"'{name}' holds {code:g}, which may be a code for a missing value.")
     standard, kind = reading.labels, reading.kind
 
     def spelled() -> Factor:
@@ -87,6 +87,17 @@ def column_from_cells(
 def is_value(cell: str) -> bool:
     """Whether a cell, by itself, is a number or a date."""
     return bool(_as_numeral(cell)) or any(parse_date(cell, o) is not None for o in ("dmy", "mdy"))
+
+
+def suspect_code(values: Floats) -> float | None:
+    """A customary code for a missing value, such as -9 or 999, that lies apart from the rest."""
+    present = values[np.isfinite(values)]
+    for code in _CODES.intersection((present.min(initial=0), present.max(initial=0))):
+        rest = present[present != code]
+        low, high = (rest.min(), rest.max()) if len(rest) else (code, code)
+        if (code < 0 <= low) or max(low - code, code - high) > (high - low) / 2 > 0:
+            return float(code)
+    return None
 
 
 def _as_numeral(cell: str) -> str | None:
@@ -134,11 +145,7 @@ def _as_numbers(name: str, cells: list[str], context: Context) -> _Reading:
         return _Reading("number", np.array(plain, dtype=np.float64), doubt=doubt)
     numerals = [standard_numeral(cell, decimal) for cell in cells]
     values = np.array([float(numeral or "nan") for numeral in numerals])
-    notes = (
-        [f"'{name}' has decimal commas."]
-        if decimal == "," and context.options.decimal is None and "," not in context.decimal_marks()
-        else []
-    )
+    notes = []
     if re.search("[$€£¥%]", "".join(cells)):
         # One cell in percent among plain numbers is on another scale, so it is a stray.
         units = np.array([unit_of(cell) for cell in cells])
@@ -157,15 +164,15 @@ def _decimal_mark(name: str, cells: list[str], context: Context) -> tuple[str, I
     """The column's own evidence decides, then the table's. Failing both, ask."""
     if context.options.decimal:
         return context.options.decimal, None
-    if "," not in "".join(cells) and not context.comma_locale:
+    if "," not in "".join(cells) and plain_point(cells):
         return ".", None
     marks, two_way = decimal_evidence(cells)
     if marks or two_way is None:
         return ("," if marks == {","} else "."), None
     marks = context.decimal_marks()
-    if len(marks) == 1 and (mark := min(marks)) in two_way:
-        return mark, None
-    if marks == {"."} and not context.comma_locale:
+    if marks == {"."} or (marks == {","} and "," in two_way):
+        return min(marks), None
+    if not marks and "." in two_way and context.separator != ";":
         return ".", None
     readings = {mark: standard_numeral(two_way, mark) for mark in ".,"}
     return ".", question(
@@ -200,7 +207,7 @@ def _as_dates(name: str, cells: list[str], context: Context) -> _Reading:
 
 
 def _stray_question(
-    name: str, kind: Kind, written: Factor, stray: NDArray[np.bool_], context: Context
+    name: str, kind: Kind, written: Factor, stray: Flags, context: Context
 ) -> InputError:
     row, others = int(stray.argmax()), int(stray.sum()) - 1
     value = written.levels[written.codes[row]]

@@ -4,14 +4,16 @@ import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
 from .labels import Factor, number_label, tidy_factor
 from .options import Kind, LabelRule
+
+AnyArray: TypeAlias = "np.ndarray[Any, Any]"
 
 MS_PER_DAY = 86_400_000
 
@@ -25,8 +27,8 @@ class Column:
 
     name: str
     kind: Kind
-    missing: NDArray[np.bool_]
-    values: NDArray[np.float64] | None  # None for text. Dates are days since 1970.
+    missing: Flags
+    values: Floats | None  # None for text. Dates are days since 1970.
     spelled: Callable[[], Factor]  # The cells as labels, untidied. Costly, so made on demand.
     doubt: InputError | None = None  # Why `values` cannot be trusted yet.
     label_rule: LabelRule | None = None
@@ -44,7 +46,7 @@ class Column:
         """True for numbers and dates, even if some cells are neither."""
         return self.values is not None
 
-    def numbers(self) -> NDArray[np.float64]:
+    def numbers(self) -> Floats:
         """The values, NaN where missing. Dates are days since 1970."""
         if self.values is None:
             example = next((f", such as '{label}'" for label in self.spelled().levels), "")
@@ -67,9 +69,9 @@ class Column:
         return factor
 
     @cached_property
-    def array(self) -> NDArray[Any]:
-        """Floats or datetime64 where nothing is lost by it; otherwise text, with None if missing."""
-        array: NDArray[Any]
+    def array(self) -> AnyArray:
+        """Floats or datetime64 where that loses nothing; otherwise text, with None if missing."""
+        array: AnyArray
         if self.values is None or self.doubt or not self.exact:
             codes, levels = self.spelled()
             array = np.array([*levels, None], dtype=object)[codes]
@@ -78,7 +80,7 @@ class Column:
         array.flags.writeable = False
         return array
 
-    def take(self, rows: NDArray[np.intp]) -> "Column":
+    def take(self, rows: Ints) -> "Column":
         """The column at the given rows, which may repeat."""
 
         def spelled() -> Factor:
@@ -89,12 +91,12 @@ class Column:
         return replace(self, missing=self.missing[rows], values=values, spelled=spelled)
 
 
-def as_datetimes(days: NDArray[np.float64]) -> NDArray[np.datetime64]:
+def as_datetimes(days: Floats) -> AnyArray:
     """Days since 1970 as datetimes, NaT where missing."""
     return np.round(days * MS_PER_DAY).astype("datetime64[ms]")
 
 
-def labels_of(values: NDArray[Any], missing: NDArray[np.bool_], kind: Kind) -> Factor:
+def labels_of(values: AnyArray, missing: Flags, kind: Kind) -> Factor:
     """Labels for numbers or dates that were not read from text, or whose spelling is no matter."""
     distinct, inverse = np.unique(values[~missing], return_inverse=True)
     codes = np.full(len(values), -1, dtype=np.int64)

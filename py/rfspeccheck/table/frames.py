@@ -6,21 +6,19 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Flags
 from ..errors import InputError
-from .cells import Context, column_from_cells
-from .column import Column, labels_of
+from .column import AnyArray, Column, labels_of
 from .labels import Factor, encode, number_label
-from .numerals import plain_numbers
-from .options import Kind, ReadOptions
+from .options import Context, Kind, ReadOptions
 from .table import Table
 
 
 def as_table(data: Any, **options: Any) -> Table:
     """A Table of `data`, whose rows are taken by position. The input is never changed.
 
-    `options` are `read_table`'s for columns: missing, decimal, dates, types, stray_as_missing, labels.
+    It takes `read_table`'s options missing, decimal, dates, types, stray_as_missing and labels.
     """
     if isinstance(data, Table) and not options:
         return data
@@ -87,16 +85,27 @@ def _convert(name: str, values: Any, context: Context) -> Column:
     array, missing = _as_array(values)
     if array.dtype.kind in "biufmM" and not overridden:
         return _from_numbers(name, array, missing)
+    return _from_objects(name, array, missing, context, labels_by_intent=not overridden)
+
+
+def _from_objects(
+    name: str, array: AnyArray, missing: Flags, context: Context, *, labels_by_intent: bool
+) -> Column:
+    # Not at the top: the page's first run has numbers only.
+    from .cells import column_from_cells
+    from .numerals import plain_numbers
+
+    rule = context.options.labels.get(name)
     cells = [None if gone else cell_text(cell) for cell, gone in zip(array, missing, strict=True)]
     stripped = [cell and cell.strip() for cell in cells]
-    if not overridden and all(isinstance(cell, str) for cell in array[~missing]):
+    if labels_by_intent and all(isinstance(cell, str) for cell in array[~missing]):
         labelled = encode(stripped)
         if plain_numbers(labelled.levels):  # Numerals kept as strings are labels by intent.
             return Column(name, "text", missing, None, lambda: labelled, label_rule=rule)
     return column_from_cells(name, lambda: stripped, context)
 
 
-def _as_array(values: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+def _as_array(values: Any) -> tuple[AnyArray, Flags]:
     """A private copy, and where the container itself marks a value as missing."""
     if np.ma.isMaskedArray(values):
         return np.array(values.data), np.ma.getmaskarray(values).copy()
@@ -117,7 +126,7 @@ def _as_array(values: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     return np.array(values.astype(object), dtype=object), missing
 
 
-def _from_numbers(name: str, array: NDArray[Any], masked: NDArray[np.bool_]) -> Column:
+def _from_numbers(name: str, array: AnyArray, masked: Flags) -> Column:
     kind: Kind = "date" if array.dtype.kind == "M" else "number"
     if array.dtype.kind in "mM":
         elapsed = array - np.datetime64("1970-01-01") if kind == "date" else array

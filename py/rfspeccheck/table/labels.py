@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Ints
 from ..errors import InputError
 from .limits import MAX_LEVELS
 from .options import LabelRule, question
@@ -20,7 +20,7 @@ _ROUNDED_ID = re.compile(r"[1-9](\.[0-9]{1,5})?E\+(1[1-9]|[2-9][0-9])")
 class Factor(NamedTuple):
     """Each row's position in `levels`, or -1 where it is missing."""
 
-    codes: NDArray[np.int64]
+    codes: Ints
     levels: tuple[str, ...]
 
     def relabel(self, labels: Sequence[str | None]) -> "Factor":

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 _PLAIN = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|Inf|inf|Infinity)")
 _PLAIN_CHARACTERS = re.compile(r"[-+.0-9eE]*")
+_SURE_POINT = re.compile(r"-?([0-9]*\.([0-9]{1,2}|[0-9]{4,})|(0|[0-9]{4,})\.[0-9]+)")
 _MINUS_AND_SPACES = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
 _UNIT = re.compile(r"^(?P<sign>[-+]?)(?P<before>[$€£¥]) ?| ?(?P<after>[$€£¥%])$")
 _GROUPED = {
     mark: re.compile(
-        rf"[-+]?[1-9][0-9]{{0,2}}(?P<gap>[{other} '])([0-9]{{2,3}}(?P=gap))*[0-9]{{3}}([{mark}][0-9]*)?"
+        rf"[-+]?[1-9][0-9]{{0,2}}(?P<gap>[{other} '])"
+        rf"([0-9]{{2,3}}(?P=gap))*[0-9]{{3}}([{mark}][0-9]*)?"
     )
     for mark, other in (".,", ",.")
 }
@@ -24,6 +27,11 @@ def plain_numbers(cells: Sequence[str]) -> list[float] | None:
         return list(map(float, cells))
     except ValueError:
         return None
+
+
+def plain_point(cells: Sequence[str]) -> bool:
+    """A quick test that no point in the cells can be grouping thousands."""
+    return "." not in "".join(cells) or any(map(_SURE_POINT.fullmatch, cells))
 
 
 def standard_numeral(cell: str, decimal: str) -> str | None:
@@ -52,12 +60,11 @@ def decimal_evidence(cells: Sequence[str]) -> tuple[set[str], str | None]:
     """The decimal marks that some cell proves, and a cell such as 1,234 that reads both ways."""
     votes = {".": 0, ",": 0}
     two_way = None
-    for cell in cells:
-        if "," in cell or "." in cell:
-            point, comma = standard_numeral(cell, "."), standard_numeral(cell, ",")
-            if point and comma:
-                two_way = two_way or cell
-            elif point or comma:
-                votes["." if point else ","] += 1
+    for cell in islice((cell for cell in cells if "," in cell or "." in cell), 1000):
+        point, comma = standard_numeral(cell, "."), standard_numeral(cell, ",")
+        if point and comma:
+            two_way = two_way or cell
+        elif point or comma:
+            votes["." if point else ","] += 1
     most = max(votes.values())
     return {mark for mark, count in votes.items() if count and count == most}, two_way

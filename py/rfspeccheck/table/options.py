@@ -1,6 +1,6 @@
 """What the user can tell the reader, and the questions whose answers are such options."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeAlias
 
@@ -73,10 +73,22 @@ class ReadOptions:
                 raise unknown_column(name, names)
 
 
+@dataclass(frozen=True)
+class Context:
+    """What a column needs to know of the table around it."""
+
+    options: ReadOptions
+    place: Callable[[int], str] = lambda row: f"row {row + 1}"
+    decimal_marks: Callable[[], set[str]] = set  # Those that the table's other cells prove.
+    separator: str | None = None
+
+
 def unknown_column(name: str, names: Sequence[str]) -> InputError:
     """The error for a name that is not in the data."""
     shown = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
     hint = did_you_mean(name, names) or f" The columns are: {shown}."
+    if f"{name}_1" in names and f"{name}_2" in names:
+        hint = f" Columns that repeat a name are numbered: choose '{name}_1' or '{name}_2'."
     return InputError(f"There is no column '{name}' in the data.{hint}", column=name)
 
 

@@ -1,26 +1,54 @@
-"""Read a file into a Table."""
+"""The one reader behind the page, the command and the library."""
 
-import csv
-import io
-from functools import partial
+import os
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, TypeAlias
 
-from .cells import Context, column_from_cells
+from ..errors import InputError
+from .limits import MAX_BYTES, check_bytes
 from .options import ReadOptions
 from .table import Table
 
+Source: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 
-def read_table(source: Any, **options: Any) -> Table:
-    """Read a CSV file from a path, bytes or a file object."""
-    data = source.read() if hasattr(source, "read") else source
-    if not hasattr(source, "read") and not isinstance(source, bytes):
-        data = Path(source).read_bytes()
-    text = data if isinstance(data, str) else data.decode("utf-8-sig")
-    names, *rows = filter(None, csv.reader(io.StringIO(text, newline="")))
-    context = Context(ReadOptions.of(options))
-    makers = {
-        name: partial(column_from_cells, name, partial(list, cells), context)
-        for name, cells in zip(names, zip(*rows, strict=True), strict=True)
-    }
-    return Table(makers, len(rows))
+
+def read_table(source: Source, **options: Any) -> Table:
+    """Read delimited text or a workbook from a path, bytes or an open file.
+
+    What the file leaves unclear is found out from its contents or, where that would be a guess,
+    raised as an InputError that names the option to set. The options are those of `ReadOptions`:
+    sheet, separator, decimal, header, skip, skip_last, rename, missing, dates, types,
+    stray_as_missing and labels.
+    """
+    settings = ReadOptions.of(options)
+    from .parse import parse  # Not at the top: the page's first run reads no file.
+
+    return parse(_contents(source), settings)
+
+
+def _contents(source: Source) -> bytes | str:
+    contents: bytes | str
+    if isinstance(source, bytes | bytearray | memoryview):
+        contents = bytes(source)
+    elif isinstance(source, str | os.PathLike):
+        contents = _read_path(source)
+    elif hasattr(source, "read"):
+        try:
+            contents = source.read(MAX_BYTES + 1)
+        except UnicodeError as error:
+            raise InputError("The file is not in the encoding it was opened with.") from error
+    else:
+        raise InputError(f"Expected a path, bytes or an open file, not {type(source).__name__}.")
+    check_bytes(len(contents))
+    return contents
+
+
+def _read_path(path: str | os.PathLike[str]) -> bytes:
+    if "\n" in str(path):
+        raise InputError("A string is taken as a path. To read text, pass io.StringIO(text).")
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            check_bytes(os.fstat(file.fileno()).st_size)
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read '{path}': {error.strerror}.") from error

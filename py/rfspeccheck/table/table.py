@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from numpy.typing import NDArray
-
-from .column import Column
+from .column import AnyArray, Column
 from .options import unknown_column
 
 
-class Table(Mapping[str, NDArray[Any]]):
+class Table(Mapping[str, AnyArray]):
     """Maps each column's name to a numpy array. `pandas.DataFrame(dict(table))` converts it.
 
     `layout` says how a file was read: its sheets, separator, header and skipped lines.
@@ -44,7 +42,7 @@ class Table(Mapping[str, NDArray[Any]]):
         """What the reader did that a user may want to check."""
         return self.layout_notes + tuple(note for name in self for note in self.column(name).notes)
 
-    def __getitem__(self, name: str) -> NDArray[Any]:
+    def __getitem__(self, name: str) -> AnyArray:
         if name not in self._makers:
             raise KeyError(name)
         return self.column(name).array

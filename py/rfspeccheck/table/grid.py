@@ -1,0 +1,28 @@
+"""Rows of cells from any source, before anything is known of their meaning."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    """The cells of one record, and the 1-based line or sheet row on which it starts."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rows that are not empty, read once, with an estimate of their number."""
+
+    rows: Iterator[Row]
+    n_rows: int
+    separator: str | None = None  # None for a sheet of a workbook.
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def place(self, line: int) -> str:
+        """Where a user finds a line."""
+        return f"line {line} of the file" if self.separator else f"row {line} of the sheet"

@@ -1,0 +1,143 @@
+"""Find where a table starts and ends among titles, units, totals and footnotes."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from .cells import MISSING, is_value
+from .dates import parse_date
+from .grid import Row
+
+HEAD_ROWS = 120
+_JUDGED_COLUMNS = 60
+_SUMMARY = re.compile(
+    r"((grand |sub)?totals?|totale|sum|summe|somme|suma|gesamt|overall|mean|average|avg|mittelwert"
+    r"|moyenne|median|sd|std\.? ?dev\.?|sem|min|max|count):?",
+    re.IGNORECASE,
+)
+_UNIT_OR_RULE = re.compile(r"[^\w.]+|\(.*\)|\[.*\]")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff\x00-\x08\x0e-\x1f]")
+
+
+@dataclass(frozen=True)
+class Body:
+    """What the table's data rows look like."""
+
+    value_columns: tuple[int, ...]  # Those that mostly hold numbers or dates.
+    length: int
+    filled: int
+
+    @classmethod
+    def of(cls, head: Sequence[Row]) -> "Body":
+        """Judged from the first rows, of which the later ones are surely data."""
+        rows = [row.cells for row in head[len(head) // 3 :]]
+        balance: Counter[int] = Counter()
+        for cells in rows:
+            for index, cell in enumerate(cells[:_JUDGED_COLUMNS]):
+                if cell.strip() not in MISSING:
+                    balance[index] += 1 if is_value(cell.strip()) else -1
+        length = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+        values = tuple(index for index, votes in balance.items() if votes > 0)
+        filled = sorted(len(_filled(cells)) for cells in rows)
+        return cls(values, length, filled[len(filled) // 2])
+
+    def tally(self, cells: Sequence[str]) -> tuple[int, int]:
+        """How many of the value columns hold a value in this row, and how many a word."""
+        found = [cells[index].strip() for index in self.value_columns if index < len(cells)]
+        others = [cell for cell in found if not is_value(cell)]
+        words = [cell for cell in others if cell not in MISSING and any(map(str.isalpha, cell))]
+        return len(found) - len(others), len(words)
+
+
+def find_start(head: Sequence[Row], body: Body, header: bool | None) -> tuple[int | None, int]:
+    """The positions in `head` of the header, if there is one, and of the first data row."""
+    candidates = []
+    for index, row in enumerate(head):
+        values, words = body.tally(row.cells)
+        filled = len(_filled(row.cells))
+        spans = filled >= min(2, body.filled) and 2 * filled >= body.filled
+        if spans and (words or not body.value_columns or _lists_times(index, head)):
+            candidates.append(index)
+        if values and values >= max(words, 0.7 * len(body.value_columns)):
+            break
+    if header is False or not candidates:
+        first = next((i for i, row in enumerate(head) if not _is_title(row, body)), 0)
+        return (first, first + 1) if header else (None, first)
+    best = max(candidates, key=lambda index: _header_merit(index, head, body))
+    first = best + 1
+    while first < len(head) - 1 and _describes_columns(head[first], body):
+        first += 1
+    return best, first
+
+
+def count_footer(tail: Sequence[Row], body: Body) -> int:
+    """How many of the last rows are notes, or summaries under a label that no other row has."""
+    count = 0
+    labels = Counter(cell.strip() for row in tail for cell in row.cells)
+    for row in reversed(tail[1:][-20:]):
+        label = next((cell for cell in _filled(row.cells) if not is_value(cell)), "")
+        summary = _SUMMARY.fullmatch(label) and labels[label] == 1
+        if not (summary or _is_title(row, body) or _is_footnote(row, body)):
+            break
+        count += 1
+    return count
+
+
+def clean_name(cell: str) -> str:
+    """A name as a user would type it. A formula could not quote a backtick."""
+    name = unicodedata.normalize("NFC", " ".join(cell.split()))
+    return _INVISIBLE.sub("", name).replace("`", "'").strip()
+
+
+def _filled(cells: Sequence[str]) -> list[str]:
+    return [text for cell in cells if (text := cell.strip())]
+
+
+def _is_title(row: Row, body: Body) -> bool:
+    first, *rest = _filled(row.cells)
+    return first.startswith("# ") or (not rest and body.filled > 1 and not is_value(first))
+
+
+def _is_footnote(row: Row, body: Body) -> bool:
+    """A sentence that the separator has cut in pieces."""
+    values, words = body.tally(row.cells)
+    if " " not in _filled(row.cells)[0] and len(row.cells) == body.length:
+        return False
+    return bool(body.value_columns) and (not values or (words > 0 and len(row.cells) < body.length))
+
+
+def _describes_columns(row: Row, body: Body) -> bool:
+    """Units, the questions of a survey, or a ruled line, between the header and the data."""
+    values, words = body.tally(row.cells)
+    marked = len(body.value_columns) > 1 and all(map(_UNIT_OR_RULE.fullmatch, _filled(row.cells)))
+    return not values and (marked or words >= max(2, len(body.value_columns) / 2))
+
+
+def _header_merit(index: int, head: Sequence[Row], body: Body) -> tuple[bool, int, bool, bool]:
+    row = head[index]
+    fits = len(row.cells) in (body.length, body.length - 1) or not row.cells[-1].strip()
+    adjoins = index + 1 < len(head) and head[index + 1].line == row.line + 1
+    named = len(_filled(row.cells))
+    return fits, min(named, body.length), adjoins, not row.cells[0].startswith("#")
+
+
+def _lists_times(index: int, head: Sequence[Row]) -> bool:
+    """Whether a row reads like `name, 0, 2, 4`: a label unlike those below, then rising times."""
+    cells = [cell.strip() for cell in head[index].cells]
+    times = [
+        float(cell) if cell.isdecimal() else parse_date(cell, "dmy")
+        for cell in cells
+        if is_value(cell)
+    ]
+    known = [time for time in times if time is not None]
+    if len(known) < max(2, len(times)) or any(a >= b for a, b in pairwise(known)):
+        return False
+    below = {_shape(row.cells[0]) for row in head[index + 1 :]}
+    return not is_value(cells[0]) and _shape(cells[0]) not in below
+
+
+def _shape(label: str) -> str:
+    return re.sub(r"\d+", "0", label.strip())

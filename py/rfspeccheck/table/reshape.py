@@ -1,0 +1,144 @@
+"""Wide data, with a column for each occasion, as long data, with a row for each."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from .column import Column
+from .frames import as_table
+from .labels import Factor, encode
+from .limits import check_shape
+from .options import question
+from .table import Table
+
+_NUMBER = re.compile(r"((?<![^\W_])-)?\d+(\.\d+)?")
+
+
+def wide_to_long(
+    data: Any,
+    columns: Sequence[str] | Mapping[str, Sequence[str]],
+    *,
+    times: Sequence[float | str] | None = None,
+    value: str = "value",
+    time: str = "time",
+    id: str | None = None,
+) -> Table:
+    """Stack the repeated `columns` into one named `value`, and record their `times` in `time`.
+
+    For several repeated measures, map each new name to its columns. `times` defaults to the numbers
+    in the columns' names. `id` names the column that tells rows apart; if there is none by that
+    name ("id" by default), it is made by numbering the rows. Other columns are repeated.
+    """
+    table = as_table(data)
+    measures = dict(columns) if isinstance(columns, Mapping) else {value: columns}
+    stacked = _check_measures(table, measures)
+    first = next(iter(measures.values()))
+    times = times_in_names(first) if times is None else list(times)
+    if times is None:
+        raise InputError("The columns' names do not give their times. Give a time for each.")
+    occasions = _occasions(time, times, len(first))
+    kept = [name for name in table if name not in stacked]
+    check_shape(table.n_rows * len(first), len(kept) + len(measures) + 1)
+
+    rows = np.repeat(np.arange(table.n_rows), len(first))
+    makers: dict[str, Callable[[], Column]] = {}
+    identifier = id or "id"
+    if identifier not in kept:
+        if id is not None and id != "id":
+            table.column(id)  # A misspelt name must not quietly become row numbers.
+        makers[identifier] = partial(as_table({identifier: rows + 1}).column, identifier)
+    for name in kept:
+        makers[name] = partial(lambda name: table.column(name).take(rows), name)
+    made = [(time, partial(occasions.take, np.tile(np.arange(len(first)), table.n_rows)))]
+    made += [(name, partial(_stack, name, table, names)) for name, names in measures.items()]
+    for name, maker in made:
+        if name in makers or not name.strip():
+            raise InputError(f"The new column '{name}' needs a name of its own.", column=name)
+        makers[name] = maker
+    return Table(makers, len(rows), table.layout_notes, table.layout)
+
+
+def times_in_names(names: Sequence[str]) -> list[float | str] | None:
+    """The one number that differs between names such as bp_w0 and bp_w4; None if there is none."""
+    from .cells import is_value  # Not at the top: the page's first run reads no text.
+
+    if all(map(is_value, names)) and not all(_NUMBER.fullmatch(name) for name in names):
+        return list(names)  # Dates, or decimal commas.
+    numbers = [[float(found[0]) for found in _NUMBER.finditer(name)] for name in names]
+    if len({len(found) for found in numbers}) != 1:
+        return None
+    varying = [place for place in zip(*numbers, strict=True) if len(set(place)) > 1]
+    stems = {_NUMBER.sub("", name).casefold().replace("s", "") for name in names}
+    # Stems that differ, as in day7 and month1, are different units.
+    if len(varying) != 1 or len(set(varying[0])) < len(names) or len(stems) > 1:
+        return None
+    return list(varying[0])
+
+
+def _check_measures(table: Table, measures: Mapping[str, Sequence[str]]) -> set[str]:
+    lengths = {0 if isinstance(names, str) else len(names) for names in measures.values()}
+    if len(lengths) > 1:
+        raise InputError("Every repeated measure needs the same number of columns.")
+    if max(lengths, default=0) < 2:
+        raise InputError("Choose at least two repeated columns.")
+    stacked: set[str] = set()
+    for name in (name for names in measures.values() for name in names):
+        table.column(name)
+        if name in stacked:
+            raise InputError(f"Column '{name}' is listed twice.", column=name)
+        stacked.add(name)
+    return stacked
+
+
+def _occasions(name: str, times: Sequence[float | str], count: int) -> Column:
+    if len(times) != count:
+        raise InputError(f"There are {count} repeated columns but {len(times)} times.")
+    cells = [str(time) for time in times]
+    kind = {name: "number"} if all(_NUMBER.fullmatch(cell.strip()) for cell in cells) else {}
+    column = as_table({name: cells}, types=kind).column(name)
+    if column.missing.any() or len(column.factor().levels) < count:
+        raise InputError("Each repeated column needs a time of its own.")
+    if column.kind == "text":  # Such as before and after, which must keep that order.
+        return replace(column, ordered=True)
+    if column.doubt:
+        raise InputError(
+            "Write every time as a plain number, as a date like 2024-01-31, or as a word."
+        )
+    return column
+
+
+def _stack(name: str, table: Table, names: Sequence[str]) -> Column:
+    """Interleave columns, so that each subject's occasions are adjacent."""
+    parts = [table.column(source) for source in names]
+    filled = [part for part in parts if not part.missing.all()] or parts
+    missing = np.column_stack([part.missing for part in parts]).ravel()
+
+    def spelled() -> Factor:
+        factors = [part.spelled() for part in parts]
+        merged = encode([label for factor in factors for label in factor.levels])
+        starts = np.cumsum([0, *(len(factor.levels) for factor in factors)])
+        codes = [
+            np.where(f.codes < 0, -1, f.codes + s) for f, s in zip(factors, starts, strict=False)
+        ]
+        return Factor(np.append(merged.codes, -1)[np.column_stack(codes).ravel()], merged.levels)
+
+    rule = next((part.label_rule for part in parts if part.label_rule), None)
+    lead = next((part for part in filled if part.is_numeric), None)
+    if lead is None:
+        return Column(name, "text", missing, None, spelled, label_rule=rule)
+    doubt = next((part.doubt for part in parts if part.doubt), None)
+    if odd := next((part for part in filled if part.kind != lead.kind), None):
+        doubt = question(
+            f"Column '{odd.name}' does not hold {lead.kind}s, unlike '{lead.name}'.",
+            {f"Read it as {lead.kind}s": {"types": {odd.name: lead.kind}}},
+            column=odd.name,
+        )
+    blank = np.full(table.n_rows, np.nan)
+    values = np.column_stack([blank if part.values is None else part.values for part in parts])
+    notes = tuple(note for part in parts for note in part.notes)
+    return Column(name, lead.kind, missing, values.ravel(), spelled, doubt, rule, notes=notes)
