@@ -1,0 +1,81 @@
+"""Array types, and the few array operations that several layers share."""
+
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Floats: TypeAlias = NDArray[np.float64]
+    Ints: TypeAlias = NDArray[np.intp]
+    Flags: TypeAlias = NDArray[np.bool_]
+else:
+    Floats = Ints = Flags = np.ndarray  # Spares the browser the import of numpy.typing.
+
+
+class Groups:
+    """A partition of rows into groups coded 0 to `count` - 1, none of them empty."""
+
+    def __init__(self, codes: Ints) -> None:
+        self.codes = codes.astype(np.intp, copy=False)
+        self.sizes = np.bincount(self.codes)
+        self.count = len(self.sizes)
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        in_order = bool((self.codes[1:] >= self.codes[:-1]).all())
+        self._order = None if in_order else np.argsort(self.codes, kind="stable")
+        self.first = self.starts if self._order is None else self._order[self.starts]
+
+    @classmethod
+    def of(cls, *keys: Floats | Ints) -> "Groups":
+        """Rows that agree on every key share a group. Groups are in the keys' sorted order."""
+        codes = np.unique(keys[0], return_inverse=True)[1]
+        for key in keys[1:]:
+            values, inner = np.unique(key, return_inverse=True)
+            codes = np.unique(codes.astype(np.int64) * len(values) + inner, return_inverse=True)[1]
+        return cls(codes)
+
+    def sum(self, values: Floats) -> Floats:
+        """Totals along the last axis."""
+        ordered = values if self._order is None else values.take(self._order, axis=-1)
+        return np.add.reduceat(ordered, self.starts, axis=-1)
+
+    def mean(self, values: Floats) -> Floats:
+        return self.sum(values) / self.sizes
+
+    def expand(self, per_group: Floats) -> Floats:
+        """One value a group, along the last axis, to one a row."""
+        return per_group.take(self.codes, axis=-1)
+
+    def centre(self, values: Floats) -> Floats:
+        return values - self.expand(self.mean(values))
+
+    def holds_constant(self, values: Floats | Ints) -> bool:
+        return bool((values[..., self.first][..., self.codes] == values).all())
+
+    def same_as(self, other: "Groups") -> bool:
+        return self.count == other.count and self.holds_constant(other.codes)
+
+
+def orthonormalise(columns: Floats) -> tuple[Floats, Floats, list[int]]:
+    """Gram-Schmidt on the rows of `columns`, skipping any that earlier ones already span.
+
+    Returns Q, an upper triangular R and the rows kept, with `columns[kept] == R.T @ Q`.
+    """
+    count, n = columns.shape
+    q, r, kept = np.empty((count, n)), np.zeros((count, count)), list[int]()
+    for index, column in enumerate(columns):
+        k, rest = len(kept), column.copy()
+        r[:, k] = 0
+        for _ in range(2):  # The second pass removes what round-off left.
+            overlap = q[:k] @ rest
+            rest -= overlap @ q[:k]
+            r[:k, k] += overlap
+        r[k, k] = np.linalg.norm(rest)
+        # R's tolerance, but of the spread and not the size, so that 1.7e9 + t is not an intercept.
+        noise = 1e-7 * np.linalg.norm(column - column.mean()) + 1e-13 * np.linalg.norm(column)
+        if r[k, k] > noise:
+            q[k] = rest / r[k, k]
+            kept.append(index)
+    rank = len(kept)
+    return q[:rank], r[:rank, :rank], kept

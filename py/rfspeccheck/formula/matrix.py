@@ -1,0 +1,80 @@
+"""Terms to a design matrix, with R's treatment contrasts and column names."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from .frame import Frame, Levels
+from .syntax import Node, label, spell
+from .terms import Term, Terms
+
+MAX_COLUMNS = 500
+MAX_CELLS = 30_000_000
+INTERCEPT = "(Intercept)"
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """`values` has shape (columns, rows); `terms` gives each column's term."""
+
+    values: Floats
+    names: tuple[str, ...]
+    terms: tuple[Term, ...]
+
+
+def _keeps_first_level(variable: Node, term: Term, earlier: tuple[Term, ...]) -> bool:
+    """R's rule: a factor needs all its levels unless the term without it is already covered."""
+    margin = set(term) - {variable}
+    return bool(margin) and not any(margin <= set(other) for other in earlier)
+
+
+def _check_size(columns: int, rows: int, term: Term) -> None:
+    if columns > MAX_COLUMNS or columns * rows > MAX_CELLS:
+        raise InputError(
+            f"With {':'.join(map(label, term))} the model has {columns:,} columns on {rows:,} "
+            f"rows. The limits are {MAX_COLUMNS} columns and {MAX_CELLS:,} cells. "
+            "A factor with many levels is usually a grouping factor, as in (1 | id)."
+        )
+
+
+def build_matrix(terms: Terms, frame: Frame) -> Matrix:
+    n = len(frame.rows)
+    factors: dict[Node, Levels] = {
+        v: frame.levels(v) for v in terms.variables if frame.is_factor(v)
+    }
+    blocks = [np.ones((int(terms.intercept), n))]
+    names = [INTERCEPT] if terms.intercept else []
+    owners: list[Term] = [()] * len(names)
+    spans_constant = terms.intercept
+    for index, term in enumerate(terms.terms):
+        numeric = {v: frame.basis(v) for v in term if v not in factors}
+        suffixes = {v: basis[1] for v, basis in numeric.items()}
+        for variable in (v for v in term if v in factors):
+            full = not spans_constant or _keeps_first_level(variable, term, terms.terms[:index])
+            spans_constant = True
+            labels = factors[variable].labels
+            if len(labels) < 2:
+                raise InputError(
+                    f"{label(variable)} is '{labels[0]}' in every row used, "
+                    "so it cannot be a predictor."
+                )
+            suffixes[variable] = list(labels if full else labels[1:])
+        _check_size(len(names) + math.prod(map(len, suffixes.values())), n, term)
+
+        block, parts = np.ones((1, n)), [list[str]()]
+        for variable in term:
+            if variable in factors:
+                groups = factors[variable].groups
+                codes = np.arange(groups.count - len(suffixes[variable]), groups.count)
+                values = (codes[:, None] == groups.codes).astype(float)
+            else:
+                values = numeric[variable][0]
+            block = (values[:, None] * block).reshape(-1, n)
+            parts = [[*part, spell(variable) + s] for s in suffixes[variable] for part in parts]
+        blocks.append(block)
+        names += [":".join(part) for part in parts]
+        owners += [term] * len(parts)
+    return Matrix(np.concatenate(blocks), tuple(names), tuple(owners))

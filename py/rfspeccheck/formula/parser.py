@@ -1,0 +1,174 @@
+"""Formula text to a syntax tree, with R's precedence. Nothing is ever evaluated as code."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..errors import InputError
+from .syntax import (
+    Call,
+    Name,
+    Negation,
+    Node,
+    Number,
+    Operation,
+    Parenthesis,
+    Place,
+    continues_name,
+)
+
+MAX_LENGTH = 20_000
+MAX_DEPTH = 30
+
+# Loosest first. Negation and ^ bind tighter than all of these.
+_PRECEDENCE = (("|", "||"), ("<", "<=", ">", ">=", "==", "!="), ("+", "-"), ("*", "/"), (":",))
+_TOKEN = re.compile(
+    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+    r"|`(?P<name>(?:[^`\\]|\\.)+)`"
+    r"|(?P<symbol>\|\||\*\*|[<>=!]=|[-+*/:^~|(),<>])",
+    re.DOTALL,
+)
+_HINTS = {
+    "`": "This backtick needs a name and a closing backtick after it.",
+    "=": "Write ~ between the response and the predictors, and give arguments without names.",
+    '"': "Put a column's name between backticks, as in `body mass`, not between quotes.",
+}
+_HINTS["'"] = _HINTS['"']
+
+
+@dataclass(frozen=True)
+class _Token:
+    kind: str
+    text: str
+    place: Place
+
+
+def _scan(source: str) -> Iterator[_Token]:
+    at = 0
+    while at < len(source):
+        place, character = Place(source, at), source[at]
+        if character.isspace():
+            at += 1
+        elif (found := _TOKEN.match(source, at)) and (kind := found.lastgroup):
+            text = re.sub(r"\\([`\\])", r"\1", found[kind])
+            yield _Token(kind, "^" if (kind, text) == ("symbol", "**") else text, place)
+            at = found.end()
+        elif continues_name(character):
+            while at < len(source) and continues_name(source[at]):
+                at += 1
+            yield _Token("name", source[place.offset : at], place)
+        else:
+            raise place.error(
+                _HINTS.get(character)
+                or f"A formula cannot hold '{character}'. If it is part of a column's name, "
+                "put the name between backticks."
+            )
+    yield _Token("end", "", Place(source, len(source)))
+
+
+class _Parser:
+    def __init__(self, source: str) -> None:
+        if not isinstance(source, str):
+            raise InputError(f"A formula must be text, not {type(source).__name__}.")
+        if len(source) > MAX_LENGTH:
+            raise InputError(f"The formula is longer than the limit of {MAX_LENGTH:,} characters.")
+        self._tokens = list(_scan(source))[::-1]
+        self._depth = 0
+
+    @property
+    def next(self) -> _Token:
+        return self._tokens[-1]
+
+    def take(self, *symbols: str) -> str | None:
+        if self.next.kind == "symbol" and self.next.text in symbols:
+            return self._tokens.pop().text
+        return None
+
+    def finish(self) -> None:
+        if self.next.kind != "end":
+            raise self._unexpected()
+
+    def expression(self, level: int = 0) -> Node:
+        if level == len(_PRECEDENCE):
+            return self._signed()
+        place = self.next.place
+        operands, operators = [self.expression(level + 1)], []
+        while operator := self.take(*_PRECEDENCE[level]):
+            operators.append(operator)
+            operands.append(self.expression(level + 1))
+        if not operators:
+            return operands[0]
+        return Operation(tuple(operands), tuple(operators), place=place)
+
+    def _signed(self) -> Node:
+        place = self.next.place
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise place.error(f"The formula nests deeper than the limit of {MAX_DEPTH} levels.")
+        node: Node
+        if self.take("-"):
+            node = Negation(self._signed(), place=place)
+        else:
+            node = self._atom()
+            if self.take("^"):
+                node = Operation((node, self._signed()), ("^",), place=place)
+        self._depth -= 1
+        return node
+
+    def _atom(self) -> Node:
+        token = self.next
+        if self.take("("):
+            inner = self.expression()
+            self._close(token.place)
+            return Parenthesis(inner, place=token.place)
+        if token.kind not in ("name", "number"):
+            found = "the formula ends" if token.kind == "end" else f"found '{token.text}'"
+            raise token.place.error(f"Expected a column, a number or '(' here, but {found}.")
+        self._tokens.pop()
+        if token.kind == "number":
+            return Number(float(token.text), place=token.place)
+        opening = self.next.place
+        if not self.take("("):
+            return Name(token.text, place=token.place)
+        arguments = [self.expression()]
+        while self.take(","):
+            arguments.append(self.expression())
+        self._close(opening)
+        return Call(token.text, tuple(arguments), place=token.place)
+
+    def _close(self, opening: Place) -> None:
+        if self.next.kind == "end":
+            raise opening.error("This '(' is never closed.")
+        if not self.take(")"):
+            raise self._unexpected()
+
+    def _unexpected(self) -> InputError:
+        token = self.next
+        if token.kind == "symbol":
+            return token.place.error(f"Did not expect '{token.text}' here.")
+        return token.place.error(
+            f"Expected an operator such as + before '{token.text}'. "
+            "A column name with spaces goes between backticks, as in `body mass`."
+        )
+
+
+def parse_expression(source: str) -> Node:
+    """Parse text that has no ~, such as `ar1(order(Days))`."""
+    parser = _Parser(source)
+    node = parser.expression()
+    parser.finish()
+    return node
+
+
+def parse_sides(source: str) -> tuple[Node | None, Node]:
+    """Parse `left ~ right`, `~ right` or `right`."""
+    parser = _Parser(source)
+    left = None
+    if parser.take("~"):
+        right = parser.expression()
+    else:
+        right = parser.expression()
+        if parser.take("~"):
+            left, right = right, parser.expression()
+    parser.finish()
+    return left, right

@@ -1,0 +1,22 @@
+"""Linear mixed models: fitting, and adopting fits made by statsmodels."""
+
+from .adopt import adopt, require_convergence
+from .design import Design, build_design
+from .fit import Fit, fit_design, fit_lmm, fit_model
+from .grouping import Grouping
+from .model import Correlation, Model, Variance
+
+__all__ = [
+    "Correlation",
+    "Design",
+    "Fit",
+    "Grouping",
+    "Model",
+    "Variance",
+    "adopt",
+    "build_design",
+    "fit_design",
+    "fit_lmm",
+    "fit_model",
+    "require_convergence",
+]

@@ -1,0 +1,161 @@
+"""A model laid over a table: the rows, the matrices and the error structures, all checked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, orthonormalise
+from ..errors import InputError, did_you_mean
+from ..formula import Frame, Term, build_matrix, columns_of, label
+from ..table import Table
+from .grouping import Grouping, arrange, build_groupings, nesting_notes
+from .model import Model
+from .structure import SerialStructure, VarianceStructure
+
+
+@dataclass(frozen=True)
+class FixedPart:
+    """The fixed-effect columns that were kept are `triangle.T @ basis`; `basis` is orthonormal."""
+
+    basis: Floats
+    triangle: Floats
+    names: tuple[str, ...]
+    terms: tuple[Term, ...]
+    aliased: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Design:
+    """Each factor of `chain` nests in the next. `missing` counts gaps by column."""
+
+    model: Model
+    frame: Frame
+    y: Floats
+    fixed: FixedPart
+    chain: tuple[Grouping, ...]
+    crossed: tuple[Grouping, ...]
+    serial: SerialStructure | None
+    variance: VarianceStructure | None
+    missing: dict[str, int]
+
+    @property
+    def groupings(self) -> tuple[Grouping, ...]:
+        return self.chain + self.crossed
+
+    def grouping(self, name: str | None) -> Grouping:
+        """The named grouping factor. The default is the one whose rows may correlate."""
+        if name is None:
+            return self.chain[0]
+        for grouping in self.groupings:
+            if grouping.is_called(name):
+                return grouping
+        for grouping in self.groupings:
+            if grouping.columns[0].name == name:  # The b of a/b.
+                return grouping
+        names = [grouping.name for grouping in self.groupings]
+        raise InputError(
+            f"The cluster '{name}' is not one of the model's grouping factors "
+            f"({', '.join(names)}).{did_you_mean(name, names)}"
+        )
+
+    def notes(self) -> list[str]:
+        notes = []
+        if dropped := self.frame.table.n_rows - len(self.y):
+            causes = ", ".join(f"{name}: {count:,}" for name, count in self.missing.items())
+            rows = "1 row was" if dropped == 1 else f"{dropped:,} rows were"
+            notes.append(f"{rows} dropped for missing values ({causes}).")
+        if self.fixed.aliased:
+            notes.append(
+                "Dropped because other columns already determine them (aliased): "
+                f"{', '.join(self.fixed.aliased)}."
+            )
+        return notes + nesting_notes(self.groupings)
+
+
+def response_columns(model: Model, table: Table) -> set[str]:
+    """The columns that only the response may use. A change from baseline may share its baseline."""
+    columns = set(columns_of(table, model.formula.response))
+    return columns - set(columns_of(table, *model.predictors)) or columns
+
+
+def _complete_rows(model: Model, table: Table) -> tuple[Frame, dict[str, int]]:
+    columns = columns_of(table, *model.variables)
+    frame = Frame.complete(table, columns, Frame.complete(table, model.complete).rows)
+    counts = {name: int(table.column(name).missing.sum()) for name in (*columns, *model.complete)}
+    missing = {name: count for name, count in counts.items() if count}
+    if not len(frame.rows):
+        causes = ", ".join(f"{name} lacks {count:,}" for name, count in missing.items())
+        raise InputError(
+            f"No row has all of the model's columns: of {table.n_rows:,} rows, {causes}."
+            if missing
+            else "The data has no rows."
+        )
+    return frame, missing
+
+
+def _response(model: Model, frame: Frame) -> Floats:
+    response = model.formula.response
+    used = columns_of(frame.table, *model.predictors, *model.formula.groups)
+    for name in response_columns(model, frame.table).intersection(used):
+        raise InputError(f"{name} is the response, so it cannot also be among the predictors.")
+    if frame.is_factor(response):
+        raise InputError(
+            f"The response {label(response)} is text or a factor, with values such as "
+            f"'{frame.levels(response).labels[0]}'. A linear mixed model needs a numeric response."
+        )
+    y = frame.numbers(response)
+    if not np.ptp(y):
+        raise InputError(
+            f"The response {label(response)} is constant ({y[0]:g} in every row), "
+            "so there is nothing to model."
+        )
+    return y
+
+
+def _fixed_part(model: Model, frame: Frame) -> FixedPart:
+    matrix = build_matrix(model.formula.fixed, frame)
+    basis, triangle, kept = orthonormalise(matrix.values)
+    if len(kept) >= len(frame.rows) - 1:
+        raise InputError(
+            f"The model has {len(matrix.names)} fixed effects for {len(frame.rows)} rows, "
+            "which leaves nothing to estimate the variances from."
+        )
+    return FixedPart(
+        basis,
+        triangle,
+        tuple(matrix.names[i] for i in kept),
+        tuple(matrix.terms[i] for i in kept),
+        tuple(name for i, name in enumerate(matrix.names) if i not in kept),
+    )
+
+
+def _correlated_grouping(model: Model, groupings: list[Grouping]) -> Grouping:
+    if model.correlation is None or not model.correlation.group:
+        return groupings[0]
+    for grouping in groupings:
+        if set(grouping.columns) == set(model.correlation.group):
+            return grouping
+    names = ", ".join(grouping.name for grouping in groupings)
+    raise model.correlation.group[0].place.error(f"Name one of the grouping factors: {names}.")
+
+
+def build_design(model: Model, table: Table) -> Design:
+    frame, missing = _complete_rows(model, table)
+    if not model.formula.random:
+        raise InputError(
+            "The formula has no random effect. Add one for the clusters, as in + (1 | id)."
+        )
+    y = _response(model, frame)
+    groupings = build_groupings(model.formula.random, frame)
+    chain, crossed = arrange(groupings, _correlated_grouping(model, groupings))
+    return Design(
+        model,
+        frame,
+        y,
+        _fixed_part(model, frame),
+        chain,
+        crossed,
+        SerialStructure(model.correlation, frame, chain[0]) if model.correlation else None,
+        VarianceStructure(model.variance, frame) if model.variance else None,
+        missing,
+    )

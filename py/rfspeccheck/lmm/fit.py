@@ -1,0 +1,211 @@
+"""`fit_lmm` and its result."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from ..table import Table, as_table
+from ..text import Report
+from .design import Design, build_design
+from .likelihood import Likelihood, Parameters
+from .model import Model
+from .optimise import Minimum
+from .search import find_optimum
+from .summary import advice, summarise
+from .system import Cholesky
+
+
+@dataclass(frozen=True)
+class Component:
+    """The standard deviations and correlations of one random-effect term."""
+
+    group: str
+    levels: int
+    terms: list[str]
+    sd: list[float]
+    corr: list[list[float]]
+
+
+@dataclass(frozen=True)
+class Convergence:
+    converged: bool
+    evaluations: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class State:
+    """What diagnostics need of a fit. `sigma` and `whitened` are on the whitener's scale."""
+
+    system: Cholesky
+    parameters: Parameters
+    sigma: float
+    whitened: Floats
+    fixed_mean: Floats
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Fit(Report):
+    """A fitted linear mixed model. Printing it gives the summary."""
+
+    loglik: float
+    sigma: float
+    fixed: dict[str, float]
+    se: dict[str, float]
+    random: list[Component]
+    phi: float | None
+    variance_parameters: dict[str, float] | None
+    n_parameters: int
+    singular: bool
+    convergence: Convergence
+    design: Design = field(repr=False)
+    state: State = field(repr=False)
+
+    @property
+    def model(self) -> Model:
+        return self.design.model
+
+    @property
+    def formula(self) -> str:
+        return self.model.text
+
+    @property
+    def reml(self) -> bool:
+        return self.model.reml
+
+    @property
+    def converged(self) -> bool:
+        return self.convergence.converged
+
+    @property
+    def rows(self) -> Ints:
+        """The 0-based positions of the rows used, which is also the order of the residuals."""
+        return self.design.frame.rows.copy()
+
+    @property
+    def n_obs(self) -> int:
+        return len(self.design.y)
+
+    @property
+    def dropped(self) -> list[str]:
+        """The fixed-effect columns left out as aliased."""
+        return list(self.design.fixed.aliased)
+
+    @property
+    def aic(self) -> float:
+        return -2 * self.loglik + 2 * self.n_parameters
+
+    @property
+    def bic(self) -> float:
+        return -2 * self.loglik + self.n_parameters * math.log(self.n_obs)
+
+    @property
+    def notes(self) -> list[str]:
+        return self.design.notes() + advice(self)
+
+    def residuals(self, kind: str = "conditional") -> Floats:
+        """y - Xβ - Zb, or those made independent with unit variance (nlme's "normalized")."""
+        state = self.state
+        if kind == "conditional":
+            return state.system.products.whitener.colour(state.whitened.copy())
+        if kind == "normalized":
+            return state.whitened / state.sigma
+        raise InputError(f'kind must be "conditional" or "normalized", not {kind!r}.')
+
+    def fitted(self) -> Floats:
+        """Xβ + Zb."""
+        return self.design.y - self.residuals()
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = "loglik aic bic sigma n_obs n_parameters singular converged fixed se phi".split()
+        return {
+            **self.model.to_dict(),
+            **{name: getattr(self, name) for name in plain},
+            "n_rows": self.design.frame.table.n_rows,
+            "missing": self.design.missing,
+            "dropped": self.dropped,
+            "random": [asdict(component) for component in self.random],
+            "variance_parameters": self.variance_parameters,
+            "convergence": asdict(self.convergence),
+            "notes": self.notes,
+            "summary": str(self),
+        }
+
+    def __str__(self) -> str:
+        return summarise(self)
+
+
+def _components(design: Design, system: Cholesky, sigma: float) -> list[Component]:
+    components = []
+    for grouping, root in zip(design.groupings, system.roots, strict=True):
+        for block in grouping.blocks:
+            own = sigma * np.linalg.solve(block.unscale, root[block.span, block.span])
+            sd = np.linalg.norm(own, axis=1)
+            unit = own / np.where(sd > 0, sd, 1)[:, None]
+            corr = np.clip(unit @ unit.T, -1, 1)
+            np.fill_diagonal(corr, 1)
+            levels, names = grouping.groups.count, list(block.names)
+            components.append(Component(grouping.name, levels, names, sd.tolist(), corr.tolist()))
+    return sorted(components, key=lambda component: -component.levels)
+
+
+def fit_at(likelihood: Likelihood, minimum: Minimum) -> Fit:
+    """Read every estimate off the system at these variance parameters."""
+    design, unit = likelihood.design, likelihood.unit
+    system, parameters = likelihood.factorise(minimum.point), likelihood.split(minimum.point)
+    solution = system.solve(system.products.columns[-1:])
+    sigma = unit * math.sqrt(system.sum_of_squares / likelihood.degrees_of_freedom)
+    on_basis = likelihood.least_squares + unit * solution.fixed[0]
+    unscale = np.linalg.inv(design.fixed.triangle)
+    se = sigma * np.linalg.norm(unscale @ system.fixed_covariance_root.T, axis=1)
+    serial, variance = design.serial, design.variance
+    spread = parameters.get(design.model.variance, np.empty(0))
+    return Fit(
+        loglik=-(minimum.value + likelihood.constant) / 2,
+        sigma=sigma * (variance.baseline(spread) if variance else 1),
+        fixed=dict(zip(design.fixed.names, (unscale @ on_basis).tolist(), strict=True)),
+        se=dict(zip(design.fixed.names, se.tolist(), strict=True)),
+        random=_components(design, system, sigma),
+        phi=serial.phi(parameters[design.model.correlation][0]) if serial else None,
+        variance_parameters=variance.named(spread) if variance else None,
+        n_parameters=len(se) + likelihood.size + 1,
+        singular=bool(np.abs(minimum.point[likelihood.diagonal]).min() < 1e-4),
+        convergence=Convergence(bool(minimum.converged), likelihood.evaluations, minimum.reason),
+        design=design,
+        state=State(
+            system, parameters, sigma, unit * solution.residuals[0], on_basis @ design.fixed.basis
+        ),
+    )
+
+
+def fit_design(design: Design, start: Fit | None = None) -> Fit:
+    """Fit a design. A related fit on the same rows, as `start`, shortens the search."""
+    likelihood = Likelihood(design)
+    return fit_at(likelihood, find_optimum(likelihood, start.state.parameters if start else {}))
+
+
+def fit_model(model: Model, table: Table, start: Fit | None = None) -> Fit:
+    return fit_design(build_design(model, table), start)
+
+
+def fit_lmm(
+    formula: str,
+    data: object,
+    reml: bool = True,
+    correlation: str | None = None,
+    variance: str | None = None,
+    *,
+    complete: Iterable[str] = (),
+) -> Fit:
+    """Fit a linear mixed model written in lme4's syntax.
+
+    `correlation` is "ar1(t)", "ar1(order(t))" or "car1(t)"; `variance` is "exp(x)", "power(x)" or
+    "ident(g)". Incomplete rows are dropped. `complete` names further columns that a row must have,
+    so that models with different columns can be compared on the same rows.
+    """
+    return fit_model(Model.parse(formula, correlation, variance, reml, complete), as_table(data))

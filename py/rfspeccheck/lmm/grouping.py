@@ -1,0 +1,143 @@
+"""Grouping factors: their random-effect columns, and how they nest or cross."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Groups, orthonormalise
+from ..errors import InputError
+from ..formula import Frame, Name, RandomTerm, Term, build_matrix, quote
+
+MAX_EFFECTS_PER_FACTOR = 12
+MAX_CROSSED_EFFECTS = 2_000
+MAX_CROSSED_CELLS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Block:
+    """Effects that may correlate: rows `span` of `Grouping.z`. The user's are `unscale.T @ z`."""
+
+    names: tuple[str, ...]
+    terms: tuple[Term, ...]
+    span: slice
+    unscale: Floats
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """One grouping factor with all its terms.
+
+    Each block of `z` is orthogonal with unit mean square. That leaves the model unchanged, and
+    makes a slope on calendar years as easy to fit as a centred one.
+    """
+
+    columns: tuple[Name, ...]
+    groups: Groups
+    z: Floats
+    blocks: tuple[Block, ...]
+
+    @property
+    def name(self) -> str:
+        return ":".join(column.name for column in self.columns)
+
+    @property
+    def n_effects(self) -> int:
+        return len(self.z) * self.groups.count
+
+    def is_called(self, name: str) -> bool:
+        return name == self.name or sorted(name.split(":")) == sorted(c.name for c in self.columns)
+
+
+def check_clusters(name: str, groups: Groups) -> None:
+    if groups.count < 2:
+        raise InputError(
+            f"There is only one cluster: {name} is the same in every row used. "
+            "A grouping factor needs at least two."
+        )
+    if groups.sizes.max() == 1:
+        raise InputError(
+            f"Every cluster of {name} has just one row, so cluster effects cannot be told from "
+            "noise. Group by a column whose values repeat; wide data must be made long first."
+        )
+
+
+def _build_grouping(terms: Sequence[RandomTerm], frame: Frame) -> Grouping:
+    columns, n = terms[0].group, len(frame.rows)
+    name, groups = ":".join(column.name for column in columns), frame.crossed(columns)
+    check_clusters(name, groups)
+    blocks, rows = list[Block](), list[Floats]()
+    for term in terms:
+        matrix = build_matrix(term.effects, frame)
+        if len(rows) + len(matrix.names) > MAX_EFFECTS_PER_FACTOR:
+            raise InputError(
+                f"{name} has more than the limit of {MAX_EFFECTS_PER_FACTOR} random effects for "
+                f"each level. Simplify {term.spell()}."
+            )
+        q, r, kept = orthonormalise(matrix.values)
+        for index in set(range(len(matrix.names))) - set(kept):
+            raise InputError(
+                f"In {term.spell()}, {matrix.names[index]} is constant or repeats the other "
+                "effects, so its variance cannot be estimated. Remove it."
+            )
+        if len(q) * groups.count >= n:
+            raise InputError(
+                f"{term.spell()} has {len(q) * groups.count:,} random effects for {n:,} rows, so "
+                "they cannot be told from noise. Drop a slope, or use more rows for each cluster."
+            )
+        span = slice(len(rows), len(rows) + len(q))
+        blocks.append(Block(matrix.names, matrix.terms, span, r / np.sqrt(n)))
+        rows.extend(q * np.sqrt(n))
+    return Grouping(columns, groups, np.array(rows), tuple(blocks))
+
+
+def build_groupings(terms: Sequence[RandomTerm], frame: Frame) -> list[Grouping]:
+    """One grouping for each distinct factor, those with the most levels first."""
+    by_factor: dict[frozenset[Name], list[RandomTerm]] = {}
+    for term in terms:
+        by_factor.setdefault(frozenset(term.group), []).append(term)
+    groupings = [_build_grouping(same, frame) for same in by_factor.values()]
+    return sorted(groupings, key=lambda grouping: -grouping.groups.count)
+
+
+def arrange(
+    groupings: Sequence[Grouping], cluster: Grouping
+) -> tuple[tuple[Grouping, ...], tuple[Grouping, ...]]:
+    """Split into a chain in which each factor nests in the next, and the crossed remainder."""
+    chain, crossed = [cluster], list[Grouping]()
+    for grouping in (g for g in groupings if g is not cluster):
+        nests = chain[-1].groups.holds_constant(grouping.groups.codes)
+        (chain if nests else crossed).append(grouping)
+    effects = sum(grouping.n_effects for grouping in crossed)
+    if effects > MAX_CROSSED_EFFECTS or effects * cluster.n_effects > MAX_CROSSED_CELLS:
+        raise InputError(
+            f"This crossed model is too large: {cluster.name} has {cluster.n_effects:,} random "
+            f"effects, and {', '.join(g.name for g in crossed)} {effects:,} more that cross it. "
+            f"The limits are {MAX_CROSSED_EFFECTS:,} crossing effects and {MAX_CROSSED_CELLS:,} "
+            "for the product of the two. If one factor is nested in the other, write a/b."
+        )
+    return tuple(chain), tuple(crossed)
+
+
+def nesting_notes(groupings: Sequence[Grouping]) -> list[str]:
+    """Warn where labels start again inside each level of another factor, as nested ones do."""
+    notes = []
+    plain = [grouping for grouping in groupings if len(grouping.columns) == 1]
+    for parent, child in itertools.combinations(plain, 2):
+        cells = Groups.of(parent.groups.codes, child.groups.codes)
+        crossed = cells.count > parent.groups.count
+        modelled = any(cells.same_as(grouping.groups) for grouping in groupings)
+        if not crossed or modelled or cells.sizes.max() == 1:
+            continue
+        for outer, inner in ((parent, child), (child, parent)):
+            owners = Groups(outer.groups.codes[cells.first])
+            label_sums = np.bincount(owners.codes, inner.groups.codes[cells.first])
+            if (label_sums == owners.sizes * (owners.sizes - 1) / 2).all():
+                notes.append(
+                    f"The labels of {inner.name} start again in each {outer.name}, and the model "
+                    f"takes equal labels for the same {inner.name} (crossed). If they are "
+                    f"different units, write {quote(outer.name)}/{quote(inner.name)} after the |."
+                )
+                break
+    return notes

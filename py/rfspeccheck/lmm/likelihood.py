@@ -1,0 +1,117 @@
+"""The profiled likelihood of a design, as a function of one unbounded parameter vector.
+
+The vector holds the lower triangle of each block's covariance root, then the correlation's
+parameter, then the variance function's. Root entries are stored as asinh, which is linear near 0
+and logarithmic far from it. A diagonal may go negative: the boundary of zero variance is then an
+ordinary smooth minimum, and needs no constraint.
+"""
+
+import math
+from collections.abc import Hashable, Mapping
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from .design import Design
+from .structure import Whitener
+from .system import Cholesky, CrossProducts, Layout
+
+Parameters = Mapping[Hashable, Floats]  # Keyed by part, so that related models can share them.
+
+
+class Likelihood:
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self._layout = Layout(design)
+        self._products: tuple[bytes, CrossProducts] | None = None
+        self.evaluations = 0
+
+        # Working on scaled least-squares residuals keeps the cross-products free of cancellation.
+        basis = design.fixed.basis
+        self.least_squares = basis @ design.y
+        rest = design.y - self.least_squares @ basis
+        self.unit = float(np.sqrt(np.mean(rest**2)))
+        if self.unit <= 1e-14 * np.abs(design.y).max():
+            raise InputError("The fixed effects fit the response exactly, so no residual is left.")
+        self._y = rest / self.unit
+
+        self.parts: dict[Hashable, slice] = {}
+        self._cells = [self._place_blocks(k) for k in range(len(design.groupings))]
+        self._n_roots = self.size
+        self.diagonal = np.flatnonzero(np.concatenate([i == j for i, j in self._cells]))
+        if design.serial:
+            self._place(design.model.correlation, 1)
+        if design.variance:
+            self._place(design.model.variance, design.variance.size)
+
+    @property
+    def size(self) -> int:
+        return max((span.stop for span in self.parts.values()), default=0)
+
+    def _place(self, key: Hashable, count: int) -> None:
+        self.parts[key] = slice(self.size, self.size + count)
+
+    def _place_blocks(self, index: int) -> Floats:
+        grouping, cells = self.design.groupings[index], []
+        for block in grouping.blocks:
+            span = range(block.span.start, block.span.stop)
+            triangle = [(i, j) for i in span for j in span if j <= i]
+            self._place((grouping.name, block.span.start, block.names), len(triangle))
+            cells += triangle
+        return np.array(cells).T
+
+    def split(self, point: Floats) -> Parameters:
+        return {key: point[span] for key, span in self.parts.items()}
+
+    def point_of(self, roots: list[Floats]) -> Floats:
+        """The vector with these roots, for a model with independent errors."""
+        entries = [root[tuple(cells)] for root, cells in zip(roots, self._cells, strict=True)]
+        return np.arcsinh(np.concatenate(entries))
+
+    def roots(self, point: Floats) -> list[Floats]:
+        entries, roots, at = np.sinh(point[: self._n_roots]), [], 0
+        for grouping, (rows, columns) in zip(self.design.groupings, self._cells, strict=True):
+            root = np.zeros((len(grouping.z), len(grouping.z)))
+            root[rows, columns] = entries[at : at + len(rows)]
+            roots.append(root)
+            at += len(rows)
+        return roots
+
+    def _whitener(self, point: Floats) -> Whitener:
+        design, parts = self.design, self.split(point)
+        scale = design.variance.scale(parts[design.model.variance]) if design.variance else None
+        if design.serial is None:
+            return Whitener(scale)
+        rho = design.serial.rho(parts[design.model.correlation][0])
+        return Whitener(scale, rho, design.serial.series)
+
+    def factorise(self, point: Floats) -> Cholesky:
+        key = point[self._n_roots :].tobytes()  # Only these parameters need a pass over the rows.
+        if self._products is None or self._products[0] != key:
+            self._products = key, CrossProducts(self._layout, self._y, self._whitener(point))
+        return Cholesky(self._products[1], self.roots(point))
+
+    @property
+    def degrees_of_freedom(self) -> int:
+        design = self.design
+        return len(design.y) - design.model.reml * len(design.fixed.names)
+
+    def __call__(self, point: Floats) -> float:
+        """-2 log-likelihood, less `constant`."""
+        self.evaluations += 1
+        try:
+            with np.errstate(all="ignore"):
+                system = self.factorise(point)
+        except np.linalg.LinAlgError:
+            return math.inf
+        df = self.degrees_of_freedom
+        deviance = system.log_determinant + df * math.log(system.sum_of_squares / df)
+        deviance += self.design.model.reml * system.fixed_log_determinant
+        return deviance if math.isfinite(deviance) else math.inf
+
+    @property
+    def constant(self) -> float:
+        fixed = 2 * float(np.log(self.design.fixed.triangle.diagonal()).sum())
+        gaussian = self.degrees_of_freedom * (1 + math.log(2 * math.pi) + 2 * math.log(self.unit))
+        return gaussian + self.design.model.reml * fixed

@@ -1,0 +1,77 @@
+"""A small quasi-Newton minimiser for smooth functions of a few well-scaled, unbounded numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+
+MAX_ITERATIONS = 400
+TOLERANCE = 1e-7  # On the decrease still expected, in units of deviance.
+_STALL_TOLERANCE = 1e-3  # The same, once round-off leaves no step that helps.
+_DIFFERENCE = 1e-4
+
+Objective = Callable[[Floats], float]
+
+
+@dataclass(frozen=True)
+class Minimum:
+    point: Floats
+    value: float
+    converged: bool
+    reason: str
+
+
+def _derivatives(f: Objective, x: Floats, value: float) -> tuple[Floats, Floats]:
+    """Central differences give the gradient and, for free, the curvature along each axis."""
+    ahead, behind = np.array([(f(x + h), f(x - h)) for h in np.eye(len(x)) * _DIFFERENCE]).T
+    return (ahead - behind) / (2 * _DIFFERENCE), (ahead + behind - 2 * value) / _DIFFERENCE**2
+
+
+def _line_search(
+    f: Objective, x: Floats, value: float, step: Floats, gradient: Floats
+) -> tuple[Floats, float] | None:
+    step = step / max(1, np.abs(step).max())
+    for attempt in range(20):
+        trial, slope = f(x + step), gradient @ step
+        if trial < value + 1e-4 * slope:
+            # A drop as steep as the tangent means that the step was too timid.
+            while not attempt and trial < value + 0.8 * (gradient @ step) and abs(step).max() < 1:
+                if (further := f(x + 2.5 * step)) >= trial:
+                    break
+                step, trial = 2.5 * step, further
+            return x + step, trial
+        step = step * np.clip(slope / (2 * (slope + value - trial)), 0.1, 0.5)
+    return None
+
+
+def minimise(f: Objective, start: Floats) -> Minimum:
+    """BFGS. `f` may return infinity where it cannot be computed."""
+    x, value = start, f(start)
+    gradient, curvature = _derivatives(f, x, value)
+    inverse = None
+    for _ in range(MAX_ITERATIONS):
+        if not np.isfinite(curvature).all():
+            return Minimum(x, value, False, "the likelihood could not be computed near the estimate")
+        axes = np.diag(1 / np.maximum(np.abs(curvature), 1e-2))
+        fresh = inverse is None
+        inverse = axes if inverse is None else inverse
+        step = -inverse @ gradient
+        expected = max(-gradient @ step, gradient @ axes @ gradient) / 2
+        if expected < TOLERANCE:
+            return Minimum(x, value, True, "no further gain is expected")
+        found = _line_search(f, x, value, step, gradient)
+        if found is None:
+            if fresh:
+                return Minimum(x, value, expected < _STALL_TOLERANCE, "no step improves the fit")
+            inverse = None
+            continue
+        moved, old_gradient = found[0] - x, gradient
+        x, value = found
+        gradient, curvature = _derivatives(f, x, value)
+        change = gradient - old_gradient
+        if 0 < (bend := moved @ change) < np.inf:
+            turn = np.eye(len(x)) - np.outer(moved, change) / bend
+            inverse = turn @ inverse @ turn.T + np.outer(moved, moved) / bend
+    return Minimum(x, value, False, f"it was still moving after {MAX_ITERATIONS} iterations")

@@ -1,0 +1,69 @@
+"""The search for the best variance parameters: where to start, and what to do at the boundary."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+from .likelihood import Likelihood, Parameters
+from .optimise import Minimum, minimise
+
+_BOUNDARY_COST = 1e-5  # A variance becomes zero only if the deviance rises by less than this.
+_OFF_BOUNDARY = 0.2  # Zero is a stationary point, so no search may start there.
+_MAX_ROOT = 13  # asinh of a random-effect SD about 200,000 times the residual one.
+
+
+def _off_boundary(likelihood: Likelihood, point: Floats) -> Floats:
+    point = point.copy()
+    point[likelihood.diagonal[np.abs(point[likelihood.diagonal]) < 0.02]] = _OFF_BOUNDARY
+    return point
+
+
+def _starts(likelihood: Likelihood, known: Parameters) -> list[Floats]:
+    point = np.zeros(likelihood.size)
+    point[likelihood.diagonal] = 0.6
+    for key, span in likelihood.parts.items():
+        if key in known:
+            point[span] = known[key]
+    point = _off_boundary(likelihood, point)
+    design = likelihood.design
+    if design.serial is None or design.model.correlation in known:
+        return [point]
+    starts = np.tile(point, (len(design.serial.starts()), 1))
+    starts[:, likelihood.parts[design.model.correlation].start] = design.serial.starts()
+    return list(starts)
+
+
+def _settle(likelihood: Likelihood, start: Floats) -> Minimum:
+    """Minimise, then set to exactly zero each variance that is as good as zero."""
+    best = minimise(likelihood, start)
+    for index in likelihood.diagonal[np.abs(best.point[likelihood.diagonal]) < 0.1]:
+        point = best.point.copy()
+        point[index] = 0
+        if (value := likelihood(point)) < best.value + _BOUNDARY_COST:
+            best = replace(best, point=point, value=value)
+    return best
+
+
+def _better(first: Minimum, second: Minimum) -> Minimum:
+    if abs(first.value - second.value) < 1e-4:
+        return first if first.converged else second
+    return min(first, second, key=lambda minimum: minimum.value)
+
+
+def find_optimum(likelihood: Likelihood, known: Parameters) -> Minimum:
+    """`known` holds a related fit's parameters; those that this model shares are its start."""
+    with np.errstate(invalid="ignore"):
+        best, *others = (_settle(likelihood, start) for start in _starts(likelihood, known))
+        for other in others:
+            best = _better(best, other)
+        if likelihood.size > 1 and not best.point[likelihood.diagonal].all():
+            # With several parameters the boundary can hold a local optimum, so try leaving it.
+            best = _better(best, _settle(likelihood, _off_boundary(likelihood, best.point)))
+    if np.abs(best.point[likelihood.diagonal]).max() > _MAX_ROOT or not np.isfinite(best.value):
+        raise InputError(
+            "The model fits the response exactly inside every cluster, so no residual is left. "
+            "Check that the response varies from row to row within clusters."
+        )
+    return best

@@ -1,0 +1,194 @@
+"""Correlation structures and variance functions, as a map that makes the errors independent."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Groups, Ints
+from ..errors import InputError
+from ..formula import Frame, label, spell
+from .grouping import Grouping
+from .model import Correlation, Variance
+
+MAX_VARIANCE_GROUPS = 30
+
+
+@dataclass(frozen=True)
+class Series:
+    """Each cluster's rows in time order. A cluster's first row is its own `previous`."""
+
+    order: Ints
+    position: Ints
+    previous: Ints
+
+    @classmethod
+    def of(cls, groups: Groups, time: Floats) -> "Series":
+        order = np.lexsort((time, groups.codes))
+        position, previous = np.empty_like(order), np.empty_like(order)
+        place = np.arange(len(order))
+        position[order] = place - np.repeat(groups.starts, groups.sizes)
+        previous[order] = order[place - (position[order] > 0)]
+        return cls(order, position, previous)
+
+    def ties(self, time: Floats) -> Ints:
+        """The rows whose time equals that of the row before."""
+        return np.flatnonzero((self.position > 0) & (time == time[self.previous]))
+
+
+@dataclass(frozen=True)
+class Whitener:
+    """Errors have relative SD `scale`, and correlation `rho` with the previous row of `series`.
+
+    All methods work along the last axis, in time linear in the rows.
+    """
+
+    scale: Floats | None = None
+    rho: Floats | None = None
+    series: Series | None = None
+
+    @property
+    def log_determinant(self) -> float:
+        total = 0.0 if self.scale is None else 2 * np.log(self.scale).sum()
+        return float(total if self.rho is None else total + np.log1p(-(self.rho**2)).sum())
+
+    def parts(self, values: Floats) -> list[tuple[Ints | slice, Floats]]:
+        """Whitened values as a sum of parts, each with the rows that it came from."""
+        if self.scale is not None:
+            values = values / self.scale
+        if self.rho is None or self.series is None:
+            return [(slice(None), values)]
+        gain, previous = (1 - self.rho**2) ** -0.5, self.series.previous
+        carried = values.take(previous, axis=-1) * (-self.rho * gain)
+        return [(slice(None), values * gain), (previous, carried)]
+
+    def whiten(self, values: Floats) -> Floats:
+        (_, own), *carried = self.parts(values)
+        return own + carried[0][1] if carried else own
+
+    def transpose(self, values: Floats) -> Floats:
+        """The transpose of `whiten`."""
+        if self.rho is not None and self.series is not None:
+            values = values / np.sqrt(1 - self.rho**2)
+            later = np.flatnonzero(self.series.position)
+            values[..., self.series.previous[later]] -= values[..., later] * self.rho[later]
+        return values if self.scale is None else values / self.scale
+
+    def colour(self, values: Floats) -> Floats:
+        """The inverse of `whiten`."""
+        if self.rho is not None and self.series is not None:
+            values = values * np.sqrt(1 - self.rho**2)
+            position = self.series.position
+            visits = np.split(np.argsort(position), np.cumsum(np.bincount(position))[:-1])
+            for rows in visits[1:]:
+                values[..., rows] += self.rho[rows] * values[..., self.series.previous[rows]]
+        return values if self.scale is None else values * self.scale
+
+
+class SerialStructure:
+    """Correlation phi^lag between a cluster's rows, with one unbounded parameter."""
+
+    def __init__(self, spec: Correlation, frame: Frame, cluster: Grouping) -> None:
+        time = frame.numbers(spec.time)
+        self.series = Series.of(cluster.groups, time)
+        self._check(spec, frame, cluster, time)
+        self._later = np.flatnonzero(self.series.position)
+        lags = (time - time[self.series.previous])[self._later]
+        if spec.kind == "order":
+            lags = np.ones_like(lags)
+        self._lags, self._lag_of_row = np.unique(lags, return_inverse=True)
+        self._typical = float(np.median(lags))
+        # With even lags alone, phi = 0 is a stationary point and the sign is not identified.
+        self._signed = spec.kind != "car1" and bool((self._lags % 2 == 1).any())
+
+    def _check(self, spec: Correlation, frame: Frame, cluster: Grouping, time: Floats) -> None:
+        name = spell(spec.time)
+        if spec.kind == "ar1" and (fractions := time[time != np.round(time)]).size:
+            raise InputError(
+                f"ar1({name}) needs whole-number times, but {label(spec.time)} has "
+                f"{fractions[0]:g}. Use ar1(order({name})) to go by the order of the visits, or "
+                f"car1({name}) to go by the time between them."
+            )
+        if (ties := self.series.ties(time)).size:
+            rows = frame.rows[[self.series.previous[ties[0]], ties[0]]] + 1
+            levels = map(frame.levels, cluster.columns)
+            which = ":".join(level.labels[level.groups.codes[ties[0]]] for level in levels)
+            raise InputError(
+                f"{cluster.name} {which} has tied times: {label(spec.time)} is {time[ties[0]]:g} "
+                f"in data rows {rows[0]} and {rows[1]}. A correlation structure needs distinct "
+                "times inside each cluster. Remove the duplicate, or add the inner grouping factor."
+            )
+
+    def starts(self) -> list[float]:
+        """Weak and strong correlation compete with the random effects, so both are tried."""
+        targets = np.array([0.3, 0.85])
+        if not self._signed:
+            return [float(u) for u in np.log(-np.log(targets))]
+        weak, strong = map(float, np.arctanh(targets ** (1 / self._typical)))
+        return [weak, strong] if self._typical == 1 else [weak, strong, -weak]
+
+    def _at_lags(self, parameter: float, lags: Floats) -> Floats:
+        if self._signed:
+            return np.power(np.tanh(np.clip(parameter, -14, 14)), lags)
+        rate = float(np.exp(np.clip(parameter, -16, 30)))
+        return np.exp(-np.maximum(rate * lags / self._typical, 1e-12))
+
+    def phi(self, parameter: float) -> float:
+        return float(self._at_lags(parameter, np.ones(1))[0])
+
+    def neighbours(self, parameter: float) -> float:
+        """The correlation at the median lag, which stays readable whatever the unit of time."""
+        lag = self._lags[np.searchsorted(self._lags, self._typical)]
+        return float(self._at_lags(parameter, np.array([lag]))[0])
+
+    def rho(self, parameter: float) -> Floats:
+        rho = np.zeros(len(self.series.order))
+        rho[self._later] = self._at_lags(parameter, self._lags)[self._lag_of_row]
+        return rho
+
+
+class VarianceStructure:
+    """The log of the errors' SD is linear in `_features`, which are centred for conditioning."""
+
+    def __init__(self, spec: Variance, frame: Frame) -> None:
+        self._spec = spec
+        if spec.kind == "ident":
+            raw = self._indicators(frame)
+        else:
+            raw = frame.numbers(spec.by)[None]
+            self._names: tuple[str, ...] = ("expon" if spec.kind == "exp" else "power",)
+        if spec.kind == "power":
+            if not raw.all():
+                raise InputError(
+                    f"{spec.spell()} is undefined where {label(spec.by)} is 0. "
+                    f"Use exp({spell(spec.by)}) or power({spell(spec.by)} + 1)."
+                )
+            raw = np.log(np.abs(raw))
+        if not raw.size or not np.ptp(raw):
+            raise InputError(f"{label(spec.by)} does not vary, so the variance cannot depend on it.")
+        self._centre, self._spread = raw.mean(axis=1), raw.std(axis=1)
+        self._features = (raw - self._centre[:, None]) / self._spread[:, None]
+        self.size = len(raw)
+
+    def _indicators(self, frame: Frame) -> Floats:
+        levels = frame.levels(self._spec.by)
+        if levels.groups.count > MAX_VARIANCE_GROUPS:
+            raise InputError(
+                f"{self._spec.spell()} has {levels.groups.count:,} groups; the limit is "
+                f"{MAX_VARIANCE_GROUPS}. For a numeric variable use exp() or power()."
+            )
+        self._names = levels.labels
+        indicators: Floats = np.eye(levels.groups.count)[1:, levels.groups.codes]
+        return indicators
+
+    def scale(self, parameters: Floats) -> Floats:
+        return np.exp(np.clip(parameters @ self._features, -30, 30))
+
+    def baseline(self, parameters: Floats) -> float:
+        """`scale` where nlme puts sigma: at x = 0, at |x| = 1, or in the first group."""
+        return float(np.exp(np.clip(-parameters @ (self._centre / self._spread), -700, 700)))
+
+    def named(self, parameters: Floats) -> dict[str, float]:
+        values = parameters / self._spread
+        if self._spec.kind == "ident":
+            values = np.exp([0, *values])
+        return dict(zip(self._names, values.tolist(), strict=True))

@@ -1,0 +1,57 @@
+"""Compares a fit with lme4's or nlme's. Needs numpy alone, so that it also runs under Pyodide."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from rfspeccheck.lmm import fit_lmm
+from rfspeccheck.table import read_table
+
+
+def load_cases(reference):
+    return json.loads((Path(reference) / "fits.json").read_text())
+
+
+def fit_options(case):
+    correlation, variance = case.get("correlation"), case.get("variance")
+    return {
+        "reml": case["reml"],
+        "correlation": correlation and f"{correlation['kind']}({correlation['time']})",
+        "variance": variance and f"{variance['kind']}({variance['by']})",
+    }
+
+
+def check_case(reference, case):
+    """Fit one case of fits.json and assert that it agrees. Returns the fit."""
+    data = read_table(Path(reference) / case["data"])
+    fit = fit_lmm(case["formula"], data, **fit_options(case))
+    assert fit.converged, fit.convergence
+    assert abs(fit.loglik - case["loglik"]) < 1e-3, (fit.loglik, case["loglik"])
+    assert abs(fit.aic - case["aic"]) < 2e-3
+    assert (fit.n_obs, fit.n_parameters) == (case["n_obs"], case["n_parameters"])
+    assert list(fit.fixed) == case["fixed"]["names"]
+    assert fit.dropped == case["dropped"]
+    assert fit.singular == case["singular"]
+
+    expected = np.genfromtxt(Path(reference) / case["residuals"], delimiter=",", skip_header=1)
+    assert (fit.rows == expected[:, 0] - 1).all()
+    if case["singular"]:
+        return fit
+
+    se = np.array(case["fixed"]["se"])
+    assert (np.abs(np.array(list(fit.fixed.values())) - case["fixed"]["estimates"]) < 0.01 * se).all()
+    assert np.allclose(list(fit.se.values()), se, rtol=0.01, atol=0)
+    assert abs(fit.sigma / case["sigma"] - 1) < 0.005
+    assert np.abs(fit.residuals() - expected[:, 1]).max() < 0.005 * case["sigma"]
+    if expected.shape[1] > 2:
+        assert np.abs(fit.residuals("normalized") - expected[:, 2]).max() < 0.005
+    for ours, theirs in zip(fit.random, case["random"], strict=True):
+        assert (ours.group, ours.terms) == (theirs["group"], theirs["terms"])
+        assert np.allclose(ours.sd, theirs["sd"], rtol=0.01, atol=0), (ours.sd, theirs["sd"])
+        assert np.allclose(ours.corr, theirs["corr"], atol=0.01)
+    if "phi" in case:
+        assert abs(abs(fit.phi) - abs(case["phi"])) < 0.005
+    for name, value in case.get("variance_parameters", {}).items():
+        assert abs(fit.variance_parameters[name] - value) < 0.005
+    return fit
