@@ -1,0 +1,29 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["dist", "build", ".venv", ".cache", "test-results"] },
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: ["error", "smart"],
+      "no-eval": "error",
+      "no-new-func": "error",
+      "prefer-const": "error",
+      "max-lines": ["error", 400],
+    },
+  },
+  {
+    files: ["js/**"],
+    languageOptions: { globals: { ...globals.browser, BUILD: "readonly" } },
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        { property: "innerHTML", message: "Build nodes with h(), so that text stays text." },
+        { property: "insertAdjacentHTML", message: "Build nodes with h()." },
+      ],
+    },
+  },
+  // Tests and benchmarks run in Node, but hand functions to the page.
+  { ignores: ["js/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

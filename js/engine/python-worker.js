@@ -1,0 +1,95 @@
+// The module worker that runs Pyodide. It answers the requests of protocol.js.
+import { loadPyodide } from "pyodide";
+import createPyodideModule from "pyodide/pyodide.asm.mjs";
+import { info } from "pyodide/pyodide-lock.json";
+import { messageOf } from "./errors.js";
+
+/** @import { Reply, Request } from "./protocol.js" */
+
+const EMPTY_ZIP = Uint8Array.of(0x50, 0x4b, 5, 6, ...new Uint8Array(18));
+
+/** @type {import("pyodide").PyodideAPI} */
+let pyodide;
+/** The Python end, a `Session`. @type {any} */
+let session;
+
+/** Writes the files of a pack (see tools/pack_inside.py). @param {any} FS @param {ArrayBuffer} pack */
+function unpack(FS, pack) {
+  const bytes = new Uint8Array(pack);
+  let start = bytes.indexOf(10) + 1;
+  const lengths = JSON.parse(new TextDecoder().decode(bytes.subarray(0, start)));
+  for (const [path, length] of Object.entries(lengths)) {
+    FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    FS.writeFile(path, bytes.subarray(start, (start += length)), { canOwn: true });
+  }
+}
+
+/** @param {Extract<Request, {type: "boot"}>} request */
+async function boot({ wasm, packs }) {
+  // Pyodide fetches two files. The standard library is in the packs, so its archive is empty.
+  self.fetch = async (url) => new Response(String(url).endsWith(".zip") ? EMPTY_ZIP : null);
+  // Left to itself, Pyodide only logs a module that fails to instantiate, and waits for ever.
+  const failure = new Promise((_, reject) => {
+    WebAssembly.instantiateStreaming = (_response, imports) => {
+      const instance = WebAssembly.instantiate(wasm, imports);
+      instance.catch(reject);
+      return instance;
+    };
+  });
+  const loading = loadPyodide({
+    indexURL: "file:///",
+    createPyodideModule,
+    lockFileContents: JSON.stringify({ info, packages: {} }),
+    packageBaseUrl: "file:///",
+    // As the packs were compiled: at this level of optimisation, numpy expects no docstrings.
+    env: { PYTHONPATH: "/stdlib", PYTHONOPTIMIZE: "2" },
+    fsInit: async (FS) => packs.forEach((pack) => unpack(FS, pack)),
+  });
+  pyodide = await Promise.race([loading, failure]);
+  session = pyodide.pyimport("rfspeccheck.browser.session").Session();
+}
+
+/** @param {Extract<Request, {type: "install"}>} request */
+async function install({ pack, wheel, wheelName }) {
+  unpack(pyodide.FS, pack);
+  pyodide.pyimport("importlib").invalidate_caches();
+  if (!wheel) return;
+  pyodide.FS.writeFile(`/tmp/${wheelName}`, new Uint8Array(wheel));
+  await pyodide.pyimport("micropip").install.callKwargs(`emfs:/tmp/${wheelName}`, { deps: false });
+}
+
+/** @param {any} step Python's pair of JSON text and byte strings @returns {Reply} */
+function replyFor(step) {
+  const [text, [problem, ...tasks]] = step.toJs();
+  step.destroy();
+  return { ...JSON.parse(text), ...(problem && { problem, tasks }) };
+}
+
+/** @param {Request} request @returns {Promise<Reply | void>} */
+async function answer(request) {
+  switch (request.type) {
+    case "boot":
+      return boot(request);
+    case "install":
+      return install(request);
+    case "start":
+      for (const { id, name, data } of request.files) session.keep(id, name, data);
+      return replyFor(session.start(request.call, request.operation, request.args));
+    case "resume":
+      return replyFor(session.resume(request.call));
+    case "absorb":
+      return replyFor(session.absorb(request.call, request.answers));
+    case "drop":
+      return session.drop(request.call);
+    case "forget":
+      return session.forget(request.file);
+  }
+}
+
+self.onmessage = async ({ data }) => {
+  try {
+    postMessage((await answer(data)) ?? { type: "ready" });
+  } catch (error) {
+    postMessage({ type: "crash", message: messageOf(error) });
+  }
+};

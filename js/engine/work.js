@@ -1,0 +1,46 @@
+// Runs one piece of Work on the pool, and feeds the answers back to Python as they come.
+import { EngineError, messageOf } from "./errors.js";
+import { anySignal } from "./promises.js";
+
+/** Answers wait this long for company, so that Python and the page work a few times a second. */
+const BATCH_MS = 200;
+
+/**
+ * Resolves when every answer is absorbed, the rest cannot matter, or the user has stopped it.
+ * @param {import("./protocol.js").Work} work
+ * @param {object} host
+ * @param {ReturnType<typeof import("./pool.js").createPool>} host.pool
+ * @param {(answers: Uint8Array[]) => Promise<boolean>} host.absorb says whether the work is settled
+ * @param {AbortSignal} host.signal
+ * @param {AbortSignal} [host.stop]
+ */
+export async function runWork(work, { pool, absorb, signal, stop }) {
+  const enough = new AbortController();
+  const halt = anySignal(signal, enough.signal, work.stoppable ? stop : undefined);
+  /** @type {Uint8Array[]} */
+  let waiting = [];
+  let growing = true;
+  /** @type {unknown} */
+  let failure;
+  let wake = () => {};
+
+  const onAnswers = (/** @type {Uint8Array[]} */ answers) => (waiting = waiting.concat(answers));
+  pool
+    .run(work, { onAnswers, signal: halt })
+    .catch((error) => halt.aborted || (failure = error))
+    .finally(() => {
+      growing = false;
+      wake();
+    });
+
+  try {
+    while (growing || waiting.length) {
+      if (growing) await new Promise((resolve) => setTimeout((wake = () => resolve(0)), BATCH_MS));
+      signal.throwIfAborted();
+      if (waiting.length && (await absorb(waiting.splice(0)))) return;
+    }
+  } finally {
+    enough.abort();
+  }
+  if (failure) throw new EngineError(messageOf(failure), { cause: failure });
+}

@@ -1,0 +1,34 @@
+// Modules that the build makes, or that come without declarations.
+
+declare module "#manifest" {
+  /** Every file that the engine downloads, by its name without the hash. */
+  export const ASSETS: Record<
+    string,
+    { url: () => URL | string; source: string; bytes: number; gzipped: boolean }
+  >;
+  /** The simulation studies, copied from Python so that their controls show before it loads. */
+  export const STUDIES: Record<
+    string,
+    {
+      label: string;
+      description: string;
+      controls: Record<
+        string,
+        { label: string; min: number; max: number; step: number; default: number }
+      >;
+    }
+  >;
+  export const MAX_FILE_BYTES: number;
+  /** Whether this bundle is the one inside rfspeccheck-offline.html. */
+  export const SINGLE_FILE: boolean;
+}
+
+declare module "*.css" {
+  const text: string;
+  export default text;
+}
+
+declare module "pyodide/pyodide.asm.mjs" {
+  const createPyodideModule: (settings: unknown) => Promise<any>;
+  export default createPyodideModule;
+}

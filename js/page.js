@@ -1,0 +1,72 @@
+// index.html: switches between the views, and loads each one when it is first shown.
+import { SINGLE_FILE } from "#manifest";
+import { sharedEngine } from "./engine/engine.js";
+import { EngineError } from "./engine/errors.js";
+import { fill, h } from "./ui/dom.js";
+import { errorNotice } from "./ui/widgets.js";
+
+/**
+ * A view's module exports `mount`. It is called once: a view keeps its state while another shows.
+ * @typedef {(container: HTMLElement, engine: typeof sharedEngine) => void} Mount
+ * @type {Record<string, () => Promise<{mount: Mount}>>}
+ */
+const VIEWS = {
+  live: () => import("./ui/live/view.js"),
+};
+
+const SITE_TITLE = document.title;
+const sections = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-view]")]);
+const links = /** @type {HTMLAnchorElement[]} */ ([
+  ...document.querySelectorAll(".masthead nav a"),
+]);
+const mounted = new Set();
+
+/** @param {string} name @param {HTMLElement} container */
+async function mount(name, container) {
+  fill(container, h("p", { class: "hint" }, "Loading"));
+  try {
+    const view = await VIEWS[name]().catch(() => {
+      throw new EngineError("Could not download this view. Retry, or else reload the page.");
+    });
+    fill(container);
+    view.mount(container, sharedEngine);
+  } catch (error) {
+    fill(
+      container,
+      errorNotice(error, () => mount(name, container)),
+    );
+  }
+}
+
+/** Shows the view that the address names, as in #data or #data?settings. */
+function route() {
+  const wanted = location.hash.slice(1).split("?")[0];
+  const current = sections.find(({ dataset }) => dataset.view === wanted) ?? sections[0];
+  const name = String(current.dataset.view);
+  for (const section of sections) section.hidden = section !== current;
+  for (const link of links) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+  const label = links.find((link) => link.ariaCurrent)?.textContent;
+  document.title = current === sections[0] ? SITE_TITLE : `${label} · ${SITE_TITLE}`;
+  if (name in VIEWS && !mounted.has(name)) {
+    mounted.add(name);
+    mount(name, current.appendChild(h("div")));
+  }
+  return current;
+}
+
+addEventListener("hashchange", () => {
+  const current = route();
+  current.tabIndex = -1;
+  current.focus({ preventScroll: true });
+  scrollTo(0, 0);
+});
+route();
+
+if (SINGLE_FILE) document.querySelector("[data-hosted]")?.remove();
+// The runtime loads while the visitor reads. If it fails, the first run says so and offers Retry.
+// Caching waits for it, so that the same files are not downloaded twice at once.
+sharedEngine
+  .load()
+  .catch(() => {})
+  .then(() => (SINGLE_FILE ? null : navigator.serviceWorker?.register("service-worker.js")))
+  .catch(() => {});

@@ -1,0 +1,5 @@
+// The public module. rfspeccheck.d.ts describes it. Importing it defines <rf-spec-check>.
+import "./element.js";
+
+export { createEngine } from "./engine/engine.js";
+export { EngineError, InputError } from "./engine/errors.js";

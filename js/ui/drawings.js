@@ -1,0 +1,170 @@
+// The charts of a result, as functions from a width to Plot's options. See chart.js.
+import * as Plot from "@observablehq/plot";
+import { fixed } from "./format.js";
+
+/** @import { Drawing } from "./chart.js" */
+/** @import { Picture } from "../rfspeccheck.js" */
+
+const AXIS = /** @type {const} */ ({ labelArrow: false, labelAnchor: "center", tickSize: 4 });
+const HALO = { stroke: "var(--paper)", strokeWidth: 5 };
+const LABEL_ROW = 18;
+
+/**
+ * @typedef {object} NullDraws
+ * @property {number[]} null
+ * @property {number | null} [observed]
+ * @property {number | null} [upper]
+ * @property {number} [threshold]
+ */
+
+/** The permuted R² values, with the three lines that decide. @param {NullDraws} draws @returns {Drawing} */
+export function nullHistogram({ null: draws, observed, upper, threshold }) {
+  const lines = [
+    { x: observed, name: "Observed", colour: "var(--ink)", width: 2.5 },
+    { x: threshold, name: "Threshold τ", colour: "var(--flag)", width: 1.25, dash: "5 3" },
+    { x: upper, name: "97.5th percentile", colour: "var(--accent)", width: 1.25, dash: "2 2" },
+  ].flatMap(({ x, ...line }, row) => (x == null ? [] : [{ x, row, ...line }]));
+  const values = [...draws, ...lines.map(({ x }) => x)];
+  // Rounded ends keep the axis and the bins still while draws arrive.
+  const low = Math.floor(values.reduce((a, b) => Math.min(a, b), 0) * 10 - 0.25) / 10;
+  const high = Math.ceil(values.reduce((a, b) => Math.max(a, b), 0.05) * 10 + 0.25) / 10;
+  const summary = lines.map(({ name, x }) => `${name} ${fixed(x)}`).join(", ");
+  const flagsFrom = upper != null && threshold != null ? [Math.max(upper, threshold)] : [];
+
+  return (width) => {
+    const bins = Math.round(width / 8);
+    const thresholds = Array.from({ length: bins + 1 }, (_, i) => low + ((high - low) * i) / bins);
+    return {
+      height: 270,
+      marginTop: 3 * LABEL_ROW + 8,
+      marginBottom: 40,
+      marginLeft: 44,
+      marginRight: 12,
+      ariaLabel: `Histogram of R² in ${draws.length} permutations. ${summary}`,
+      x: { ...AXIS, label: "Out-of-bag R²", domain: [low, high], ticks: width / 90 },
+      y: {
+        ...AXIS,
+        label: "Permutations",
+        ticks: 4,
+        tickFormat: (n) => (n % 1 ? "" : `${n}`),
+        ...(!draws.length && { domain: [0, 10] }),
+      },
+      marks: [
+        Plot.rectX(flagsFrom, { x1: (x) => x, x2: high, fill: "var(--flag)", fillOpacity: 0.07 }),
+        Plot.rectY(draws, { ...Plot.binX({ y: "count" }, { thresholds }), fill: "var(--data)" }),
+        Plot.ruleY([0]),
+        lines.map(({ x, row, colour, width, dash }) =>
+          Plot.ruleX([x], {
+            stroke: colour,
+            strokeWidth: width,
+            strokeDasharray: dash,
+            insetTop: (row - 3) * LABEL_ROW - 4,
+          }),
+        ),
+        lines.map(({ x, row, name, colour }) => {
+          const leftward = x > (low + high) / 2;
+          return Plot.text([`${name} ${fixed(x)}`], {
+            ...HALO,
+            x,
+            frameAnchor: "top",
+            textAnchor: leftward ? "end" : "start",
+            dx: leftward ? -6 : 6,
+            dy: (row - 3) * LABEL_ROW - 3,
+            fill: colour,
+            fontWeight: 600,
+          });
+        }),
+      ],
+    };
+  };
+}
+
+/** @param {Record<string, number>} importance @returns {Drawing} */
+export function importanceBars(importance) {
+  const bars = Object.entries(importance).sort((a, b) => b[1] - a[1]);
+  const longest = Math.min(18, Math.max(...bars.map(([name]) => name.length)));
+  return (width) => ({
+    height: 46 + 26 * bars.length,
+    marginTop: 4,
+    marginBottom: 40,
+    marginLeft: 16 + 7 * longest,
+    ariaLabel: `Importance of the predictors, greatest first: ${bars.map(([name]) => name).join(", ")}`,
+    x: { ...AXIS, label: "Rise in error when shuffled", ticks: width / 110, nice: true },
+    y: { domain: bars.map(([name]) => name), label: null, tickSize: 0, tickFormat: shortened },
+    marks: [
+      Plot.barX(bars, { y: "0", x: "1", fill: "var(--data)", insetTop: 2, insetBottom: 2 }),
+      Plot.ruleX([0]),
+    ],
+  });
+}
+
+/** @param {string} label */
+const shortened = (label) => (label.length > 18 ? `${label.slice(0, 17)}…` : label);
+
+/** Any picture that Python describes. @param {Picture} picture @param {number} [height] @returns {Drawing} */
+export function pictureDrawing(picture, height = 230) {
+  const { title, x_label, y_label, x_levels, points, lines, curve, reference } = picture;
+  const traces = lines.flatMap((line, z) => line.map(([x, y]) => ({ x, y, z })));
+  const faint = (/** @type {number} */ marks) =>
+    Math.max(0.2, Math.min(0.85, 9 / Math.sqrt(marks)));
+  const mean = { x: "0", y: "1" };
+  const band = { x: "0", y1: "2", y2: "3" };
+  const fitted = x_levels
+    ? [
+        Plot.ruleX(curve, { ...band, stroke: "var(--accent)", strokeWidth: 2 }),
+        Plot.dot(curve, { ...mean, fill: "var(--accent)", r: 4 }),
+      ]
+    : [
+        Plot.areaY(curve, { ...band, fill: "var(--accent)", fillOpacity: 0.18 }),
+        Plot.line(curve, { ...mean, stroke: "var(--accent)", strokeWidth: 2 }),
+      ];
+
+  return (width) => ({
+    height,
+    marginTop: 8,
+    marginBottom: 40,
+    marginLeft: 54,
+    marginRight: 12,
+    ariaLabel: title,
+    x: {
+      ...AXIS,
+      label: x_label,
+      inset: 6,
+      ticks: width / 80,
+      tickFormat: tick,
+      ...(x_levels && levelAxis(x_levels, width)),
+    },
+    y: { ...AXIS, label: y_label, inset: 4, ticks: 5, tickFormat: tick, grid: true },
+    marks: [
+      reference != null && Plot.ruleY([reference], { stroke: "var(--edge)" }),
+      Plot.dot(points, { ...mean, r: 2, fill: "var(--data)", fillOpacity: faint(points.length) }),
+      Plot.line(traces, {
+        x: "x",
+        y: "y",
+        z: "z",
+        stroke: "var(--data)",
+        strokeWidth: 1.1,
+        strokeOpacity: faint(8 * lines.length),
+      }),
+      fitted,
+    ].filter((mark) => mark !== false),
+  });
+}
+
+/** Years print as 1985, not 1,985, and very large values stay inside the margin. @param {number} value */
+function tick(value) {
+  const size = Math.abs(value);
+  const text = size >= 1e6 || (size > 0 && size < 1e-3) ? value.toExponential() : `${value}`;
+  return text.replace("-", "−");
+}
+
+/** Level i sits at x = i. @param {string[]} levels @param {number} width */
+function levelAxis(levels, width) {
+  const longest = Math.max(...levels.map((level) => shortened(level).length));
+  const every = Math.ceil((levels.length * (7 * longest + 10)) / (width - 66));
+  return {
+    domain: [-0.5, levels.length - 0.5],
+    ticks: [...levels.keys()].filter((index) => index % every === 0),
+    tickFormat: (/** @type {number} */ index) => shortened(levels[index]),
+  };
+}

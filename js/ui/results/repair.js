@@ -1,0 +1,134 @@
+// One repair or the whole path: the models before and after, whether it matters, and the code.
+import { h } from "../dom.js";
+import { fixed, pValue, significant } from "../format.js";
+import { createRun } from "../run.js";
+import { ANALYSIS_STAGES } from "../stages.js";
+import { button, codeBlock, disclosure, numeric, section, table } from "../widgets.js";
+import { findingName, modelText } from "./names.js";
+
+/** @import { CallOptions, Kind, Model } from "../../rfspeccheck.js" */
+
+/**
+ * @typedef {Model & {description: string, delta_bic: number | null}} Candidate
+ * @typedef {Candidate & {
+ *   bic: number, observed: number | null, flagged: boolean | null, screen_pvalue: number | null,
+ *   findings: {kind: Kind, variables: string[], material: boolean}[], alternatives: Candidate[]
+ * }} Step
+ * @typedef {{estimate: number, se: number} | null} Estimate
+ * @typedef {object} Path
+ * @property {Step} start
+ * @property {Step[]} steps
+ * @property {string} stopped
+ * @property {{rows: {name: string, before: Estimate, after: Estimate}[], sentence: string}} matter
+ * @property {{python: string, r: string}} code
+ * @property {string} caveat
+ *
+ * @typedef {object} Repairs how a view repairs the model of the result that it shows
+ * @property {(only: Model | null, options: CallOptions) => Promise<Path>} run one repair, or the whole path
+ * @property {AbortSignal} signal aborts when that result leaves the page
+ * @property {(model: Model) => void} [adopt] adds a button that takes the repaired model over
+ */
+
+const STAGES = [
+  ...ANALYSIS_STAGES,
+  { name: "repair", label: "Repair", doing: "Comparing repairs" },
+];
+
+/** @param {Model} model @param {Repairs} repairs */
+export const tryRepair = (model, repairs) => onRequest("Try this repair", model, repairs);
+
+/** @param {Repairs} repairs */
+export function repairSection(repairs) {
+  const { button, element } = onRequest("Find the best repairs", null, repairs);
+  return section(
+    "Repair",
+    h(
+      "p",
+      null,
+      "Fit the candidate repairs, take the best by BIC and check again, until nothing material remains.",
+    ),
+    h("div", null, button),
+    element,
+  );
+}
+
+/** @param {string} label @param {Model | null} only @param {Repairs} repairs */
+function onRequest(label, only, repairs) {
+  const run = createRun({ stages: STAGES });
+  const { element } = run;
+  Object.assign(element, { hidden: true, tabIndex: -1 });
+  repairs.signal.addEventListener("abort", run.cancel);
+  const trigger = button(label, () => {
+    element.hidden = false;
+    element.focus({ preventScroll: true });
+    trigger.hidden = true;
+    run.start({
+      call: (options) => repairs.run(only, options),
+      render: (path) => pathView(path, repairs),
+    });
+  });
+  return { button: trigger, element };
+}
+
+/** @param {Path} path @param {Repairs} repairs */
+function pathView({ start, steps, stopped, matter, code, caveat }, { adopt }) {
+  const final = steps.at(-1);
+  if (!final) return h("p", null, stopped);
+  const name = (/** @type {number} */ index) =>
+    steps.length === 1 ? "After" : `Step ${index + 1}`;
+  return h(
+    "div",
+    { class: "repair stack" },
+    table(
+      "Before and after",
+      ["", "Model", numeric("Change in BIC"), "Published rule", "Screen"],
+      [stepRow("Before", start), ...steps.map((step, index) => stepRow(name(index), step))],
+    ),
+    stopped ? h("p", null, stopped) : null,
+    h("h4", null, "Does it matter?"),
+    h("p", null, matter.sentence),
+    matter.rows.length > 0 && estimates(matter.rows),
+    disclosure(
+      "The repaired model as code",
+      codeBlock("Python", code.python),
+      codeBlock("R", code.r),
+    ),
+    h("p", { class: "hint" }, caveat),
+    adopt &&
+      h(
+        "div",
+        null,
+        button("Use this model", () => adopt(final), "primary"),
+      ),
+  );
+}
+
+/** @param {string} name @param {Step} step */
+function stepRow(name, step) {
+  const rule = step.flagged == null ? "No verdict" : step.flagged ? "Flagged" : "Not flagged";
+  const material = step.findings.filter(({ material }) => material).map(findingName);
+  const hint = (/** @type {import("../dom.js").Child[]} */ ...text) =>
+    h("p", { class: "hint" }, ...text);
+  return [
+    h("strong", null, name.replace(" ", "\u00a0")),
+    [
+      modelText(step),
+      ...step.alternatives.map((other) =>
+        hint("Alternative: ", modelText(other), ` (BIC ${fixed(other.delta_bic, 1)})`),
+      ),
+    ],
+    fixed(step.delta_bic, 1),
+    [rule, hint(`R² ${fixed(step.observed)}`)],
+    [material.join("; ") || "Nothing material", hint(`p ${pValue(step.screen_pvalue)}`)],
+  ];
+}
+
+/** @param {Path["matter"]["rows"]} rows */
+function estimates(rows) {
+  const pair = (/** @type {Estimate} */ one) => [significant(one?.estimate), significant(one?.se)];
+  return table(
+    "Fixed effects before and after",
+    ["Fixed effect", ...["Before", "SE before", "After", "SE after"].map(numeric)],
+    rows.map(({ name, before, after }) => [name, ...pair(before), ...pair(after)]),
+  );
+}

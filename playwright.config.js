@@ -1,0 +1,14 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./tools/chromium.js";
+
+// The tests serve the site in $SITE, by default dist/. Build it first, as `npm test` does.
+export default defineConfig({
+  testDir: "tests/browser",
+  outputDir: process.env.SITE ? `${process.env.SITE}-results` : "test-results",
+  timeout: 120_000,
+  expect: { timeout: 60_000 },
+  forbidOnly: Boolean(process.env.CI),
+  workers: 1, // One page already keeps every core busy.
+  reporter: "list",
+  use: { launchOptions: launchOptions(), viewport: { width: 1280, height: 900 } },
+});

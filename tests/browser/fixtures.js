@@ -1,0 +1,86 @@
+// What the browser tests share. Import `test` and `expect` from here.
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { test as base, expect } from "@playwright/test";
+import axe from "axe-core";
+import { listen, staticFiles } from "../../tools/serve.js";
+
+export { expect };
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const SITE = resolve(ROOT, process.env.SITE ?? "dist");
+export const PYTHON = join(
+  ROOT,
+  ".venv",
+  process.platform === "win32" ? "Scripts" : "bin",
+  "python",
+);
+export const example = (name) => readFileSync(join(ROOT, "examples", name), "utf8");
+
+/**
+ * Serves a built site from a sub-folder, with CORS and an empty page at /blank.
+ * `intercept` may answer a request itself, and then returns true.
+ */
+export async function serveSite(folder = SITE, intercept = () => false) {
+  const files = staticFiles(folder);
+  const server = await listen((request, response) => {
+    response.setHeader("access-control-allow-origin", "*");
+    if (intercept(request, response)) return;
+    if (request.url === "/blank") {
+      response.setHeader("content-type", "text/html");
+      return response.end('<!doctype html><title>Blank</title><link rel="icon" href="data:,">');
+    }
+    if (!request.url.startsWith("/some/folder/")) return response.writeHead(404).end();
+    request.url = request.url.slice("/some/folder".length);
+    files(request, response);
+  });
+  return { url: `${server.url}some/folder/`, blank: `${server.url}blank`, close: server.close };
+}
+
+/** Leaves `window.rf`, the public module, and `window.engine` on an empty page. */
+export async function openEngine(page, site, options = {}) {
+  await page.goto(site.blank);
+  await page.evaluate(
+    async ([url, options]) => {
+      window.rf = await import(`${url}rfspeccheck.js`);
+      window.engine = await window.rf.createEngine(options);
+    },
+    [site.url, options],
+  );
+}
+
+/** Fails on any serious or critical fault that axe-core finds in the page as it stands. */
+export async function expectAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run());
+  const faults = violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html.slice(0, 120)).join(" | ")}`);
+  expect(faults).toEqual([]);
+}
+
+export const test = base.extend({
+  site: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads this pattern.
+    async ({}, use) => {
+      const site = await serveSite();
+      await use(site);
+      site.close();
+    },
+    { scope: "worker" },
+  ],
+  baseURL: ({ site }, use) => use(site.url),
+
+  // An uncaught error, or anything on the console but a failed request, fails the test.
+  async page({ page }, use) {
+    const complaints = [];
+    page.on("pageerror", (error) => complaints.push(String(error)));
+    page.on("console", (message) => {
+      const isNetwork = message.text().startsWith("Failed to load resource");
+      if (["error", "warning"].includes(message.type()) && !isNetwork)
+        complaints.push(message.text());
+    });
+    await use(page);
+    expect(complaints).toEqual([]);
+  },
+});

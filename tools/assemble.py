@@ -1,0 +1,47 @@
+"""Gather the site's parts and hand them to the bundler."""
+
+import json
+
+import subprocess
+from pathlib import Path
+
+from filelock import FileLock
+
+from rfspeccheck.table.limits import MAX_BYTES
+from tools import kernel
+from tools.cache import CACHE, ROOT, cached
+from tools.packs import packs, wheels
+
+
+def build_site(out: Path) -> None:
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with FileLock(CACHE / "lock"):
+        job = {
+            "out": out,
+            "maxFileBytes": MAX_BYTES,
+            "studies": {},
+            "assets": {
+                "pyodide.asm.wasm": ROOT / "node_modules/pyodide/pyodide.asm.wasm",
+                "forest.wasm": _kernels(),
+                "python_calamine.whl": next(wheels().glob("python_calamine-*.whl")),
+                **packs(),
+                **{path.name: path for path in sorted((ROOT / "examples").glob("*.csv"))},
+            },
+        }
+        message = json.dumps(job, default=str)
+        subprocess.run(["node", ROOT / "tools/site.js"], input=message, text=True, check=True)
+    print(f"Built {out}")
+
+
+def _kernels() -> Path:
+    """Build the native kernel in place, and return the WebAssembly one."""
+
+    def compile_both(folder: Path) -> None:
+        kernel.build_native()
+        kernel.build_wasm(folder / "forest.wasm")
+
+    sources = [Path(kernel.__file__), *sorted(kernel.SOURCE.parent.glob("*.[ch]"))]
+    folder = cached("kernel", sources, compile_both)
+    if not (kernel.FOREST / kernel.NATIVE_NAME).exists():
+        kernel.build_native()
+    return folder / "forest.wasm"

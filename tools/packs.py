@@ -1,0 +1,70 @@
+"""The Python that the browser runs: checked wheels, cut down and compiled to bytecode."""
+
+import ast
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from tools.cache import ROOT, cached
+
+PACKAGE = ROOT / "py" / "rfspeccheck"
+PACKER = [ROOT / "tools/pack.js", ROOT / "tools/pack_inside.py", ROOT / "package-lock.json"]
+PINS = ROOT / "requirements/site.txt"
+NATIVE_FILES = {"cli.py", "__main__.py"}
+NATIVE_SUFFIXES = {".c", ".h", ".so", ".dll", ".dylib", ".wasm", ".pyc", ".typed"}
+
+
+def wheels() -> Path:
+    """The folder of WebAssembly wheels, each checked against its pinned hash."""
+
+    def download(folder: Path) -> None:
+        target = ["--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14"]
+        checks = ["--require-hashes", "--no-deps", "--only-binary=:all:"]
+        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check"]
+        subprocess.run([*pip, *target, *checks, "-r", str(PINS), "-d", str(folder)], check=True)
+
+    return cached("wheels", [PINS], download)
+
+
+def packs() -> dict[str, Path]:
+    """The runtime, the package, and what is added to read a text file or a workbook."""
+    sources = sorted(
+        path
+        for path in PACKAGE.rglob("*")
+        if path.is_file() and path.name not in NATIVE_FILES and path.suffix not in NATIVE_SUFFIXES
+    )
+    needs = sorted({name for path in sources if path.suffix == ".py" for name in _needs(path)})
+    files = [path.relative_to(PACKAGE.parent).as_posix() for path in sources]
+    runtime = cached(
+        "runtime",
+        [*PACKER, PINS, *needs],
+        lambda folder: _pack("pack_runtime", wheels(), folder, needs),
+    )
+    package = cached(
+        "package",
+        [*PACKER, *sources],
+        lambda folder: _pack("pack_package", PACKAGE.parent, folder, files),
+    )
+    return {path.name: path for path in [*runtime.iterdir(), *package.iterdir()]}
+
+
+def _needs(source: Path) -> Iterator[str]:
+    """The dotted names that a file takes from numpy and the standard library, anywhere in it."""
+    names: list[str] = []
+    for node in ast.walk(ast.parse(source.read_bytes(), source)):
+        match node:
+            case ast.Import():
+                names += [alias.name for alias in node.names]
+            case ast.ImportFrom(level=0):
+                names += [f"{node.module}.{alias.name}" for alias in node.names]
+            case ast.Attribute(value=ast.Name(id="np")):
+                names.append(f"numpy.{node.attr}")
+    shipped = sys.stdlib_module_names | {"numpy"}
+    return (name for name in names if name.partition(".")[0] in shipped)
+
+
+def _pack(function: str, source: Path, folder: Path, names: list[str]) -> None:
+    command = ["node", str(PACKER[0]), function, str(source), str(folder)]
+    subprocess.run(command, input=json.dumps(names), text=True, check=True)
