@@ -12,10 +12,10 @@ declare module "#manifest" {
     {
       label: string;
       description: string;
-      controls: Record<
-        string,
-        { label: string; min: number; max: number; step: number; default: number }
-      >;
+      effect_label: string;
+      max_effect: number;
+      effect: number;
+      sigma: number;
     }
   >;
   export const MAX_FILE_BYTES: number;

@@ -12,6 +12,7 @@ import { errorNotice } from "./ui/widgets.js";
  */
 const VIEWS = {
   live: () => import("./ui/live/view.js"),
+  data: () => import("./ui/workbench/view.js"),
 };
 
 const SITE_TITLE = document.title;
@@ -62,7 +63,7 @@ addEventListener("hashchange", () => {
 });
 route();
 
-if (SINGLE_FILE) document.querySelector("[data-hosted]")?.remove();
+if (SINGLE_FILE) for (const link of document.querySelectorAll("[data-hosted]")) link.remove();
 // The runtime loads while the visitor reads. If it fails, the first run says so and offers Retry.
 // Caching waits for it, so that the same files are not downloaded twice at once.
 sharedEngine

@@ -26,7 +26,7 @@ export interface CheckRequest {
 }
 
 export interface Progress {
-  /** "load" (counted in bytes), "simulate", "fit", "forest", "permute", "guard" or "screen". */
+  /** "load" (counted in bytes), "simulate", "fit", "forest", "permute" or "screen". */
   stage: string;
   done: number;
   total: number;
@@ -46,6 +46,9 @@ export interface Model {
   formula: string;
   correlation: string | null;
   variance: string | null;
+  reml: boolean;
+  /** Columns outside the model whose missing rows are dropped too. */
+  complete: string[];
 }
 
 export interface Picture {
@@ -56,6 +59,7 @@ export interface Picture {
   x_levels?: string[] | null;
   points: [x: number, y: number][];
   lines: [x: number, y: number][][];
+  line_labels?: string[] | null;
   curve: [x: number, y: number, low: number, high: number][];
   reference: number | null;
 }
@@ -68,18 +72,24 @@ export interface Finding {
   pvalue: number;
   size: number;
   size_text: string;
+  description: string;
   material: boolean;
   suggestion: string;
-  repair: Model | null;
-  picture: Picture | null;
+  repair: (Model & { action: string; delta_bic: number }) | null;
+  picture: Picture;
 }
 
 export interface Screen {
   /** Family-wise, over all the checks that ran. */
-  pvalue: number | null;
-  checks: { kind: Kind; question: string; pvalue: number | null; not_run: string | null }[];
+  pvalue: number;
+  /** A check that did not run has a reason in place of its p-value. */
+  checks: { kind: Kind; question: string; pvalue: number | null; reason: string | null }[];
   /** The significant ones, likeliest cause first. */
   findings: Finding[];
+  /** The column that ordered each cluster's rows. */
+  time: string | null;
+  notes: string[];
+  report: string;
 }
 
 export interface Fit extends Model {
@@ -87,6 +97,12 @@ export interface Fit extends Model {
   aic: number;
   bic: number;
   n_obs: number;
+  sigma: number;
+  singular: boolean;
+  converged: boolean;
+  fixed: Record<string, number>;
+  se: Record<string, number>;
+  notes: string[];
   summary: string;
 }
 

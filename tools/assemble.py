@@ -1,15 +1,17 @@
 """Gather the site's parts and hand them to the bundler."""
 
 import json
-
 import subprocess
+from dataclasses import asdict
 from pathlib import Path
 
 from filelock import FileLock
 
+from rfspeccheck.study import STUDIES
 from rfspeccheck.table.limits import MAX_BYTES
 from tools import kernel
 from tools.cache import CACHE, ROOT, cached
+from tools.licences import licences
 from tools.packs import packs, wheels
 
 
@@ -19,7 +21,8 @@ def build_site(out: Path) -> None:
         job = {
             "out": out,
             "maxFileBytes": MAX_BYTES,
-            "studies": {},
+            "licences": licences(wheels()),
+            "studies": {name: asdict(study) for name, study in STUDIES.items()},
             "assets": {
                 "pyodide.asm.wasm": ROOT / "node_modules/pyodide/pyodide.asm.wasm",
                 "forest.wasm": _kernels(),

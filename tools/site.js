@@ -10,7 +10,7 @@ import { publish } from "./publish.js";
 /** @typedef {{name: string, source: string, content: Buffer}} Asset */
 
 const job =
-  /** @type {{out: string, maxFileBytes: number, studies: object, assets: Record<string, string>}} */ (
+  /** @type {{out: string, maxFileBytes: number, studies: object, licences: string, assets: Record<string, string>}} */ (
     await json(process.stdin)
   );
 const read = (/** @type {string} */ path) => readFileSync(join(ROOT, path), "utf8");
@@ -84,6 +84,7 @@ async function hostedFiles(assets, style) {
   return files
     .set("rfspeccheck.js", `export * from "./${entry("library")}";\n`)
     .set("rfspeccheck.d.ts", read("js/rfspeccheck.d.ts"))
+    .set("licences.txt", job.licences)
     .set("embed.html", fill("js/frame.html", script("frame")))
     .set("index.html", page)
     .set("service-worker.js", await bundle("js/service-worker.js", { define }));
@@ -104,7 +105,8 @@ async function singleFile(assets, style) {
   );
   // esbuild escapes "</script", but "<!--" would also change where the element ends.
   const inline = `<script type="module">${script.replaceAll("<!--", "\\x3C!--")}</script>`;
-  return fill("index.html", `<style>${style}</style>`, [...blocks, inline].join("\n"));
+  const licences = `<script type="text/plain" id="licences">${job.licences}</script>`;
+  return fill("index.html", `<style>${style}</style>`, [licences, ...blocks, inline].join("\n"));
 }
 
 try {

@@ -90,7 +90,12 @@ export function importanceBars(importance) {
     marginLeft: 16 + 7 * longest,
     ariaLabel: `Importance of the predictors, greatest first: ${bars.map(([name]) => name).join(", ")}`,
     x: { ...AXIS, label: "Rise in error when shuffled", ticks: width / 110, nice: true },
-    y: { domain: bars.map(([name]) => name), label: null, tickSize: 0, tickFormat: shortened },
+    y: {
+      domain: bars.map(([name]) => name),
+      label: null,
+      tickSize: 0,
+      tickFormat: (name) => shortened(name),
+    },
     marks: [
       Plot.barX(bars, { y: "0", x: "1", fill: "var(--data)", insetTop: 2, insetBottom: 2 }),
       Plot.ruleX([0]),
@@ -99,11 +104,14 @@ export function importanceBars(importance) {
 }
 
 /** @param {string} label */
-const shortened = (label) => (label.length > 18 ? `${label.slice(0, 17)}…` : label);
+const shortened = (label, most = 18) =>
+  label.length > most ? `${label.slice(0, most - 1)}…` : label;
 
 /** Any picture that Python describes. @param {Picture} picture @param {number} [height] @returns {Drawing} */
 export function pictureDrawing(picture, height = 230) {
-  const { title, x_label, y_label, x_levels, points, lines, curve, reference } = picture;
+  const { title, x_label, y_label, x_levels, points, lines, line_labels, curve, reference } =
+    picture;
+  const labels = (line_labels ?? []).map((label) => shortened(label, 22));
   const traces = lines.flatMap((line, z) => line.map(([x, y]) => ({ x, y, z })));
   const faint = (/** @type {number} */ marks) =>
     Math.max(0.2, Math.min(0.85, 9 / Math.sqrt(marks)));
@@ -120,8 +128,8 @@ export function pictureDrawing(picture, height = 230) {
       ];
 
   return (width) => ({
-    height,
-    marginTop: 8,
+    height: height + LABEL_ROW * Math.ceil(labels.length / 2),
+    marginTop: 8 + LABEL_ROW * Math.ceil(labels.length / 2),
     marginBottom: 40,
     marginLeft: 54,
     marginRight: 12,
@@ -138,16 +146,42 @@ export function pictureDrawing(picture, height = 230) {
     marks: [
       reference != null && Plot.ruleY([reference], { stroke: "var(--edge)" }),
       Plot.dot(points, { ...mean, r: 2, fill: "var(--data)", fillOpacity: faint(points.length) }),
-      Plot.line(traces, {
-        x: "x",
-        y: "y",
-        z: "z",
-        stroke: "var(--data)",
-        strokeWidth: 1.1,
-        strokeOpacity: faint(8 * lines.length),
-      }),
+      labels.length
+        ? labelledLines(lines, labels, width)
+        : Plot.line(traces, {
+            x: "x",
+            y: "y",
+            z: "z",
+            stroke: "var(--data)",
+            strokeWidth: 1.1,
+            strokeOpacity: faint(8 * lines.length),
+          }),
       fitted,
     ].filter((mark) => mark !== false),
+  });
+}
+
+/**
+ * A few lines, told apart by colour and by symbol, with their key above the frame.
+ * @param {Picture["lines"]} lines @param {string[]} labels @param {number} width
+ */
+function labelledLines(lines, labels, width) {
+  const colours = ["accent", "flag", "small", "muted"];
+  const symbols = /** @type {const} */ (["circle", "square", "triangle", "diamond", "cross"]);
+  return lines.flatMap((line, index) => {
+    const look = {
+      fill: `var(--${colours[index % colours.length]})`,
+      symbol: symbols[index % symbols.length],
+      r: 3.5,
+    };
+    const dx = ((index % 2) * (width - 60)) / 2;
+    const dy = -LABEL_ROW * Math.ceil(labels.length / 2) + LABEL_ROW * Math.floor(index / 2);
+    return [
+      Plot.line(line, { stroke: look.fill, strokeWidth: 1.75 }),
+      Plot.dot(line, look),
+      Plot.dot([0], { ...look, frameAnchor: "top-left", dx, dy: dy + 5 }),
+      Plot.text([labels[index]], { frameAnchor: "top-left", dx: dx + 10, dy }),
+    ];
   });
 }
 

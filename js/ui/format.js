@@ -24,6 +24,10 @@ export function significant(value) {
 /** @param {Maybe} value */
 export const pValue = (value) => (value != null && value < 0.001 ? "< 0.001" : fixed(value));
 
+/** "p = 0.012" or "p < 0.001", kept on one line. @param {Maybe} value */
+export const pClause = (value) =>
+  `p = ${pValue(value)}`.replace("= <", "<").replaceAll(" ", "\u00a0");
+
 /** @param {number} seconds */
 export function duration(seconds) {
   if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;

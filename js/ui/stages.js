@@ -6,13 +6,13 @@ import { button } from "./widgets.js";
 /** @import { Progress } from "../rfspeccheck.js" */
 /** @typedef {{name: string, label: string, doing: string, stoppable?: boolean}} Stage */
 
-/** The stages of one analysis. The guard runs only after a flag, as part of deciding. @type {Stage[]} */
+/** The stages of one analysis. Deciding takes no time: it is the result. @type {Stage[]} */
 export const ANALYSIS_STAGES = [
   { name: "fit", label: "Fit", doing: "Fitting the mixed model" },
   { name: "forest", label: "Forest", doing: "Growing a forest on the residuals" },
   { name: "permute", label: "Permute", doing: "Shuffling within clusters", stoppable: true },
-  { name: "guard", label: "Decide", doing: "Checking the order of the cluster ids" },
   { name: "screen", label: "Screen", doing: "Screening for five kinds of fault" },
+  { name: "decide", label: "Decide", doing: "Deciding" },
 ];
 
 /** @param {Stage[]} stages @param {() => void} [onStop] shows Stop during stoppable stages */

@@ -6,11 +6,23 @@ import { button, field, select, slider } from "../widgets.js";
 
 /** @typedef {{study: string, seed: number} & Record<string, any>} Simulation */
 
-const DEFAULT_SEED = 123;
+const DEFAULTS = { clusters: 20, size: 10, seed: 123 };
 
 /** @param {string} study */
-const defaultsOf = (study) =>
-  Object.fromEntries(Object.entries(STUDIES[study].controls).map(([k, c]) => [k, c.default]));
+const defaultsOf = (study) => ({ effect: STUDIES[study].effect, sigma: STUDIES[study].sigma });
+
+/** @param {string} study */
+const slidersOf = (study) => ({
+  effect: {
+    label: STUDIES[study].effect_label,
+    min: 0,
+    max: STUDIES[study].max_effect,
+    step: 0.01,
+  },
+  sigma: { label: "Noise σ", min: 1, max: 5, step: 0.5 },
+  clusters: { label: "Clusters", min: 10, max: 50, step: 1 },
+  size: { label: "Cluster size", min: 5, max: 10, step: 5 },
+});
 
 /** @param {Record<string, any>} initial @param {() => void} onChange */
 export function createControls(initial, onChange) {
@@ -20,7 +32,7 @@ export function createControls(initial, onChange) {
     throw new InputError(`There is no study named "${study}". The studies are ${known}.`);
   }
   /** @type {Simulation} */
-  const values = { study, ...defaultsOf(study), seed: DEFAULT_SEED, ...initial };
+  const values = { study, ...defaultsOf(study), ...DEFAULTS, ...initial };
   /** @param {Record<string, unknown>} changes */
   function change(changes) {
     Object.assign(values, changes);
@@ -41,12 +53,11 @@ export function createControls(initial, onChange) {
 
   const sliders = h("div", { class: "contents" });
   function showStudy() {
-    const { controls, description: text } = STUDIES[values.study];
-    description.textContent = text;
+    description.textContent = STUDIES[values.study].description;
     fill(
       sliders,
-      Object.entries(controls).map(([name, { label, min, max, step }]) => {
-        // An attribute may ask for more than the slider usually offers, or fall between its steps.
+      Object.entries(slidersOf(values.study)).map(([name, { label, min, max, step }]) => {
+        // An attribute may ask for more than the slider usually offers.
         const value = values[name];
         const range = { min: Math.min(min, value), max: Math.max(max, value), step, value };
         return slider(label, range, (chosen) => change({ [name]: chosen }));

@@ -28,8 +28,6 @@ import { createControls } from "./controls.js";
  * @property {Record<string, unknown>} values the settings as they stand
  */
 
-/** A dragged slider rests this long before its run begins. */
-const SETTLE_MS = 120;
 const SIMULATE = { name: "simulate", label: "Simulate", doing: "Simulating the data" };
 
 /**
@@ -44,20 +42,18 @@ export function createPanel(get, { engine, signal, emit = () => {}, onChange }) 
   const { compact = false } = readAttributes(get, ["compact"]);
   const restart = () => {
     onChange?.();
-    start(SETTLE_MS);
+    start();
   };
   const source = get("data") === null ? simulated(get, restart) : downloaded(get);
   const run = createRun({ stages: source.stages });
   signal?.addEventListener("abort", run.cancel);
 
-  /** @param {number} [delay] */
-  async function start(delay = 0) {
+  async function start() {
     /** @type {import("../results/repair.js").Repairs} */
     let repairs;
     const result = await run.start({
       pending: pendingView({ compact }),
       async call(options) {
-        if (delay) await new Promise((resolve) => setTimeout(resolve, delay));
         const args = await source.args(options.signal);
         repairs = {
           run: (only, callOptions) => engine.call("core.repair", { ...args, only }, callOptions),
@@ -77,7 +73,7 @@ export function createPanel(get, { engine, signal, emit = () => {}, onChange }) 
 
   const layout = h("div", { class: "panel-layout" }, source.element, run.element);
   const element = h("div", { class: compact ? "panel compact" : "panel" }, layout);
-  return { element, start: () => start(), values: source.values };
+  return { element, start, values: source.values };
 }
 
 /** @param {import("./attributes.js").Attributes} get @param {() => void} onChange @returns {Source} */

@@ -1,6 +1,6 @@
 // One repair or the whole path: the models before and after, whether it matters, and the code.
 import { h } from "../dom.js";
-import { fixed, pValue, significant } from "../format.js";
+import { fixed, pClause, significant } from "../format.js";
 import { createRun } from "../run.js";
 import { ANALYSIS_STAGES } from "../stages.js";
 import { button, codeBlock, disclosure, numeric, section, table } from "../widgets.js";
@@ -119,7 +119,7 @@ function stepRow(name, step) {
     ],
     fixed(step.delta_bic, 1),
     [rule, hint(`R² ${fixed(step.observed)}`)],
-    [material.join("; ") || "Nothing material", hint(`p ${pValue(step.screen_pvalue)}`)],
+    [material.join("; ") || "Nothing material", hint(pClause(step.screen_pvalue))],
   ];
 }
 

@@ -3,21 +3,21 @@ import { chart, figure } from "../chart.js";
 import { fill, h } from "../dom.js";
 import { importanceBars, nullHistogram } from "../drawings.js";
 import { count, fixed, pValue } from "../format.js";
-import { disclosure, section } from "../widgets.js";
+import { button, disclosure, section } from "../widgets.js";
 import { repairSection } from "./repair.js";
 import { screenSection } from "./screen.js";
 
 /** @import { Progress, Result } from "../../rfspeccheck.js" */
 /** @import { Child } from "../dom.js" */
 
-const STATUS_WORDS = {
+export const STATUS_WORDS = {
   flag: "Flagged",
   small: "Small departure",
   clear: "Not flagged",
   none: "No verdict",
 };
 const RULE_TITLE = "The published rule";
-const HISTOGRAM_CAPTION =
+export const HISTOGRAM_CAPTION =
   "The bars show the R² that chance alone gives. The rule flags a model whose observed R² " +
   "lies in the shaded area, beyond both dashed lines.";
 
@@ -29,17 +29,29 @@ const HISTOGRAM_CAPTION =
  * @param {{afterHeadline?: Child, afterEvidence?: Child, end?: Child}} [options.slots]
  */
 export function resultsView(result, { repairs, compact = false, slots = {} } = {}) {
-  const { screen, fit, notes } = result;
+  const { screen, fit } = result;
+  const notes = [...new Set([result, fit, screen].flatMap((part) => part?.notes ?? []))];
   const histogram = result.observed != null && figure(nullHistogram(result), HISTOGRAM_CAPTION);
   if (compact) return h("div", { class: "results stack" }, headline(result), histogram);
+  const findings = screen && screenSection(screen, repairs);
+  const showFirst = () => {
+    const first = /** @type {HTMLElement} */ (findings?.querySelector(".finding"));
+    first.focus({ preventScroll: true });
+    first.scrollIntoView({ block: "center" });
+  };
   return h(
     "div",
     { class: "results stack loose" },
-    headline(result),
+    headline(
+      result,
+      screen?.findings.length ? button("Show the finding", showFirst, "quiet") : null,
+    ),
     slots.afterHeadline,
     histogram && section(RULE_TITLE, histogram, evidence(result), slots.afterEvidence),
-    screen && screenSection(screen, repairs),
-    repairs && screen?.findings.some(({ repair }) => repair) && repairSection(repairs),
+    findings,
+    repairs &&
+      screen?.findings.some(({ material, repair }) => material && repair) &&
+      repairSection(repairs),
     notes.length > 0 &&
       section("Notes", h("ul", { class: "notes" }, ...notes.map((note) => h("li", null, note)))),
     slots.end ?? (fit && disclosure("The fitted model", h("pre", { tabindex: 0 }, fit.summary))),
@@ -83,15 +95,15 @@ export function pendingView({ compact = false } = {}) {
   };
 }
 
-/** @param {Result} result */
-function headline({ headline: { status, title, text, next_step } }) {
+/** @param {Result} result @param {Child} [action] */
+export function headline({ headline: { status, title, text, next_step } }, action) {
   return h(
     "div",
     { class: `headline notice ${status}`, "data-status": status },
     h("p", { class: "badge" }, STATUS_WORDS[status]),
     h("h2", null, title),
     h("p", null, text),
-    next_step ? h("p", null, h("strong", null, "Next: "), next_step) : null,
+    h("div", { class: "row spread" }, h("p", null, h("strong", null, "Next: "), next_step), action),
   );
 }
 
@@ -111,7 +123,7 @@ function evidence(result) {
         h("div", null, h("dt", null, name), h("dd", null, value)),
       ),
     ),
-    h("pre", { class: "report wrap" }, result.report),
+    h("pre", { class: "report", tabindex: 0 }, result.report),
     h("h4", null, "What the forest relied on"),
     figure(
       importanceBars(result.importance),

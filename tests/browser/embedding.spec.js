@@ -1,0 +1,153 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { listen } from "../../tools/serve.js";
+import { ROOT, example, expect, expectAccessible, test } from "./fixtures.js";
+
+const manual = readFileSync(join(ROOT, "docs/embedding.md"), "utf8");
+const POLICY = manual.match(/Content-Security-Policy:([^`]+)```/)[1].replace(/\s+/g, " ");
+const QUICK = 'b="40" trees="50"';
+const HOSTILE_CSS = `html { font-size: 4px } * { color: lime !important; font-size: 40px; letter-spacing: 9px }
+  .headline, form, svg { display: none }`;
+
+/** Opens a page on an origin of its own, under a strict policy, and records the element's events. */
+async function visitHost(page, body, policy) {
+  const files = {
+    "/": ["text/html", `<!doctype html><html lang="en"><title>Host</title>${body}`],
+    "/host.css": ["text/css", HOSTILE_CSS],
+    "/sleepstudy.csv": ["text/csv", example("sleepstudy.csv")],
+  };
+  const host = await listen((request, response) => {
+    if (!files[request.url]) return response.writeHead(404).end();
+    const [type, content] = files[request.url];
+    response
+      .writeHead(200, { "content-type": type, "content-security-policy": policy })
+      .end(content);
+  });
+  page.on("close", host.close);
+  await page.addInitScript(() => {
+    window.events = [];
+    for (const type of ["rf-progress", "rf-result", "rf-error"]) {
+      addEventListener(type, ({ target, detail }) =>
+        window.events.push({ type, id: target.id, detail }),
+      );
+    }
+  });
+  await page.goto(host.url);
+}
+
+/** The documented policy, to which the host adds only its own style sheet and data. */
+function embed(page, site, body) {
+  const policy = POLICY.replaceAll("https://example.org", new URL(site.url).origin);
+  const script = `<script type="module" src="${site.url}rfspeccheck.js"></script>`;
+  return visitHost(page, script + body, `${policy}; style-src 'self'`);
+}
+
+const eventsOf = (page, type, id) =>
+  page.evaluate(
+    ([type, id]) =>
+      window.events.filter((e) => e.type === type && e.id === id).map((e) => e.detail),
+    [type, id],
+  );
+
+test("two elements on another origin share one runtime under the documented policy", async ({
+  page,
+  site,
+}) => {
+  const workers = [];
+  page.on("worker", (worker) => workers.push(worker));
+  await embed(
+    page,
+    site,
+    `<link rel="stylesheet" href="host.css"><p class="hint">Host text</p>
+     <rf-spec-check id="a" compact theme="dark" study="quadratic" sigma="1" ${QUICK}></rf-spec-check>
+     <rf-spec-check id="b" data="sleepstudy.csv" formula="Reaction ~ Days + (Days | Subject)"
+       predictors="~ Days + Subject" ${QUICK}></rf-spec-check>`,
+  );
+  await page.setViewportSize({ width: 1000, height: 1600 });
+  await expect(page.locator("#a .results .headline")).toBeVisible();
+  await expect(page.locator("#b .report")).toContainText("No strong evidence");
+
+  expect(await eventsOf(page, "rf-result", "a")).toMatchObject([
+    { flagged: true, B: 40, trees: 50 },
+  ]);
+  expect(await eventsOf(page, "rf-result", "b")).toMatchObject([
+    { flagged: false, fit: { n_obs: 180 } },
+  ]);
+  expect(await eventsOf(page, "rf-progress", "a")).toContainEqual(
+    expect.objectContaining({ stage: "permute" }),
+  );
+  const names = await Promise.all(workers.map((worker) => worker.evaluate(() => self.name)));
+  expect(names.filter((name) => name.startsWith("python"))).toHaveLength(1);
+  expect(await page.evaluate(() => navigator.serviceWorker.getRegistrations())).toEqual([]);
+
+  await expect(page.locator("#a .rf")).toHaveCSS("background-color", "rgb(22, 24, 27)");
+  await expect(page.locator("#a .report")).toHaveCount(0);
+  const text = page.locator("#b .headline > p").last();
+  await expect(text).toHaveCSS("color", "rgb(31, 35, 40)");
+  await expect(text).toHaveCSS("font-size", "16px");
+  await expect(text).toHaveCSS("letter-spacing", "normal");
+  await expect(page.getByText("Host text")).toHaveCSS("font-size", "40px");
+
+  await page.evaluate(() => document.querySelector("link").remove());
+  await expectAccessible(page);
+  await page.evaluate(() =>
+    document.querySelector("#b").setAttribute("formula", "Reaction ~ Dais + (1 | Subject)"),
+  );
+  await expect(page.locator("#b").getByRole("alert")).toContainText("Did you mean 'Days'?");
+  await page.evaluate(() => document.querySelector("#a").setAttribute("sigma", "<b>big"));
+  await expect(page.locator("#a").getByRole("alert")).toContainText(
+    'sigma must be a number, not "<b>big"',
+  );
+  for (const id of ["a", "b"]) expect(await eventsOf(page, "rf-error", id)).toHaveLength(1);
+});
+
+test("an element loads Python only in view, and stops its work when removed", async ({
+  page,
+  site,
+}) => {
+  const requests = [];
+  page.on("request", (request) => requests.push(request.url()));
+  const element = '<rf-spec-check id="far" compact b="100000"></rf-spec-check>';
+  await embed(page, site, "<br>".repeat(200) + element);
+  await expect(page.getByLabel("Quadratic effect")).toBeAttached();
+  await page.waitForLoadState("networkidle");
+  expect(requests.filter((url) => /\.(wasm|pack)$/.test(url))).toEqual([]);
+
+  await page.locator("#far").scrollIntoViewIfNeeded();
+  await expect(page.getByRole("status").first()).toContainText("Shuffling");
+  const tasksSent = await page.evaluate(async () => {
+    let sent = 0;
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (message) {
+      sent += "task" in message;
+      postMessage.call(this, message);
+    };
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 300));
+    while (sent === 0) await pause();
+    document.querySelector("#far").remove();
+    sent = 0;
+    await pause();
+    return sent;
+  });
+  expect(tasksSent).toBe(0);
+});
+
+test("the page's embed code works as copied, and its iframe on a site that forbids scripts", async ({
+  page,
+  context,
+  site,
+}) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.goto("");
+  await page.getByLabel("Quadratic effect").fill("0");
+  await page.getByRole("button", { name: "Copy embed code" }).click();
+  const copied = await page.evaluate(() => navigator.clipboard.readText());
+  expect(copied).toContain(`<script type="module" src="${site.url}rfspeccheck.js">`);
+  expect(copied).toContain('<rf-spec-check study="quadratic" effect="0" sigma="3"');
+  const frame = await page.locator("pre", { hasText: "<iframe" }).textContent();
+
+  await visitHost(page, frame, `default-src 'none'; frame-src ${site.url}`);
+  const inside = page.frameLocator("iframe");
+  await expect(inside.getByLabel("Quadratic effect")).toHaveValue("0");
+  await expect(inside.locator(".report")).toContainText("No strong evidence");
+});
