@@ -53,7 +53,9 @@ def minimise(f: Objective, start: Floats) -> Minimum:
     inverse = None
     for _ in range(MAX_ITERATIONS):
         if not np.isfinite(curvature).all():
-            return Minimum(x, value, False, "the likelihood could not be computed near the estimate")
+            return Minimum(
+                x, value, False, "the likelihood could not be computed near the estimate"
+            )
         axes = np.diag(1 / np.maximum(np.abs(curvature), 1e-2))
         fresh = inverse is None
         inverse = axes if inverse is None else inverse

@@ -164,7 +164,9 @@ class VarianceStructure:
                 )
             raw = np.log(np.abs(raw))
         if not raw.size or not np.ptp(raw):
-            raise InputError(f"{label(spec.by)} does not vary, so the variance cannot depend on it.")
+            raise InputError(
+                f"{label(spec.by)} does not vary, so the variance cannot depend on it."
+            )
         self._centre, self._spread = raw.mean(axis=1), raw.std(axis=1)
         self._features = (raw - self._centre[:, None]) / self._spread[:, None]
         self.size = len(raw)

@@ -1,0 +1,1 @@
+"""The published rule, the screen, and repair."""
