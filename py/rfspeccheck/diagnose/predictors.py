@@ -9,8 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..formula import Frame, Name, Node, columns_of, label, parse_predictors, quote, spell
-from ..lmm import Fit
-from ..lmm.design import response_columns
+from ..lmm.design import Design, response_columns
 
 MAX_PREDICTORS = 100
 
@@ -69,9 +68,9 @@ def listed_predictors(
     return nodes
 
 
-def predictors_of(fit: Fit, formula_rf: PredictorList, time: str | None) -> tuple[Node, ...]:
+def predictors_of(design: Design, formula_rf: PredictorList, time: str | None) -> tuple[Node, ...]:
     """The user's predictors, or else the model's own columns and `time`."""
-    frame, model = fit.design.frame, fit.model
+    frame, model = design.frame, design.model
     response = response_columns(model, frame.table)
     if formula_rf is not None and not is_default(formula_rf):
         return listed_predictors(formula_rf, frame, response, "response")

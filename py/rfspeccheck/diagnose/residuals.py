@@ -77,7 +77,7 @@ def _gather(
 def from_fit(
     fit: Fit, formula_rf: PredictorList, cluster: str | None, time: str | None = None
 ) -> Residuals:
-    design, nodes = fit.design, predictors_of(fit, formula_rf, time)
+    design, nodes = fit.design, predictors_of(fit.design, formula_rf, time)
     columns = _cluster_columns(fit, cluster)
     kind = "conditional" if fit.model.independent_errors else "normalized"
     return _gather(fit.residuals(kind), kind, design.frame, nodes, columns, [])

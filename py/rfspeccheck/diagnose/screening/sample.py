@@ -111,8 +111,8 @@ def take_sample(
     fit: Fit, formula_rf: PredictorList, time: str | None, cluster: str | None
 ) -> Sample:
     table, correlation = fit.design.frame.table, fit.model.correlation
-    nodes = predictors_of(fit, formula_rf, time)
-    clock = predictors_of(fit, [time], None)[0] if time else correlation and correlation.time
+    nodes = predictors_of(fit.design, formula_rf, time)
+    clock = predictors_of(fit.design, [time], None)[0] if time else correlation and correlation.time
     fit, notes = _on_complete_rows(fit, columns_of(table, *nodes, *([clock] if clock else [])))
     grouping, frame = fit.design.grouping(cluster), fit.design.frame
     predictors = _read(nodes, fit, grouping)
