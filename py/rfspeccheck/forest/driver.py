@@ -25,7 +25,7 @@ def run(
     progress: Callable[[Progress], object] | None = None,
 ) -> T:
     """The result of `steps`. `workers` defaults to every core; Ctrl-C stops them all."""
-    threads = _thread_count(workers)
+    threads = thread_count(workers)
     report = progress or (lambda _: None)
     with closing(steps):
         while True:
@@ -45,7 +45,7 @@ def run(
                         break
 
 
-def _thread_count(workers: int | None) -> int:
+def thread_count(workers: int | None) -> int:
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}.")
     if sys.platform == "emscripten":
