@@ -10,7 +10,7 @@ from .diagnose.screening import Finding, ScreenResult
 from .errors import InputError
 from .lmm import Fit, fit_lmm
 from .repair_path import RepairPath, repair
-from .study import simulate
+from .study import PowerResult, StudyResult, power, run_study, simulate
 from .table import Table, as_table, read_table, wide_to_long
 
 __version__ = "0.1.0"
@@ -20,14 +20,18 @@ __all__ = [
     "Finding",
     "Fit",
     "InputError",
+    "PowerResult",
     "RepairPath",
     "ScreenResult",
+    "StudyResult",
     "Table",
     "as_table",
     "fit_lmm",
+    "power",
     "read_table",
     "repair",
     "residual_check",
+    "run_study",
     "screen",
     "simulate",
     "spec_check",

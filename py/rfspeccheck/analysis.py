@@ -13,7 +13,7 @@ from .diagnose.screening import ScreenResult, screen_sample, take_sample
 from .lmm import Fit, Model, fit_model, require_convergence
 from .steps import Progress, Steps
 from .table import Table
-from .text import Report, paragraph
+from .text import DIVIDER, Report, paragraph
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Analysis(Report):
             "\n\n".join(top),
             *(str(part) for part in (self.screen, self.check, self.fit) if part),
         ]
-        return f"\n\n{'-' * 40}\n\n".join(parts)
+        return DIVIDER.join(parts)
 
 
 def examine(fit: Fit, settings: Settings) -> Steps[Analysis]:

@@ -22,6 +22,7 @@ _STAGES = {
     "repair": "Trying repairs",
     "study": "Simulating",
     "power": "Simulating",
+    "framingham": "Models done",
 }
 
 

@@ -5,7 +5,7 @@ and it returns its result. A driver per host supplies the workers, the display a
 """
 
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -43,3 +43,34 @@ class Work(Protocol):
 
 
 Steps: TypeAlias = Generator[Progress | Work, None, T]
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Work that is a small part of a larger whole. Stopping it early would falsify that whole."""
+
+    work: Work
+    progress: Progress
+    stoppable: bool = False
+
+    @property
+    def problem(self) -> bytes:
+        return self.work.problem
+
+    @property
+    def tasks(self) -> Sequence[bytes]:
+        return self.work.tasks
+
+    def absorb(self, answers: Sequence[bytes]) -> Progress:
+        return replace(self.progress, settled=self.work.absorb(answers).settled)
+
+
+def reported_as(progress: Progress, steps: Steps[T]) -> Steps[T]:
+    """Run `steps` as one unit of a larger job, reporting `progress` in place of their own."""
+    while True:
+        try:
+            step = next(steps)
+        except StopIteration as finished:
+            result: T = finished.value
+            return result
+        yield progress if isinstance(step, Progress) else _Part(step, progress)

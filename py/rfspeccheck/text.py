@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 WIDTH = 88
+DIVIDER = f"\n\n{'-' * 40}\n\n"
 
 
 class Report:

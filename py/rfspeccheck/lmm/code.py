@@ -11,7 +11,30 @@ from .fit import Fit
 from .grouping import Grouping
 
 _R_RESERVED = frozenset(
-    ["if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE", "NULL", "Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_", "T", "F", "pi"]
+    [
+        "if",
+        "else",
+        "repeat",
+        "while",
+        "function",
+        "for",
+        "in",
+        "next",
+        "break",
+        "TRUE",
+        "FALSE",
+        "NULL",
+        "Inf",
+        "NaN",
+        "NA",
+        "NA_integer_",
+        "NA_real_",
+        "NA_character_",
+        "NA_complex_",
+        "T",
+        "F",
+        "pi",
+    ]
 )
 _MAX_LISTED_LEVELS = 30
 

@@ -122,7 +122,19 @@ class Fit(Report):
         return self.design.y - self.residuals()
 
     def to_dict(self) -> dict[str, Any]:
-        plain = ["loglik", "aic", "bic", "sigma", "n_obs", "n_parameters", "singular", "converged", "fixed", "se", "phi"]
+        plain = [
+            "loglik",
+            "aic",
+            "bic",
+            "sigma",
+            "n_obs",
+            "n_parameters",
+            "singular",
+            "converged",
+            "fixed",
+            "se",
+            "phi",
+        ]
         return {
             **self.model.to_dict(),
             **{name: getattr(self, name) for name in plain},

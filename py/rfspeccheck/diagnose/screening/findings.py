@@ -79,7 +79,16 @@ class Finding:
         return f"{action}, though BIC does not favour that (it rises by {change:,.1f})."
 
     def to_dict(self) -> dict[str, Any]:
-        plain = ["kind", "variables", "pvalue", "size", "size_text", "material", "description", "suggestion"]
+        plain = [
+            "kind",
+            "variables",
+            "pvalue",
+            "size",
+            "size_text",
+            "material",
+            "description",
+            "suggestion",
+        ]
         repair = self.repair and self.repair.to_dict()
         return {
             **{name: getattr(self, name) for name in plain},

@@ -88,7 +88,7 @@ class _Slope(Probe):
         )
 
 
-def _unmodelled(grouping: Grouping, x: Predictor) -> Floats:
+def unmodelled_slope(grouping: Grouping, x: Predictor) -> Floats:
     """The predictor's contrasts within groups, unless they already have random slopes."""
     groups, columns = grouping.groups, features.main_effect(x)
     centred = groups.centre(columns)
@@ -110,7 +110,7 @@ def probes(null: Null) -> list[Probe] | str:
         _Slope(null, grouping, x, columns)
         for grouping in sample.fit.design.groupings
         for x in sample.predictors
-        if len(columns := _unmodelled(grouping, x))
+        if len(columns := unmodelled_slope(grouping, x))
     ]
     if found:
         return found

@@ -1,0 +1,178 @@
+"""The command's options and help."""
+
+import argparse
+from collections.abc import Mapping
+from shlex import quote
+from typing import Any
+
+from . import __version__
+from .study import STUDIES
+
+_EXIT_CODES = """exit status:
+  0  nothing material was found (which does not show that the model is right)
+  1  the published rule flags the model, or the screen has a material finding
+  2  bad input, or a fit that did not converge
+  3  a fault in rfspeccheck itself"""
+_EXAMPLE = 'sleepstudy.csv --formula "Reaction ~ Days + (1 | Subject)"'
+
+_PLAIN_READING = {
+    "sheet": {"help": "the workbook's sheet"},
+    "separator": {"help": "the character between cells, or 'tab'"},
+    "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark"},
+    "header": {"action": argparse.BooleanOptionalAction, "help": "whether columns are named"},
+    "skip": {"type": int, "metavar": "N", "help": "lines above the table"},
+    "skip_last": {"type": int, "metavar": "N", "help": "rows below it, such as totals"},
+    "dates": {"choices": ["dmy", "mdy", "ymd"], "help": "the order of day, month and year"},
+    "missing": {"action": "append", "metavar": "CODE", "help": "a code for a missing value"},
+    "stray_as_missing": {
+        "action": "append",
+        "metavar": "COLUMN",
+        "help": "treat cells such as <0.5 in this numeric column as missing",
+    },
+}
+_PAIRED_READING = {
+    "types": ("COLUMN=TYPE", "read a column as number, date or text"),
+    "labels": ("COLUMN=RULE", "merge or keep labels that differ only by case or spaces"),
+    "rename": ("OLD=NEW", "rename a column"),
+}
+
+
+def _flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def _pair(text: str) -> tuple[str, str]:
+    key, equals, value = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"'{text}' needs the form NAME=VALUE")
+    return key, value
+
+
+def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """`read_table`'s keywords."""
+    given = {name: getattr(arguments, name) for name in _PLAIN_READING}
+    given |= {name: dict(getattr(arguments, name) or ()) for name in _PAIRED_READING}
+    if given["separator"] in ("tab", r"\t"):
+        given["separator"] = "\t"
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def as_flags(options: Mapping[str, Any]) -> str:
+    """`read_table`'s keywords as they are typed on the command line."""
+    flags = []
+    for name, value in options.items():
+        if isinstance(value, bool):
+            flags.append(_flag(name if value else f"no_{name}"))
+        elif isinstance(value, Mapping) and name in _PAIRED_READING:
+            flags += [f"{_flag(name)} {quote(f'{k}={v}')}" for k, v in value.items()]
+        else:
+            if isinstance(
+                value, Mapping
+            ):  # Missing codes by column; the command takes them for all.
+                value = [code for codes in value.values() for code in codes]
+            for item in value if isinstance(value, list) else [value]:
+                flags.append(f"{_flag(name)}={quote(str(item).replace(chr(9), 'tab'))}")
+    return " ".join(flags)
+
+
+def _add_model(parser: argparse.ArgumentParser, required: bool) -> None:
+    parser.add_argument("file", help="delimited text or a workbook; - for standard input")
+    model = parser.add_argument_group("the model")
+    model.add_argument("--formula", required=required, help="in lme4's syntax: y ~ time + (1 | id)")
+    model.add_argument("--correlation", help="ar1(t), ar1(order(t)) or car1(t)")
+    model.add_argument("--variance", help="exp(x), power(x) or ident(group)")
+    model.add_argument(
+        "--reml", action=argparse.BooleanOptionalAction, default=True, help="REML is the default"
+    )
+    model.add_argument("--ml", dest="reml", action="store_false", help="the same as --no-reml")
+    reading = parser.add_argument_group("reading the file (needed only where it is ambiguous)")
+    spec: Any
+    for name, spec in _PLAIN_READING.items():
+        reading.add_argument(_flag(name), **spec)
+    for name, (metavar, text) in _PAIRED_READING.items():
+        reading.add_argument(_flag(name), action="append", type=_pair, metavar=metavar, help=text)
+
+
+def _add_run(parser: argparse.ArgumentParser, threshold: bool = True) -> None:
+    run = parser.add_argument_group("the run")
+    run.add_argument("-B", type=int, default=500, metavar="N", help="permutations (500)")
+    run.add_argument("--trees", type=int, default=500, metavar="N", help="trees in a forest (500)")
+    if threshold:
+        run.add_argument(
+            "--threshold", type=float, default=0.05, metavar="TAU", help="for R² (0.05)"
+        )
+    run.add_argument("--seed", type=int, default=1, metavar="N", help="the random seed (1)")
+    run.add_argument("--workers", type=int, metavar="N", help="cores to use (all)")
+
+
+def _add_check(parser: argparse.ArgumentParser) -> None:
+    _add_model(parser, required=False)
+    check = parser.add_argument_group("the check")
+    check.add_argument(
+        "--predictors", help="what the forest sees: '~ time + id' (the model's columns)"
+    )
+    check.add_argument(
+        "--cluster", help="where residuals are shuffled (the factor with most levels)"
+    )
+    check.add_argument("--time", help="the column that orders a cluster's rows (guessed)")
+    check.add_argument(
+        "--engine", choices=["builtin", "sklearn"], default="builtin", help="the forest"
+    )
+    check.add_argument(
+        "--no-screen", dest="screen", action="store_false", help="the published rule alone"
+    )
+    check.add_argument(
+        "--repair", action="store_true", help="also try repairs, and give their code"
+    )
+    check.add_argument("--power", action="store_true", help="also say what this design could miss")
+    bare = parser.add_argument_group("residuals from another program, in place of --formula")
+    bare.add_argument(
+        "--residual", metavar="COLUMN", help="needs --cluster, --predictors and --errors"
+    )
+    bare.add_argument(
+        "--errors",
+        choices=["independent", "normalized"],
+        help="independent: that model had no correlation or variance function; normalized: it "
+        "had one, and these are its normalized residuals",
+    )
+    _add_run(parser)
+
+
+def _add_study(parser: argparse.ArgumentParser) -> None:
+    grid = parser.add_argument_group("the grid (whatever is left out takes its published values)")
+    grid.add_argument("study", nargs="*", help=", ".join(STUDIES))
+    for name, kind in {"clusters": int, "size": int, "sigma": float, "effect": float}.items():
+        grid.add_argument(_flag(name), nargs="+", type=kind, metavar="N")
+    grid.add_argument("--replicates", type=int, default=100, metavar="N", help="in each cell (100)")
+    grid.add_argument("--save", metavar="FILE", help="write as it goes; run again to resume")
+    _add_run(parser)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    layout = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(
+        prog="rfspeccheck",
+        description="Random forest specification checks for linear mixed models.",
+        epilog=f"example:\n  rfspeccheck check {_EXAMPLE}\n\n{_EXIT_CODES}",
+        formatter_class=layout,
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, purpose: str, example: str, more: str = "") -> argparse.ArgumentParser:
+        epilog = f"example:\n  rfspeccheck {name} {example}\n\n{more}"
+        own = commands.add_parser(
+            name, help=purpose, description=purpose, epilog=epilog, formatter_class=layout
+        )
+        own.add_argument("--json", action="store_true", help="print the result as JSON")
+        return own
+
+    _add_model(command("fit", "fit a linear mixed model", _EXAMPLE), required=True)
+    _add_check(command("check", "fit a model, then check its residuals", _EXAMPLE, _EXIT_CODES))
+    _add_study(
+        command("study", "measure detection by simulation", "slope --clusters 20 --replicates 40")
+    )
+    framingham = command("framingham", "reproduce the published Framingham table", "framingham.csv")
+    framingham.add_argument("file", help="the teaching extract, long or wide")
+    _add_run(framingham, threshold=False)
+    return parser

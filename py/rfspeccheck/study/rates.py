@@ -1,0 +1,101 @@
+"""How often something was found, with its uncertainty."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from ..diagnose.options import Options
+from ..diagnose.predictors import PredictorList
+from ..diagnose.residuals import from_fit
+from ..diagnose.rule import verdict_alone
+from ..diagnose.screening import detects, take_sample
+from ..lmm import Fit, require_convergence
+from ..steps import Steps
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One replicate. If it has a `failure`, it has no verdicts."""
+
+    flagged: bool | None = None
+    detected: bool | None = None
+    singular: bool = False
+    failure: str | None = None
+
+
+def judge(
+    fit: Fit,
+    options: Options,
+    predictors: PredictorList = None,
+    time: str | None = None,
+    cluster: str | None = None,
+) -> Steps[Outcome]:
+    """The two verdicts on one fit, and no more."""
+    require_convergence(fit)
+    flagged = yield from verdict_alone(from_fit(fit, predictors, cluster, time), options)
+    detected = yield from detects(take_sample(fit, predictors, time, cluster), options.seed)
+    return Outcome(flagged, detected, fit.singular)
+
+
+@dataclass(frozen=True)
+class Rate:
+    hits: int
+    trials: int
+
+    @property
+    def rate(self) -> float:
+        return self.hits / self.trials if self.trials else math.nan
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, which stays sensible at 0 and 1."""
+        z2 = 1.96**2
+        spread = self.hits * (self.trials - self.hits) / max(1, self.trials)
+        centre, half = self.hits + z2 / 2, math.sqrt(z2 * (spread + z2 / 4))
+        return max(0, (centre - half) / (self.trials + z2)), min(
+            1, (centre + half) / (self.trials + z2)
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        low, high = self.interval
+        rate = self.rate if self.trials else None
+        return {"hits": self.hits, "trials": self.trials, "rate": rate, "low": low, "high": high}
+
+    def __str__(self) -> str:
+        return (
+            "{:.2f} ({:.2f}, {:.2f})".format(self.rate, *self.interval) if self.trials else "none"
+        )
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Rates are over the replicates that did not fail; `failures` counts the rest by cause."""
+
+    rule: Rate
+    screen: Rate
+    singular: int
+    failures: dict[str, int]
+
+    @classmethod
+    def of(cls, outcomes: list[Outcome]) -> "Tally":
+        good = [outcome for outcome in outcomes if outcome.failure is None]
+        return cls(
+            Rate(sum(bool(outcome.flagged) for outcome in good), len(good)),
+            Rate(sum(bool(outcome.detected) for outcome in good), len(good)),
+            sum(outcome.singular for outcome in good),
+            dict(sorted(Counter(o.failure for o in outcomes if o.failure is not None).items())),
+        )
+
+    @property
+    def failed(self) -> int:
+        return sum(self.failures.values())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rule": self.rule.to_dict(),
+            "screen": self.screen.to_dict(),
+            "singular": self.singular,
+            "failed": self.failed,
+            "failures": self.failures,
+        }

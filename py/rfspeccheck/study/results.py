@@ -1,0 +1,135 @@
+"""A study's results, and the versioned file that holds them as they arrive.
+
+The file is JSON lines: a header with the plan, then one line for each finished replicate. Lines
+are only ever appended, so a kill can damage the last one at most.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..errors import InputError
+from ..text import Report, columns, paragraph
+from .generators import Cell
+from .plan import Plan
+from .published import CREDIT, published_rates
+from .rates import Outcome, Tally
+
+FORMAT, VERSION = "rfspeccheck-study", 1
+
+Key = tuple[int, int]  # A cell's place in the plan, and the replicate's index.
+
+
+def header_line(plan: Plan) -> str:
+    return json.dumps({"format": FORMAT, "version": VERSION, "plan": plan.to_dict()}) + "\n"
+
+
+def outcome_line(key: Key, outcome: Outcome) -> str:
+    return json.dumps({"cell": key[0], "index": key[1], **asdict(outcome)}) + "\n"
+
+
+def _plan_of(line: str) -> Plan:
+    header = json.loads(line)
+    if header["format"] != FORMAT:
+        raise ValueError
+    if header["version"] != VERSION:
+        raise InputError(
+            f"This study was saved in version {header['version']} of the format, and this release "
+            f"reads version {VERSION}. Update rfspeccheck."
+        )
+    return Plan.from_dict(header["plan"])
+
+
+@dataclass(frozen=True)
+class CellResult:
+    cell: Cell
+    tally: Tally
+    published: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self.cell), **self.tally.to_dict(), "published": self.published}
+
+
+@dataclass(frozen=True, repr=False)
+class StudyResult(Report):
+    plan: Plan
+    outcomes: dict[Key, Outcome] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, text: str) -> "StudyResult":
+        """Read a saved study. A last line that was cut short is left out."""
+        number = 1
+        try:
+            first, *lines, _unfinished = text.split("\n")
+            study = cls(_plan_of(first))
+            for number, line in enumerate(lines, 2):  # noqa: B007 (the message needs it)
+                record = json.loads(line)
+                key = record.pop("cell"), record.pop("index")
+                if key[0] not in range(len(study.plan.cells)) or key[1] not in range(
+                    study.plan.replicates
+                ):
+                    raise ValueError
+                study.outcomes[key] = Outcome(**record)
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(f"This is not a saved study: line {number} cannot be read.") from error
+        return study
+
+    def saved(self) -> str:
+        """The text of its file."""
+        lines = (outcome_line(key, self.outcomes[key]) for key in sorted(self.outcomes))
+        return header_line(self.plan) + "".join(lines)
+
+    def pending(self) -> list[Key]:
+        return [key for key in self.plan.schedule() if key not in self.outcomes]
+
+    @property
+    def cells(self) -> list[CellResult]:
+        by_cell: list[list[Outcome]] = [[] for _ in self.plan.cells]
+        for (cell, _), outcome in self.outcomes.items():
+            by_cell[cell].append(outcome)
+        return [
+            CellResult(cell, Tally.of(outcomes), published_rates().get(cell))
+            for cell, outcomes in zip(self.plan.cells, by_cell, strict=True)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **self.plan.to_dict(),
+            "cells": [cell.to_dict() for cell in self.cells],
+            "done": len(self.outcomes),
+            "total": self.plan.total,
+            "credit": CREDIT,
+        }
+
+    def __str__(self) -> str:
+        cells, options = self.cells, self.plan.options
+        header = [
+            "study",
+            "clusters",
+            "size",
+            "sigma",
+            "effect",
+            "published",
+            "rule",
+            "screen",
+            "failed",
+        ]
+        rows = [
+            [
+                c.cell.study,
+                *(f"{value:g}" for value in list(asdict(c.cell).values())[1:]),
+                "" if c.published is None else f"{c.published:.2f}",
+                *map(str, (c.tally.rule, c.tally.screen, c.tally.failed)),
+            ]
+            for c in cells
+        ]
+        causes = dict.fromkeys(cause for c in cells for cause in c.tally.failures)
+        notes = [
+            f"{len(self.outcomes):,} of {self.plan.total:,} replicates; B = {options.B}, "
+            f"{options.trees} trees, seed {options.seed}. Rates have 95% intervals and leave out "
+            f"failed replicates. {CREDIT}",
+            *(f"Some replicates failed: {cause}" for cause in causes),
+        ]
+        return "\n\n".join([columns([header, *rows], "<" + ">" * 8), *map(paragraph, notes)])
