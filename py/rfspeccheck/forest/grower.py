@@ -12,8 +12,10 @@ from .wire import FixedPoint, Floats, Integers, Mode, encode_problem
 from .work import ForestWork
 
 ENGINES = ("builtin", "sklearn")
-# Rows × predictors. The kernel's working memory must fit WebAssembly's 32-bit addresses.
-MAX_CELLS = 40_000_000
+# These keep a worker's memory near a gigabyte at most. Cells are rows × predictors.
+MAX_CELLS = 20_000_000
+MAX_ROWS = 2_000_000
+MAX_PREDICTORS = 1_000
 # Every worker gets a copy of the responses, so many long ones are sent in batches.
 MAX_RESPONSE_CELLS = 2_000_000
 
@@ -126,10 +128,11 @@ def _check(x: Floats, ys: Floats, starts: Integers) -> None:
     variables, rows = x.shape
     if variables < 1 or rows < 2:
         raise InputError("A forest needs at least one predictor and two rows.")
-    if x.size > MAX_CELLS:
+    if x.size > MAX_CELLS or rows > MAX_ROWS or variables > MAX_PREDICTORS:
         raise InputError(
-            f"{rows:,} rows × {variables:,} predictors is past the forest's limit of "
-            f"{MAX_CELLS:,} values. Use fewer predictors or a sample of the clusters."
+            f"{rows:,} rows × {variables:,} predictors is past the forest's limits: "
+            f"{MAX_ROWS:,} rows, {MAX_PREDICTORS:,} predictors and {MAX_CELLS:,} values. "
+            "Use fewer predictors or a sample of the clusters."
         )
     if not (np.isfinite(x).all() and np.isfinite(ys).all()):
         raise InputError("A forest's predictors and response must all be finite.")

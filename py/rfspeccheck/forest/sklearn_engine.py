@@ -44,7 +44,7 @@ class SklearnKernel:
         for forest, tally in enumerate(tallies, first_forest):
             stream = forest if mode == Mode.SHUFFLED else 0
             if mode == Mode.SHUFFLED:
-                lots = np.random.default_rng([key, stream, 0]).random(rows)
+                lots = np.random.default_rng([key, stream, 0]).permutation(len(self._cluster))
                 y = self._ys[0, np.lexsort((lots, self._cluster))]
             else:
                 y = self._ys[forest]

@@ -1,4 +1,4 @@
-"""The bytes that the kernel reads and writes. kernel/forest.c declares the same layouts."""
+"""The bytes that the kernel reads and writes. kernel/forest.h declares the same layouts."""
 
 import struct
 from dataclasses import dataclass
@@ -74,11 +74,13 @@ class FixedPoint:
         rows = ys.shape[1]
         centred = ys - np.partition(ys, rows // 2, axis=1)[:, [rows // 2]]
         size = np.abs(centred)
-        # A node's sum shares 63 bits with its count of draws; no row is ever drawn 32 times.
-        # A tally, which holds differences of responses, must fit too.
-        node_bits = np.frexp(32 * total(size))[1] + rows.bit_length()
-        tally_bits = np.frexp(2 * size.max(axis=1))[1] + 2 * TALLY_BITS
-        unit = np.ldexp(1.0, np.maximum(node_bits, tally_bits) - 62)[:, None]
+        # A node's sum shares 63 bits with its count, whose width is as in kernel/prepare.h.
+        # Even when recentred, it passes this bound with a chance below 1e-27 (Chernoff).
+        # A tally then fits too.
+        bound = 4 * total(size) + 128 * size.max(axis=1)
+        bits = 62 - max(16, (2 * rows).bit_length())
+        # No power of two, so that a change of units gives the same whole numbers.
+        unit = np.where(bound > 0, np.ldexp(bound, -bits), 1.0)[:, None]
         whole = np.rint(centred / unit)
         variance = total((whole - total(whole)[:, None] / rows) ** 2) / (rows - 1)
         return cls(whole.astype(np.int64), unit, variance)

@@ -16,7 +16,7 @@ MIN_TASK_TREES = 32
 # On very large data quick cancelling matters more.
 MAX_TASK_SIZE = 2_000_000
 # Importances walk every tree once per variable, and their one forest should reach all workers.
-IMPORTANCE_COST = 16
+IMPORTANCE_COST = 8
 
 
 def plan(forests: int, trees: int, tree_size: int) -> list[tuple[range, range]]:
