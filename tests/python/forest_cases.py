@@ -1,4 +1,4 @@
-"""Inputs for the forest's tests and benchmarks. Needs numpy alone, so it also runs under Pyodide."""
+"""Inputs for the forest's tests and benchmarks. Needs numpy alone, so it runs under Pyodide."""
 
 import hashlib
 import json

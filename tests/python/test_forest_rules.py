@@ -1,4 +1,4 @@
-"""The kernel's trees against a plain statement of ranger's rules, and its forests against ranger."""
+"""The kernel's trees against a plain statement of the rules, and its forests against ranger."""
 
 import json
 import shutil

@@ -33,15 +33,15 @@ INLINE void accumulate(u8 *counts) {
   }
 }
 
-// A counting sort.
-OUTLINE void sort_binned(Column *column, const u32 *rows, u32 size, const Mass *mass) {
+// A counting sort. Each row notes its turn within its level, so placing it needs no counter.
+OUTLINE void sort_binned(Column *column, const u32 *rows, u32 size, const Mass *by_row) {
   const i32 *level = column->variable->level;
-  u8 ends[WORD] = {0};
-  for (u32 i = 0; i < size; i++) ends[column->level[i] = level[rows[i]]]++;
+  u8 ends[WORD] = {0}, turn[WORD];
+  for (u32 i = 0; i < size; i++) turn[i] = ++ends[column->level[i] = level[rows[i]]];
   accumulate(ends);
   for (u32 i = 0; i < size; i++) {
-    u32 k = column->level[i], place = --ends[k];
-    column->entry[place] = mass[rows[i]] | k << LEVEL_SHIFT;
+    u32 k = column->level[i], place = ends[k] - turn[i];
+    column->entry[place] = by_row[rows[i]] | k << LEVEL_SHIFT;
     column->byte[place] = i;
   }
 }

@@ -16,11 +16,6 @@ INLINE Search start_node(const Forest *f, const Node *node) {
   return start_search(f, (i64x2){node->mass, node->mass}, (i64x2){node->mass, node->mass});
 }
 
-// The last four candidates may run past the node's end, where nothing is left on the right.
-INLINE void consider_inside(Search *s, i64x2 a, i64x2 b, i32x4 barred) {
-  consider(s, a, b, barred | (counts(s, a, b) >= s->count));
-}
-
 // The best of the lanes. Each gain is ranked with its inverted index below it: the first wins ties.
 INLINE Split finish(const Forest *f, const Search *s, u32 candidates, u32 v) {
   i32x4 index = (s->age + (i32)((candidates - 1) / 4)) * 4 + (i32x4){0, 1, 2, 3};
@@ -31,31 +26,48 @@ INLINE Split finish(const Forest *f, const Search *s, u32 candidates, u32 v) {
   return (Split){.gain = ranked >> 32, .blur = blur(f, s)[0], .variable = v, .index = ~(u32)ranked};
 }
 
-// A candidate lies before each row whose level is above the last row's.
-OUTLINE void search_sorted(const Forest *f, const Node *node, u32 v, Split *best) {
-  const Variable *variable = f->variables + v;
-  const u32 *first = variable->sorted + node->begin, *end = first + node->size, *rows = first;
-  const i32 *level = variable->level;
+// Takes the next four masses, and weighs the candidate that lies before each. `sum` holds the
+// mass so far in both lanes, and `prefix` keeps the mass to the left of every candidate.
+INLINE void advance(Search *s, i64x2 *sum, Mass *prefix, i64x2 even, i64x2 odd, i32x4 barred) {
+  i64x2 pairs = even + odd, to_even = *sum + SHUFFLE((i64x2){0}, pairs, 0, 2);
+  i64x2 a = SHUFFLE(to_even, to_even + even, 0, 2), b = SHUFFLE(to_even, to_even + even, 1, 3);
+  *sum = SHUFFLE(to_even + pairs, pairs, 1, 1);
+  *(i64x2 *)prefix = a, *(i64x2 *)(prefix + 2) = b;
+  // A cut needs draws on both sides. The last four candidates may even lie past the node's end.
+  f32x4 left = counts(s, a, b);
+  consider(s, a, b, barred | ((i32x4)(left * (s->count - left)) < 1));
+}
+
+INLINE void scan_sorted(Search *s, const Forest *f, const u32 *rows, u32 size, const i32 *level) {
   const Mass *mass = f->mass;
   Mass *prefix = f->prefix;
-  Search search = start_node(f, node);
-  i32x4 before = (i32x4){0} + INT32_MAX;
+  i32x4 before = {0};
   i64x2 sum = {0};
-  do {
-    i32x4 levels = {level[rows[0]], level[rows[1]], level[rows[2]], level[rows[3]]};
+  for (const u32 *end = rows + size; rows < end; rows += 4, prefix += 4) {
+    i32x4 tied = {0};
+    if (level) {
+      i32x4 levels = {level[rows[0]], level[rows[1]], level[rows[2]], level[rows[3]]};
+      tied = levels == SHUFFLE(before, levels, 3, 4, 5, 6), before = levels;
+    }
     i64x2 even = {mass[rows[0]], mass[rows[2]]}, odd = {mass[rows[1]], mass[rows[3]]};
-    i64x2 pairs = even + odd, to_even = sum + SHUFFLE((i64x2){0}, pairs, 0, 2);
-    i64x2 a = SHUFFLE(to_even, to_even + even, 0, 2), b = SHUFFLE(to_even, to_even + even, 1, 3);
-    sum = SHUFFLE(to_even + pairs, sum, 1, 1);
-    *(i64x2 *)prefix = a, *(i64x2 *)(prefix + 2) = b;
-    consider_inside(&search, a, b, levels <= SHUFFLE(before, levels, 3, 4, 5, 6));
-    before = levels, prefix += 4;
-  } while ((rows += 4) < end);
+    advance(s, &sum, prefix, even, odd, tied);
+  }
+}
+
+// No cut parts rows of one level. A variable with no ties gets a loop without that check.
+OUTLINE void search_sorted(const Forest *f, const Node *node, u32 v, Split *best) {
+  const Variable *variable = f->variables + v;
+  const u32 *rows = variable->sorted + node->begin;
+  Search search = start_node(f, node);
+  if (variable->levels == f->is.rows)
+    scan_sorted(&search, f, rows, node->size, NULL);
+  else
+    __builtin_assume(variable->level), scan_sorted(&search, f, rows, node->size, variable->level);
 
   Split split = finish(f, &search, node->size, v);
   if (!beats(split.gain, best->gain)) return;
-  u32 low = first[split.index - 1], high = first[split.index];
-  split.left = f->prefix[split.index], split.last_level = level[low];
+  u32 low = rows[split.index - 1], high = rows[split.index];
+  split.left = f->prefix[split.index], split.last_level = variable->level[low];
   split.cut = midpoint(variable->x[low], variable->x[high]);
   *best = split;
 }
@@ -69,29 +81,28 @@ OUTLINE void fill_bins(Mass *bins, const u32 *rows, u32 size, const i32 *level, 
   for (; rows < end; rows++) bins[level[*rows]] += mass[*rows];
 }
 
-// A variable with few levels needs no sorted list, and has few candidates.
+// A variable with few levels needs no sorted list, and has few candidates. One after an empty bin
+// repeats the candidate before it, so it cannot win.
 OUTLINE void search_binned(Forest *f, const Node *node, u32 v, Split *best) {
   const Variable *variable = f->variables + v;
-  Mass *bins = f->bins, *prefix = f->prefix, sum = 0;
-  fill_bins(bins, f->lists + node->begin, node->size, variable->level, f->mass);
-  u32 *present = f->spare, count = 0;
-  for (u32 level = 0, levels = variable->levels; level < levels; level++) {
-    Mass bin = bins[level];
-    bins[level] = 0;
-    prefix[count] = sum += bin;
-    present[count] = level;
-    count += bin != 0;
-  }
-  prefix[count] = prefix[count + 1] = prefix[count + 2] = sum;
+  Mass *prefix = f->prefix;
+  fill_bins(f->bins, f->lists + node->begin, node->size, variable->level, f->mass);
   Search search = start_node(f, node);
-  for (const Mass *at = prefix; at < prefix + count; at += 4)
-    consider_inside(&search, *(i64x2 *)at, *(i64x2 *)(at + 2), (i32x4){0});
+  i64x2 sum = {0};
+  for (Mass *bins = f->bins, *end = bins + variable->levels; bins < end; bins += 4, prefix += 4) {
+    i64x2 a = *(i64x2 *)bins, b = *(i64x2 *)(bins + 2);
+    *(i64x2 *)bins = *(i64x2 *)(bins + 2) = (i64x2){0};
+    advance(&search, &sum, prefix, SHUFFLE(a, b, 0, 2), SHUFFLE(a, b, 1, 3), (i32x4){0});
+  }
+  *prefix = node->mass;
 
-  Split split = finish(f, &search, count, v);
+  Split split = finish(f, &search, variable->levels, v);
   if (!beats(split.gain, best->gain)) return;
-  u32 low = present[split.index], high = present[split.index + 1];
-  split.left = prefix[split.index], split.last_level = low;
+  u32 low = split.index - 1, high = split.index;
+  split.left = f->prefix[high];
+  while (f->prefix[high + 1] == split.left) high++;
   split.cut = midpoint(variable->value[low], variable->value[high]);
+  split.last_level = low;
   *best = split;
 }
 
