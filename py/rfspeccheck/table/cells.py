@@ -69,8 +69,8 @@ def column_from_cells(
         notes.append(f"Stray cells in '{name}' were taken as missing: {stray.sum():,}.")
     elif stray.any():
         doubt = doubt or _stray_question(name, reading.kind, written, stray, context)
-    if (code := suspect_code(values)) is not None:
-        notes.append(f"'{name}' holds {code:g}, which may be a code for a missing value.")
+    if note := suspect_note(name, values):
+        notes.append(note)
     standard, kind = reading.labels, reading.kind
 
     def spelled() -> Factor:
@@ -98,6 +98,12 @@ def suspect_code(values: Floats) -> float | None:
         if (code < 0 <= low) or max(low - code, code - high) > (high - low) / 2 > 0:
             return float(code)
     return None
+
+
+def suspect_note(name: str, values: Floats | None) -> str | None:
+    """A remark on a column's `suspect_code`, if it has one."""
+    code = None if values is None else suspect_code(values)
+    return None if code is None else f"'{name}' holds {code:g}, which may be a code for missing."
 
 
 def _as_numeral(cell: str) -> str | None:

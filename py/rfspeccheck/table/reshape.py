@@ -16,7 +16,7 @@ from .limits import check_shape
 from .options import question
 from .table import Table
 
-_NUMBER = re.compile(r"((?<![^\W_])-)?\d+(\.\d+)?")
+NUMBER = re.compile(r"((?<![^\W_])-)?\d+(\.\d+)?")
 
 
 def wide_to_long(
@@ -67,13 +67,13 @@ def times_in_names(names: Sequence[str]) -> list[float | str] | None:
     """The one number that differs between names such as bp_w0 and bp_w4; None if there is none."""
     from .cells import is_value  # Not at the top: the page's first run reads no text.
 
-    if all(map(is_value, names)) and not all(_NUMBER.fullmatch(name) for name in names):
+    if all(map(is_value, names)) and not all(NUMBER.fullmatch(name) for name in names):
         return list(names)  # Dates, or decimal commas.
-    numbers = [[float(found[0]) for found in _NUMBER.finditer(name)] for name in names]
+    numbers = [[float(found[0]) for found in NUMBER.finditer(name)] for name in names]
     if len({len(found) for found in numbers}) != 1:
         return None
     varying = [place for place in zip(*numbers, strict=True) if len(set(place)) > 1]
-    stems = {_NUMBER.sub("", name).casefold().replace("s", "") for name in names}
+    stems = {NUMBER.sub("", name).casefold().replace("s", "") for name in names}
     # Stems that differ, as in day7 and month1, are different units.
     if len(varying) != 1 or len(set(varying[0])) < len(names) or len(stems) > 1:
         return None
@@ -99,7 +99,7 @@ def _occasions(name: str, times: Sequence[float | str], count: int) -> Column:
     if len(times) != count:
         raise InputError(f"There are {count} repeated columns but {len(times)} times.")
     cells = [str(time) for time in times]
-    kind = {name: "number"} if all(_NUMBER.fullmatch(cell.strip()) for cell in cells) else {}
+    kind = {name: "number"} if all(NUMBER.fullmatch(cell.strip()) for cell in cells) else {}
     column = as_table({name: cells}, types=kind).column(name)
     if column.missing.any() or len(column.factor().levels) < count:
         raise InputError("Each repeated column needs a time of its own.")

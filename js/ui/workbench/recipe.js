@@ -1,0 +1,48 @@
+// Edits to the way a file is read. A column's name is a key in several options at once.
+
+/** @import { ReadOptions, Recipe } from "./types.js" */
+
+/** Adds options, keeping what earlier ones said of other columns. @param {ReadOptions} options @param {ReadOptions} more @returns {ReadOptions} */
+export function withOptions(options, more) {
+  /** @type {Record<string, any>} */
+  const merged = { ...options };
+  for (const [name, value] of Object.entries(more)) {
+    if (Array.isArray(value)) merged[name] = [...new Set([...(merged[name] ?? []), ...value])];
+    else merged[name] = value && typeof value === "object" ? { ...merged[name], ...value } : value;
+  }
+  return merged;
+}
+
+/** The options that still hold when the file has other columns. @param {ReadOptions} options @returns {ReadOptions} */
+export const withoutColumns = ({ sheet, separator, decimal, header, skip, skip_last, dates }) => ({
+  ...{ sheet, separator, decimal, header, skip, skip_last, dates },
+});
+
+/** @param {ReadOptions} options @param {string} column */
+export const missingCodes = ({ missing = {} }, column) =>
+  Object.hasOwn(missing, column) ? missing[column] : [];
+
+/** @param {Recipe} recipe @param {string} from @param {string} to @returns {Recipe} */
+export function withRenamed({ options, reshape }, from, to) {
+  const swap = (/** @type {string} */ name) => (name === from ? to : name);
+  /** @template T @param {Record<string, T> | undefined} byColumn */
+  const rekey = (byColumn) =>
+    byColumn && Object.fromEntries(Object.entries(byColumn).map(([k, v]) => [swap(k), v]));
+  const original = Object.entries(options.rename ?? {}).find(([, now]) => now === from)?.[0];
+  const measures = Object.entries(reshape?.columns ?? {});
+  return {
+    options: {
+      ...options,
+      rename: { ...options.rename, [original ?? from]: to },
+      missing: rekey(options.missing),
+      types: rekey(options.types),
+      labels: rekey(options.labels),
+      stray_as_missing: options.stray_as_missing?.map(swap),
+    },
+    reshape: reshape && {
+      ...reshape,
+      id: reshape.id && swap(reshape.id),
+      columns: Object.fromEntries(measures.map(([name, columns]) => [name, columns.map(swap)])),
+    },
+  };
+}

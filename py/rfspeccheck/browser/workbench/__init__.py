@@ -1,0 +1,11 @@
+"""The operations behind "Your data". js/ui/workbench/types.d.ts describes their results."""
+
+from ...export.comparison import compare
+from .plan import plan
+from .preview import preview
+from .runs import check, data, redecide, repair, residuals
+
+OPERATIONS = {
+    operation.__name__: operation
+    for operation in (preview, plan, check, redecide, repair, data, residuals, compare)
+}

@@ -1,0 +1,156 @@
+"""A first model and a likely reshaping. They only fill the pickers, which the user then sees."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Ints
+from ...formula import quote
+from ...table import Column
+from ...table.reshape import NUMBER, times_in_names
+
+_CLUSTER_NAME = re.compile(
+    r"(^|[\W_])(p?id|code)($|[\W_])|(?-i:[a-z]I[dD]$)|subj|patient|particip|person|cluster|animal"
+    r"|child|student|respondent|proband|sujet",
+    re.IGNORECASE,
+)
+_TIME_NAME = re.compile(
+    r"time|day|week|month|year|visit|wave|occasion|session|hour|date|^t$|zeit|^tag|woche|temps",
+    re.IGNORECASE,
+)
+_MOST_CANDIDATES = 12
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A column with its rows numbered by value, from 1; 0 is missing."""
+
+    column: Column
+    codes: Ints
+    distinct: int
+
+    @classmethod
+    def of(cls, column: Column) -> "Profile":
+        if column.values is not None and column.exact and not column.doubt:
+            keys = np.where(column.missing, -np.inf, column.values)
+        else:
+            keys = column.spelled().codes.astype(float)
+        codes = np.unique(keys, return_inverse=True)[1] + (not column.missing.any())
+        return cls(column, codes, int(codes.max()))
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def whole(self) -> bool:
+        """Whether it holds labels or whole numbers."""
+        values = self.column.values
+        return values is None or not (np.nan_to_num(values, posinf=0, neginf=0) % 1).any()
+
+    def cells_with(self, other: "Profile") -> int:
+        return len(np.unique(self.codes.astype(np.int64) * (other.distinct + 1) + other.codes))
+
+
+def guess_roles(profiles: Sequence[Profile]) -> tuple[str | None, str | None, str | None]:
+    """The response, the cluster and the time, as far as the data shows them."""
+    n = len(profiles[0].codes)
+    repeating = [p for p in profiles if 2 <= p.distinct <= 0.7 * n and p.whole]
+    repeating.sort(key=_cluster_merit, reverse=True)
+    numeric = [p for p in profiles if p.column.is_numeric and p.distinct > 1]
+    cluster = time = None
+    if repeating:
+        time = _time_within(repeating[0], numeric)
+        if time or any(_cluster_merit(repeating[0])[:2]):
+            cluster = repeating[0]
+    others = [p for p in numeric if p is not cluster and p is not time and p.column.kind != "date"]
+    others = [p for p in others if not _CLUSTER_NAME.search(p.name) and not _numbers_rows(p)]
+    others.sort(
+        key=lambda p: (p.distinct > 5, -round(20 * p.column.missing.mean()), p.distinct),
+        reverse=True,
+    )
+    varying = (p for p in others if not cluster or p.cells_with(cluster) > cluster.distinct + 1)
+    response = next(varying, None)
+    return _name(response), _name(cluster), _name(time)
+
+
+def _name(profile: Profile | None) -> str | None:
+    return profile.name if profile else None
+
+
+def first_formula(response: str | None, cluster: str | None, time: str | None) -> str:
+    if response is None:
+        return ""
+    random = f" + (1 | {quote(cluster)})" if cluster else ""
+    return f"{quote(response)} ~ {quote(time) if time else 1}{random}"
+
+
+def guess_reshape(profiles: Sequence[Profile]) -> dict[str, Any] | None:
+    """`wide_to_long`'s arguments, if names such as bp0, bp1, bp2 suggest them."""
+    families: defaultdict[str, list[str]] = defaultdict(list)
+    for p in profiles:
+        if p.column.kind == "number" and not re.fullmatch(r"V\d+", p.name):
+            families[NUMBER.sub("#", p.name)].append(p.name)
+    timed = [(stem, names, times_in_names(names)) for stem, names in families.items() if names[1:]]
+    timed = sorted((family for family in timed if family[2]), key=lambda family: -len(family[1]))
+    if not timed:
+        return None
+    times = timed[0][2] or []
+    taken = {p.name for p in profiles}
+
+    def unused(name: str) -> str:
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        return name
+
+    words = [_split_stem(stem) for stem, _, _ in timed]
+    time = unused(words[0][1])
+    columns = {
+        unused(measure): names
+        for (measure, _), (_, names, own) in zip(words, timed, strict=True)
+        if own == times
+    }
+    unique = [p for p in profiles if p.distinct == len(p.codes) and p.whole]
+    ids = [p.name for p in unique if _CLUSTER_NAME.search(p.name) or p is profiles[0]]
+    stacked = {name for names in columns.values() for name in names}
+    identifier = next((name for name in ids if name not in stacked), None)
+    return {"columns": columns, "times": times, "time": time, "id": identifier}
+
+
+def _split_stem(stem: str) -> tuple[str, str]:
+    """Names for the measure and the time: "Weight day #" gives Weight and day."""
+    words = re.findall(r"[^\W_]+", stem)
+    is_time = [bool(_TIME_NAME.fullmatch(w.rstrip("s")) or len(w) == 1 < len(words)) for w in words]
+    measure = " ".join(word for word, timely in zip(words, is_time, strict=True) if not timely)
+    units = (word for word, timely in zip(words, is_time, strict=True) if timely and word[1:])
+    return measure or "value", next(units, "time")
+
+
+def _cluster_merit(profile: Profile) -> tuple[bool, bool, int]:
+    runs = 1 + int(np.count_nonzero(np.diff(profile.codes)))
+    in_blocks = 2 < profile.distinct > runs / 1.2 and not _TIME_NAME.search(profile.name)
+    return bool(_CLUSTER_NAME.search(profile.name)), in_blocks, profile.distinct
+
+
+def _time_within(cluster: Profile, numeric: Sequence[Profile]) -> Profile | None:
+    """A schedule: hardly a tie inside a cluster, and either a telling name or shared values."""
+    n = len(cluster.codes)
+
+    def named(p: Profile) -> bool:
+        return p.column.kind == "date" or bool(_TIME_NAME.search(p.name))
+
+    likely = [p for p in numeric if p is not cluster and (named(p) or p.distinct <= n / 4)]
+    likely.sort(key=lambda p: (not named(p), p.distinct))
+    for p in likely[:_MOST_CANDIDATES]:
+        if p.cells_with(cluster) >= (0.9 if named(p) else 1) * n:
+            return p
+    return None
+
+
+def _numbers_rows(profile: Profile) -> bool:
+    return profile.whole and bool((np.diff(profile.codes) == 1).all())

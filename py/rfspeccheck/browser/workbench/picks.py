@@ -1,0 +1,108 @@
+"""The pickers' state from a model's text, and that text from the pickers' state."""
+
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any
+
+from ...formula import RandomTerm, Terms, parse_predictors, quote, spell
+from ...lmm import Model
+
+
+def picks_of(model: Model) -> dict[str, Any]:
+    formula, correlation, variance = model.formula, model.correlation, model.variance
+    by_group = groupby(formula.random, key=lambda term: term.group)
+    return {
+        "response": spell(formula.response),
+        "intercept": formula.fixed.intercept,
+        "fixed": _texts(formula.fixed),
+        "groups": [group for _, terms in by_group for group in _groups(list(terms))],
+        "correlation": correlation
+        and {
+            "kind": correlation.kind,
+            "time": spell(correlation.time),
+            "group": list(map(spell, correlation.group)),
+        },
+        "variance": variance and {"kind": variance.kind, "by": spell(variance.by)},
+    }
+
+
+def written(picks: Mapping[str, Any]) -> dict[str, str | None]:
+    """The formula, the correlation and the variance. A part that is half chosen is left out."""
+    random = [_random_term(**group) for group in picks["groups"]]
+    right = " + ".join([_sum(picks["fixed"], picks["intercept"]), *random])
+    correlation, variance = picks["correlation"], picks["variance"]
+    return {
+        "formula": f"{picks['response']} ~ {right}" if picks["response"] else "",
+        "correlation": _correlation(**correlation) if correlation and correlation["time"] else None,
+        "variance": f"{variance['kind']}({variance['by']})"
+        if variance and variance["by"]
+        else None,
+    }
+
+
+def still_to_pick(picks: Mapping[str, Any]) -> str | None:
+    if not picks["response"]:
+        return "Choose the response."
+    if not picks["groups"]:
+        return (
+            "Choose the cluster: the column that says whose each row is. If each person has just "
+            "one row, with a column for each time, use “Wide to long” first."
+        )
+    if picks["correlation"] and not picks["correlation"]["time"]:
+        return "Choose the time over which the errors are correlated."
+    if picks["variance"] and not picks["variance"]["by"]:
+        return "Choose what the variance depends on."
+    return None
+
+
+def renamed(settings: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """The settings that mention columns, with some columns under new names."""
+
+    def name(old: str) -> str:
+        return quote(names.get(old, old))
+
+    changes = {
+        key: names.get(settings[key], settings[key]) for key in ("time", "cluster", "residual")
+    }
+    if settings["predictors"]:
+        nodes = parse_predictors(settings["predictors"])
+        changes["predictors"] = "~ " + " + ".join(spell(node, name) for node in nodes)
+    if settings["formula"]:
+        model = Model.parse(settings["formula"], settings["correlation"], settings["variance"])
+        changes["correlation"] = model.correlation and model.correlation.spell(name)
+        changes["variance"] = model.variance and model.variance.spell(name)
+        if model.formula.spell(name) != model.formula.spell():
+            changes["formula"] = model.formula.spell(name)
+    return changes
+
+
+def _texts(terms: Terms) -> list[str]:
+    return [":".join(map(spell, term)) for term in terms.terms]
+
+
+def _groups(terms: list[RandomTerm]) -> list[dict[str, Any]]:
+    """One entry for a factor's terms if `||` can write them; otherwise one for each."""
+    first, *rest = (term.effects for term in terms)
+    columns = list(map(spell, terms[0].group))
+    single = [len(effects.terms) + effects.intercept == 1 for effects in (first, *rest)]
+    if rest and all(single) and not any(effects.intercept for effects in rest):
+        slopes = [text for effects in (first, *rest) for text in _texts(effects)]
+        blocks = [(slopes, first.intercept, False)]
+    else:
+        blocks = [(_texts(effects), effects.intercept, True) for effects in (first, *rest)]
+    keys = ("slopes", "intercept", "correlated")
+    return [{"columns": columns, **dict(zip(keys, block, strict=True))} for block in blocks]
+
+
+def _random_term(columns: list[str], slopes: list[str], intercept: bool, correlated: bool) -> str:
+    bar = "|" if correlated or not slopes else "||"
+    return f"({_sum(slopes, intercept)} {bar} {':'.join(columns)})"
+
+
+def _sum(terms: list[str], intercept: bool) -> str:
+    return " + ".join(terms if intercept else ["0", *terms]) or "1"
+
+
+def _correlation(kind: str, time: str, group: list[str]) -> str:
+    within = f" | {':'.join(group)}" if group else ""
+    return f"ar1(order({time}){within})" if kind == "order" else f"{kind}({time}{within})"

@@ -1,0 +1,129 @@
+"""Before a run: keep pickers and formula in step, and say what the run would use."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ...analysis import Settings
+from ...diagnose.predictors import is_default, listed_predictors, predictors_of
+from ...diagnose.residuals import from_column
+from ...errors import InputError
+from ...export.pictures import picture
+from ...formula import Frame, columns_of, label, spell
+from ...lmm import Design, build_design
+from ...lmm.design import response_columns
+from ...table import Table
+from ...table.cells import suspect_note
+from ...text import listing
+from .picks import picks_of, renamed, still_to_pick, written
+from .source import Source, analysis_settings
+
+PICTURED_CLUSTERS, PICTURED_VISITS = 60, 100
+_RAW = (
+    "There can be no verdict on these. Raw residuals from a model with correlated or unequal "
+    "errors are flagged even when the model is right. Fit the model here, or export its normalized "
+    'residuals: in nlme, residuals(fit, type = "normalized").'
+)
+
+
+def plan(
+    source: dict[str, Any],
+    settings: dict[str, Any],
+    picks: dict[str, Any] | None = None,
+    rename: dict[str, str] | None = None,
+) -> dict[str, Any]:
+    """`picks`, if given, write the model. Bad input is part of the plan, so nothing is lost."""
+    table = Source.of(source).table
+    settings |= written(picks) if picks else {}
+    answer: dict[str, Any] = dict.fromkeys(("picks", "todo", "error", "rows", "picture"))
+    answer |= {"settings": settings, "notes": [], "predictors": [], "clusters": []}
+    with suppress(InputError):  # A formula that does not parse is reported below.
+        settings |= renamed(settings, rename) if rename else {}
+    try:
+        if settings["residual"] is None:
+            _plan_model(table, settings, picks, answer)
+        else:
+            _plan_residuals(table, settings, answer)
+        _ = analysis_settings(settings).options
+    except InputError as error:
+        answer["error"] = {"message": str(error), "details": error.details}
+    return answer
+
+
+def _plan_model(
+    table: Table, given: dict[str, Any], picks: dict[str, Any] | None, answer: dict[str, Any]
+) -> None:
+    if todo := picks and still_to_pick(picks):
+        answer["todo"] = todo
+        return
+    if not given["formula"].strip():
+        answer["todo"] = "Choose the response and the cluster, or type a formula."
+        return
+    model = analysis_settings(given).model
+    answer["picks"] = picks_of(model)
+    columns_of(table, *model.variables)
+    if given["time"] in {*response_columns(model, table), *(g.name for g in model.formula.groups)}:
+        given["time"] = None  # It was a guess, or the formula has since given it another role.
+    settings = analysis_settings(given)
+    if todo := still_to_pick(answer["picks"]):
+        answer["todo"] = todo
+        return
+    design = build_design(model, table)
+    answer["clusters"] = [grouping.name for grouping in design.groupings]
+    cluster = design.grouping(settings.cluster)
+    answer["rows"] = _rows_sentence(len(design.y), table, cluster.groups.count, cluster.name)
+    used = [table.column(name) for name in columns_of(table, *model.variables)]
+    answer["notes"] = design.notes() + [
+        note for c in used if (note := suspect_note(c.name, c.values))
+    ]
+    nodes = predictors_of(design, settings.predictors, settings.time)
+    answer["predictors"] = list(map(spell, nodes))
+    answer["notes"].append(f"The forest sees {listing(map(label, nodes))}.")
+    answer["picture"] = _trajectories(design, settings)
+
+
+def _plan_residuals(table: Table, given: dict[str, Any], answer: dict[str, Any]) -> None:
+    residual, cluster, predictors = given["residual"], given["cluster"], given["predictors"]
+    if not is_default(predictors):
+        frame = Frame.complete(table, [])
+        answer["predictors"] = list(map(spell, listed_predictors(predictors, frame, [], "")))
+    asks = {
+        "Choose the column of residuals.": not residual,
+        "Choose the cluster.": not cluster,
+        "Tick what the forest sees: usually time, the covariates and the cluster.": not predictors,
+        "Say whether the model had correlated or unequal errors.": not given["errors"],
+        _RAW: given["errors"] == "raw",
+    }
+    answer["todo"] = next((ask for ask, open_ in asks.items() if open_), None)
+    if not answer["todo"]:
+        found = from_column(table, residual, cluster, predictors, given["errors"])
+        answer["rows"] = _rows_sentence(len(found.values), table, found.groups.count, cluster)
+        answer["notes"] = list(found.notes)
+
+
+def _rows_sentence(used: int, table: Table, clusters: int, name: str) -> str:
+    rows = f"all {used:,}" if used == table.n_rows else f"{used:,} of {table.n_rows:,}"
+    return f"Uses {rows} rows, in {clusters:,} clusters of {name}."
+
+
+def _trajectories(design: Design, settings: Settings) -> dict[str, Any] | None:
+    """The response over time, one line for each of a spread of clusters."""
+    frame, groups = design.frame, design.grouping(settings.cluster).groups
+    if not settings.time:
+        return None
+    column = frame.table.column(settings.time)
+    time, x_label = column.numbers()[frame.rows], settings.time
+    known = np.isfinite(time)
+    if column.kind == "date" and known.any():
+        time, x_label = time - time[known].min(), f"{x_label} (days from the first)"
+    count = min(groups.count, PICTURED_CLUSTERS)
+    lines = []
+    for code in np.linspace(0, groups.count - 1, count).astype(int):
+        rows = np.flatnonzero((groups.codes == code) & known)
+        rows = rows[np.argsort(time[rows])][:: len(rows) // PICTURED_VISITS + 1]
+        lines.append(np.column_stack([time[rows], design.y[rows]]))
+    response, name = label(design.model.formula.response), design.grouping(settings.cluster).name
+    which = f"each {name}" if count == groups.count else f"{count} of the {groups.count:,} clusters"
+    title = f"{response} over {settings.time}, with a line for {which}"
+    return picture(title, x_label, response, np.empty((0, 2)), lines)

@@ -1,0 +1,96 @@
+"""What the page shows of a table before there is a model."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from ...formula import quote
+from ...steps import Progress, Steps
+from ...table import Column, Table
+from ...table.cells import suspect_code
+from ...table.labels import number_label
+from ...table.reshape import NUMBER
+from .guess import Profile, first_formula, guess_reshape, guess_roles
+from .source import Source
+
+FIRST_ROWS, FIRST_COLUMNS, EXAMPLES = 8, 40, 4
+MOST_CODES = 8  # Up to this many consecutive whole numbers are probably codes for groups.
+
+
+def preview(source: dict[str, Any]) -> Steps[dict[str, Any]]:
+    given = Source.of(source)
+    yield Progress("read")
+    read = yield from _profiles(given.as_read)
+    table, reshape = given.table, given.reshape
+    profiles = (yield from _profiles(table)) if reshape else read
+    wide = None
+    if reshape:
+        response, cluster = next(iter(reshape["columns"])), reshape["id"] or "id"
+        formula = first_formula(response, cluster, reshape["time"])
+        time = reshape["time"] if table.column(reshape["time"]).is_numeric else None
+    else:
+        roles = guess_roles(profiles)
+        time = roles[2]
+        wide = None if time else guess_reshape(profiles)
+        formula = "" if wide else first_formula(*roles)
+    cells = [_first_cells(p.column) for p in profiles[:FIRST_COLUMNS]]
+    columns = [_describe(p) for p in profiles]
+    return {
+        "n_rows": table.n_rows,
+        "columns": columns,
+        "read": [_describe(p) for p in read] if reshape else columns,
+        "first_rows": [list(table)[:FIRST_COLUMNS], *zip(*cells, strict=True)],
+        "notes": [*table.layout_notes, *(n for p in read for n in _remarks(p.column))][:8],
+        "layout": table.layout,
+        "wide": wide,
+        "guess": {"formula": formula, "time": time},
+    }
+
+
+def _profiles(table: Table) -> Steps[list[Profile]]:
+    profiles: list[Profile] = []
+    for name in table:
+        profiles.append(Profile.of(table.column(name)))
+        yield Progress("read", len(profiles), len(table))
+    return profiles
+
+
+def _remarks(column: Column) -> list[str]:
+    """The notes that the table of columns does not already show."""
+    return [note for note in column.notes if "missing" not in note or "Stray" in note]
+
+
+def _describe(profile: Profile) -> dict[str, Any]:
+    column = profile.column
+    firsts = np.sort(np.unique(profile.codes[:5000], return_index=True)[1])
+    rows = firsts[~column.missing[firsts]][:EXAMPLES]
+    values = column.values[~column.missing] if column.values is not None else None
+    is_number = column.kind == "number" and values is not None and len(values) > 0
+    suspect = suspect_code(values) if values is not None and is_number else None
+    few = is_number and 2 < profile.distinct <= MOST_CODES and profile.whole
+    in_name = None if re.fullmatch(r"V\d+", column.name) else NUMBER.search(column.name)
+    doubt = column.doubt.details if column.doubt else None
+    return {
+        "name": column.name,
+        "term": quote(column.name),
+        "kind": column.kind,
+        "missing": int(column.missing.sum()),
+        "distinct": profile.distinct,
+        "examples": _cells(column, rows),
+        "coded": bool(few and values is not None and np.ptp(values) == profile.distinct - 1),
+        "suspect": None if suspect is None else number_label(suspect),
+        "time": in_name[0] if in_name else "",
+        "doubt": doubt and doubt["problem"],
+    }
+
+
+def _first_cells(column: Column) -> list[str]:
+    return _cells(column, np.arange(min(FIRST_ROWS, len(column.missing))))
+
+
+def _cells(column: Column, rows: Any) -> list[str]:
+    if column.kind == "number" and column.exact and not column.doubt:
+        return ["" if np.isnan(v) else f"{v:.15g}" for v in column.numbers()[rows].tolist()]
+    codes, levels = column.spelled()
+    return [levels[code][:40] if code >= 0 else "" for code in codes[rows].tolist()]

@@ -1,0 +1,145 @@
+"""A run, and what can be asked of it afterwards."""
+
+import json
+from collections import OrderedDict
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...analysis import Analysis, Settings, analyse, analyse_residuals
+from ...diagnose.predictors import predictors_of
+from ...diagnose.result import CheckResult
+from ...diagnose.screening import screen_sample, take_sample
+from ...export.comparison import basis_of
+from ...export.methods import CITATION, methods_paragraph, versions
+from ...export.pictures import residual_pictures
+from ...export.script import fitting_script, r_script, repeating_script
+from ...export.spreadsheet import residuals_csv, table_csv
+from ...formula import Frame, columns_of, parse_predictors, spell
+from ...lmm import fit_model
+from ...repair_path import follow_repairs, try_repair
+from ...steps import Steps
+from .source import Source, analysis_settings
+
+_KEPT = 3
+_recent: OrderedDict[tuple[Source, str], Analysis] = OrderedDict()
+
+
+def check(source: dict[str, Any], settings: dict[str, Any]) -> Steps[dict[str, Any]]:
+    given, chosen = Source.of(source), analysis_settings(settings)
+    if settings["residual"] is None:
+        analysis = yield from analyse(given.table, chosen)
+    else:
+        column = (settings["residual"], settings["cluster"], chosen.predictors, settings["errors"])
+        analysis = yield from analyse_residuals(given.table, *column, chosen.options)
+    _remember(given, settings, analysis)
+    return _outcome(given, settings, analysis)
+
+
+def redecide(
+    source: dict[str, Any], settings: dict[str, Any], result: dict[str, Any], threshold: float
+) -> Steps[dict[str, Any]]:
+    """The draws of `result` at another τ. No forest of the published rule is grown again."""
+    given = Source.of(source)
+    analysis = yield from _analysis(given, settings, result)
+    return _outcome(given, settings | {"threshold": threshold}, analysis.redecide(threshold))
+
+
+def repair(
+    source: dict[str, Any],
+    settings: dict[str, Any],
+    result: dict[str, Any],
+    only: dict[str, Any] | None,
+) -> Steps[dict[str, Any]]:
+    """One repair, or the whole path, with code that reads the data as the page did."""
+    given, chosen = Source.of(source), analysis_settings(settings)
+    analysis = yield from _analysis(given, settings, result)
+    steps = try_repair(analysis, chosen, only) if only else follow_repairs(analysis, chosen)
+    path = yield from steps
+    code = {
+        "python": fitting_script(given.reading, path.final),
+        "r": r_script(given.file.name, path.final),
+    }
+    return path.to_dict() | {"code": code}
+
+
+def data(source: dict[str, Any]) -> str:
+    """The whole table as plain CSV, after cleaning and reshaping."""
+    table = Source.of(source).table
+    return table_csv(table, np.arange(table.n_rows), list(table))
+
+
+def residuals(source: dict[str, Any], settings: dict[str, Any]) -> str:
+    """The residuals as CSV, beside the columns that the check used."""
+    given, chosen = Source.of(source), analysis_settings(settings)
+    table = given.table
+    if settings["residual"] is not None:
+        roles = (settings["cluster"], settings["residual"])
+        names = (*columns_of(table, *parse_predictors(settings["predictors"])), *roles)
+        return residuals_csv(table, Frame.complete(table, roles).rows, names, {})
+    kept = _recent.get(_key(given, settings))
+    fit = (kept and kept.fit) or fit_model(chosen.model, table)
+    computed = {"fitted": fit.fitted(), "residual": fit.residuals()}
+    computed["normalized"] = fit.residuals("normalized")
+    return residuals_csv(table, fit.rows, columns_of(table, *fit.model.variables), computed)
+
+
+def _analysis(source: Source, settings: dict[str, Any], result: dict[str, Any]) -> Steps[Analysis]:
+    """The analysis behind `result`. If it was saved or is long past, fit and screen it again."""
+    chosen = analysis_settings(settings)
+    drawn = _revived(result, chosen)
+    if kept := _recent.get(_key(source, settings)):
+        return replace(kept, check=drawn).redecide(chosen.threshold)
+    if settings["residual"] is not None:
+        return Analysis(drawn)
+    fit, screen = fit_model(chosen.model, source.table), None
+    if chosen.screen:
+        sample = take_sample(fit, chosen.predictors, chosen.time, chosen.cluster)
+        screen = yield from screen_sample(sample, chosen.threshold, chosen.seed)
+    _remember(source, settings, analysis := Analysis(drawn, fit, screen))
+    return analysis
+
+
+def _key(source: Source, settings: dict[str, Any]) -> tuple[Source, str]:
+    return source, json.dumps(settings | {"threshold": None}, sort_keys=True)
+
+
+def _remember(source: Source, settings: dict[str, Any], analysis: Analysis) -> None:
+    _recent[_key(source, settings)] = analysis
+    if len(_recent) > _KEPT:
+        _recent.popitem(last=False)
+
+
+def _revived(result: dict[str, Any], settings: Settings) -> CheckResult:
+    plain = ("observed", "importance", "cluster", "n_obs", "residual_kind")
+    return CheckResult(
+        **{name: result[name] for name in plain},
+        null=np.array(result["null"], dtype=float),
+        reordered=np.array(result["reordered"], dtype=float),
+        notes=tuple(result["notes"]),
+        options=settings.options,
+    )
+
+
+def _outcome(source: Source, settings: dict[str, Any], analysis: Analysis) -> dict[str, Any]:
+    chosen, fit, kind = analysis_settings(settings), analysis.fit, analysis.check.residual_kind
+    bare: dict[str, str] = {}
+    if fit:
+        nodes = predictors_of(fit.design, chosen.predictors, chosen.time)
+        chosen = replace(chosen, predictors=f"~ {' + '.join(map(spell, nodes))}")
+        pictures = residual_pictures(fit.residuals(kind), fit.fitted(), kind)
+    else:
+        bare = {name: settings[name] for name in ("residual", "errors")}
+        values = source.table.column(settings["residual"]).numbers()
+        pictures = residual_pictures(values[np.isfinite(values)], None, kind)
+    return {
+        "result": analysis.to_dict(),
+        "pictures": pictures,
+        "basis": fit and basis_of(fit),
+        "notes": list(source.as_read.notes),
+        "methods": methods_paragraph(analysis),
+        "citation": CITATION,
+        "python": repeating_script(source.reading, chosen, analysis, bare),
+        "versions": versions(),
+    }

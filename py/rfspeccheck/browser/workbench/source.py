@@ -1,0 +1,60 @@
+"""The table that a file and its recipe give, kept for as long as the page works on it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from ...analysis import Settings
+from ...export.script import reading_lines
+from ...table import Table, read_table, wide_to_long
+from ..core import settings_from
+from ..upload import Upload
+
+
+@dataclass(frozen=True)
+class Source:
+    """The options are held as JSON text so that a Source can key a cache."""
+
+    file: Upload
+    options_json: str
+    reshape_json: str
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Source":
+        options = {k: v for k, v in given["options"].items() if v not in (None, [], {})}
+        return cls(given["file"], json.dumps(options), json.dumps(given["reshape"]))
+
+    @property
+    def reading(self) -> list[str]:
+        """The Python statements that give `table`."""
+        return reading_lines(self.file.name, json.loads(self.options_json), self.reshape)
+
+    @property
+    def reshape(self) -> dict[str, Any]:
+        return dict(json.loads(self.reshape_json) or {})
+
+    @property
+    def as_read(self) -> Table:
+        return _read(self.file, self.options_json)
+
+    @property
+    def table(self) -> Table:
+        return _reshaped(self.as_read, self.reshape_json)
+
+
+@lru_cache(maxsize=1)
+def _read(file: Upload, options: str) -> Table:
+    return read_table(file.data, **json.loads(options))
+
+
+@lru_cache(maxsize=1)
+def _reshaped(table: Table, reshape: str) -> Table:
+    arguments = json.loads(reshape)
+    return wide_to_long(table, **arguments) if arguments else table
+
+
+def analysis_settings(settings: Mapping[str, Any]) -> Settings:
+    """The page's settings, less the two that describe a column of residuals."""
+    return settings_from({k: v for k, v in settings.items() if k not in ("residual", "errors")})

@@ -1,0 +1,390 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { PYTHON, ROOT, example, expect, expectAccessible, test } from "./fixtures.js";
+import {
+  check,
+  chip,
+  download,
+  enter,
+  formula,
+  headline,
+  makeQuick,
+  openFile,
+  picker,
+  press,
+  resultsJson,
+  textFile,
+} from "./workbench-helpers.js";
+
+const fixture = (name) => join(ROOT, "tests", "fixtures", name);
+const SLEEP = example("sleepstudy.csv");
+const fitsWidth = (page) => page.evaluate(() => document.documentElement.scrollWidth <= innerWidth);
+
+async function drop(page, name, text) {
+  await page.getByText("Choose a file").waitFor({ state: "attached" });
+  const dataTransfer = await page.evaluateHandle(
+    ([name, text]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], name));
+      return transfer;
+    },
+    [name, text],
+  );
+  await page.dispatchEvent(".workbench", "drop", { dataTransfer });
+}
+
+test("dropped ChickWeight is flagged and sleepstudy with slopes is not, with no request elsewhere", async ({
+  page,
+  site,
+}) => {
+  const requests = [];
+  page.context().on("request", (request) => requests.push(request));
+  await page.goto("#data");
+  await drop(page, "ChickWeight.csv", example("ChickWeight.csv"));
+  await expect(formula(page)).toHaveValue("weight ~ Time + (1 | Chick)");
+  await formula(page).fill("log(weight) ~ Time * factor(Diet) + (Time | Chick)");
+  await makeQuick(page, { trees: 500 });
+  await check(page);
+  const chicks = await resultsJson(page);
+  expect(chicks.flagged).toBe(true);
+  expect(chicks.observed).toBeCloseTo(0.46, 1);
+
+  const asked = page
+    .waitForEvent("dialog")
+    .then((dialog) => dialog.accept().then(() => dialog.message()));
+  await drop(page, "sleepstudy.csv", SLEEP);
+  expect(await asked).toContain("not been saved");
+  await chip(page, "Slopes that vary by Subject", "Days").check();
+  await expect(formula(page)).toHaveValue("Reaction ~ Days + (Days | Subject)");
+  await check(page);
+  expect(await resultsJson(page)).toMatchObject({ flagged: false, B: 500, trees: 500 });
+
+  const sent = requests.filter((request) => /^http/.test(request.url()));
+  expect(sent.filter((r) => !r.url().startsWith(site.url) || r.method() !== "GET")).toEqual([]);
+  const stored = async () => [
+    localStorage.length,
+    sessionStorage.length,
+    document.cookie,
+    await indexedDB.databases(),
+  ];
+  expect(await page.evaluate(stored)).toEqual([0, 0, "", []]);
+});
+
+test("Framingham, as it is handed out, reaches the published AIC by pickers alone", async ({
+  page,
+}) => {
+  const file = join(ROOT, "..", "shared", "reference", "data", "framingham_wide.dat");
+  test.skip(!existsSync(file) && !process.env.CI, "the reference folder ../shared is absent");
+  await openFile(page, file);
+  await press(page, "Treat -9 as missing");
+  await expect(picker(page, "Missing code of V3")).toHaveValue("-9");
+  await enter(page, "Name of V1", "age");
+  await page.getByText("Wide to long", { exact: true }).click();
+  for (const visit of [0, 1, 2, 3, 4, 5]) {
+    await chip(page, "Repeated columns", `V${6 + visit}`).check();
+    await enter(page, `Time of V${6 + visit}`, 2 * visit);
+  }
+  await enter(page, "Name of the measure", "cholesterol");
+  await press(page, "Reshape");
+  await expect(formula(page)).toHaveValue("cholesterol ~ time + (1 | id)");
+  for (const name of ["age", "V2", "V3"]) await chip(page, "Fixed effects", name).check();
+  await expect(page.locator(".rows")).toContainText("13,660 of 15,804 rows");
+  await makeQuick(page, { trees: 5, screen: false });
+  await check(page);
+  await expect(page.locator(".comparison tbody")).toContainText(/13,660\s*130,707\.75/);
+});
+
+for (const [sheet, actions] of [
+  ["Long", []],
+  [
+    "Wide",
+    [(page) => picker(page, "Sheet").selectOption("Wide"), (page) => press(page, "Make it long")],
+  ],
+]) {
+  test(`a ${sheet} sheet becomes a report in ${3 + actions.length} actions, with no typing`, async ({
+    page,
+  }, info) => {
+    await openFile(page, fixture("sleepstudy.xlsx"));
+    for (const act of actions) await act(page);
+    await check(page);
+    const report = await download(page, "Download the report");
+    mkdirSync(info.outputDir, { recursive: true });
+    writeFileSync(info.outputPath(report.name), report.buffer);
+
+    await page.getByText("Methods paragraph, figures").click();
+    const script = await download(page, "Python script");
+    const printed = execFileSync(PYTHON, ["-X", "utf8", "-c", String(script.buffer)], {
+      cwd: fixture(""),
+      encoding: "utf8",
+    });
+    expect(printed).toContain((await resultsJson(page)).report);
+
+    page.on("dialog", (dialog) => dialog.accept());
+    await page.goto(pathToFileURL(info.outputPath(report.name)).href);
+    await expect(page.locator("body")).toContainText(
+      /Flagged[^]*Random slope: [Dd]ay[^]*1786\.[45][^]*Delno, K\. \(2025\)/,
+    );
+    expect(await page.locator("svg").count()).toBeGreaterThanOrEqual(5);
+    await expect(page.locator("script, link, [src], [href]")).toHaveCount(0);
+    await expectAccessible(page);
+  });
+}
+
+test("pickers and the formula stay in step, and bad input loses nothing", async ({ page }) => {
+  await page.goto("#data");
+  await page.getByRole("button", { name: "dietox" }).click();
+  await chip(page, "Fixed effects", "Evit").uncheck();
+  await picker(page, "Add a term").selectOption({ label: "Time × Cu" });
+  await picker(page, "Add a grouping factor").selectOption("Litter");
+  await picker(page, "Correlation of errors").selectOption("ar1");
+  await picker(page, "Variance of errors").selectOption("power");
+  await expect(formula(page)).toHaveValue(
+    "Weight ~ Time + Cu + Time:Cu + (1 | Pig) + (1 | Litter)",
+  );
+
+  await formula(page).fill("Feed ~ Time * Evit + (Time || Pig)");
+  await expect(picker(page, "Response")).toHaveValue("Feed");
+  await expect(chip(page, "Fixed effects", "Time × Evit")).toBeChecked();
+  await expect(page.getByLabel("Let the slopes and the intercept correlate")).not.toBeChecked();
+  await expect(page.getByText("72 rows were dropped for missing values (Feed: 72)")).toBeVisible();
+
+  await formula(page).fill("Feed ~ Tme + (1 | Pig)");
+  await formula(page).press("Enter");
+  await expect(page.getByRole("alert")).toContainText("Did you mean 'Time'?");
+  await expect(formula(page)).toHaveValue("Feed ~ Tme + (1 | Pig)");
+
+  await formula(page).fill("Weight ~ Time + (1 | Pig)");
+  await enter(page, "Name of Time", "week no");
+  await expect(formula(page)).toHaveValue("Weight ~ `week no` + (1 | Pig)");
+  await makeQuick(page, { screen: false });
+  await picker(page, "Estimation").selectOption("ml");
+  await check(page);
+  const fit = { correlation: "ar1(`week no`)", variance: "power(`week no`)", reml: false };
+  expect((await resultsJson(page)).fit).toMatchObject(fit);
+});
+
+test("a pasted table's doubts are answered by buttons; then τ, a repair and the comparison", async ({
+  page,
+}) => {
+  await page.goto("#data");
+  await press(page, "Paste a table");
+  await page.getByLabel("paste them here").fill(`${SLEEP}<0.5,3,308\n`.replaceAll(",", "\t"));
+  await press(page, "Use this table");
+  await expect(page.getByRole("alert")).toContainText(/'Reaction'.*row 181.*'<0.5'/);
+  await expectAccessible(page);
+  await press(page, "Treat it as missing");
+  await expect(page.locator(".rows")).toContainText("180 of 181 rows");
+  await makeQuick(page);
+  await check(page);
+  await expect(headline(page)).toHaveAttribute("data-status", "flag");
+  const before = await resultsJson(page);
+
+  await page.getByLabel("another threshold").fill("0.2");
+  await expect(page.locator(".outcome .report")).toContainText(/threshold:\s+0\.2/);
+  expect(await resultsJson(page)).toMatchObject({ threshold: 0.2, null: before.null });
+  await page.getByLabel("another threshold").fill("0.05");
+  await expect(page.locator(".outcome .report")).toContainText(/threshold:\s+0\.05/);
+
+  await page.locator("[data-kind=slope]").getByRole("button", { name: "Try this repair" }).click();
+  await press(page, "Use this model");
+  const rows = page.locator(".comparison tbody tr");
+  await expect(rows).toHaveCount(2);
+  await expect(formula(page)).toHaveValue("Reaction ~ Days + (Days | Subject)");
+  await expect(rows.first()).toContainText("38.8"); // lme4's AICs are 1794.47 and 1755.63.
+
+  await picker(page, "Add a term").selectOption({ label: "Days squared" });
+  await expect(headline(page)).toHaveCount(0);
+  await check(page);
+  await expect(rows.first()).toContainText("under REML the fixed effects must be the same");
+  await press(page, "Show model 1");
+  await expect(formula(page)).toHaveValue("Reaction ~ Days + (1 | Subject)");
+  await expect(headline(page)).toHaveAttribute("data-status", "flag");
+});
+
+test("Stop keeps the draws, and gives a verdict only if they are enough", async ({ page }) => {
+  await page.goto("#data");
+  await page.getByRole("button", { name: "sleepstudy" }).click();
+  await makeQuick(page, { B: 100_000, trees: 500, screen: false });
+  for (const enough of [true, false]) {
+    if (!enough) await enter(page, "Trees", 10_000);
+    await press(page, "Check the model");
+    await expect(page.locator(".outcome .stages")).toContainText(
+      enough ? /: \d{3} of 100,000.* left/ : /: \d of 100,000/,
+    );
+    await press(page, "Stop");
+    await expect(headline(page)).toHaveAttribute("data-status", enough ? "clear" : "none");
+    expect(await resultsJson(page)).toMatchObject({
+      stopped: true,
+      flagged: enough ? false : null,
+    });
+  }
+});
+
+test("residuals from elsewhere need an answer about their errors", async ({ page }) => {
+  await openFile(page, textFile("fit.csv", SLEEP.replace("Reaction", "RESID_1")));
+  await page.getByLabel("Residuals from elsewhere").check();
+  await picker(page, "Residuals").selectOption("RESID_1");
+  await expect(page.getByText("Say whether the model had")).toBeVisible();
+  await page.getByLabel("these are raw residuals").check();
+  await press(page, "Check the residuals");
+  await expect(page.getByText("There can be no verdict")).toBeVisible();
+  await expect(page.locator(".outcome")).toBeHidden();
+  await expectAccessible(page);
+  await page.getByLabel("No: independent errors").check();
+  await makeQuick(page);
+  await check(page);
+  expect(await resultsJson(page)).toMatchObject({ fit: null, predictors: ["Days", "Subject"] });
+});
+
+test("hostile names and values stay text in the page and in every take-away", async ({
+  page,
+}, info) => {
+  const [response, time, cluster] = ["<img src=x onerror=alert(1)>", "=1+1", 'a"); quit("'];
+  const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
+  const rows = SLEEP.trim().split("\n").slice(1);
+  const body = rows.map((row) => row.replace(/\d+$/, (id) => quoted(`=1+1</svg><img src=x>${id}`)));
+  const file = textFile(
+    "<img src=x>'); quit('.csv",
+    [[response, time, cluster].map(quoted), ...body].join("\n"),
+  );
+  await openFile(page, file);
+  await picker(page, "Cluster").selectOption({ label: cluster });
+  await makeQuick(page);
+  await check(page);
+  await expect(formula(page)).toHaveValue(`\`${response}\` ~ \`${time}\` + (1 | \`${cluster}\`)`);
+  await expect(page.locator("img")).toHaveCount(0);
+
+  const { report } = await resultsJson(page);
+  for (const [name, type] of [
+    ["Download the report", "text/html"],
+    ["Importances as SVG", "image/svg+xml"],
+  ]) {
+    const parsed = await page.evaluate(
+      ([text, type]) => {
+        const root = new DOMParser().parseFromString(text, type).documentElement;
+        return {
+          text: root.textContent,
+          bad: root.querySelectorAll("img, script, parsererror").length,
+        };
+      },
+      [String((await download(page, name)).buffer).replace(/<style>[^]*<\/style>/, ""), type],
+    );
+    expect(parsed).toEqual({ text: expect.stringContaining(cluster), bad: 0 });
+  }
+  const png = (await download(page, "Permutation null as PNG")).buffer;
+  expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1920]);
+  const csv = String((await download(page, "Residuals as CSV")).buffer);
+  expect(csv).toContain(",'=1+1,");
+  expect(csv).not.toMatch(/(^|,)"?=/m);
+
+  mkdirSync(info.outputDir, { recursive: true });
+  writeFileSync(info.outputPath(file.name), file.buffer);
+  const script = String((await download(page, "Python script")).buffer);
+  const printed = execFileSync(PYTHON, ["-X", "utf8", "-c", script], {
+    cwd: info.outputDir,
+    encoding: "utf8",
+  });
+  expect(printed).toContain(report);
+});
+
+test("a saved analysis and a link come back whole; leaving unsaved asks first", async ({
+  page,
+  context,
+}) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await openFile(page, fixture("sleepstudy.xlsx"));
+  await picker(page, "Sheet").selectOption("Wide");
+  await press(page, "Make it long");
+  await chip(page, "Slopes that vary by Subject", "day").check();
+  await makeQuick(page);
+  await check(page);
+  const result = await resultsJson(page);
+  const wouldAsk = () =>
+    page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  expect(await wouldAsk()).toBe(true);
+  const saved = await download(page, "Save the analysis");
+  expect(await wouldAsk()).toBe(false);
+  await press(page, "Copy a link to the settings");
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  expect(decodeURIComponent(link.split("#")[1])).not.toMatch(/249\.56|308|sleepstudy/);
+
+  await page.goto(link);
+  await expect(page.getByText("This link holds settings")).toBeVisible();
+  await openFile(page, fixture("sleepstudy.xlsx"));
+  await check(page);
+  expect(await resultsJson(page)).toEqual(result);
+  page.on("dialog", (dialog) => dialog.accept());
+  await openFile(page, { ...saved, name: "renamed.json" });
+  await expect.poll(wouldAsk).toBe(false);
+  expect(await resultsJson(page)).toEqual(result);
+});
+
+test("version 1 of each stored format opens; a newer or damaged one gets a message", async ({
+  page,
+}) => {
+  await page.goto(readFileSync(fixture("link-v1.txt"), "utf8").trim());
+  await expect(formula(page)).toHaveValue("Reaction ~ Days + (Days | Subject)");
+  await expect(picker(page, "Correlation of errors")).toHaveValue("ar1");
+  await expect(picker(page, "Seed")).toHaveValue("7");
+
+  const text = readFileSync(fixture("analysis-v1.json"), "utf8");
+  await openFile(page, textFile("a.json", text));
+  await expect(page.locator(".comparison tbody tr")).toHaveCount(2);
+  const { result } = JSON.parse(text).runs[1].outcome;
+  expect(await resultsJson(page)).toMatchObject(result);
+  await page.getByLabel("another threshold").fill("0.1");
+  await expect(page.locator(".outcome .report")).toContainText(/threshold:\s+0\.1\s/);
+  expect((await resultsJson(page)).null).toEqual(result.null);
+
+  await openFile(page, textFile("a.json", text.replace(/"version": ?1/, '"version":2')));
+  await expect(page.getByRole("alert")).toContainText("newer release");
+  await openFile(page, textFile("a.json", text.slice(0, 900)));
+  await expect(page.getByRole("alert")).toContainText("damaged or cut short");
+  await expect(page.locator(".comparison tbody tr")).toHaveCount(2);
+});
+
+test("the keyboard alone reaches a result; every state is accessible at 390 px, dark and light", async ({
+  page,
+}) => {
+  const audit = async () => {
+    for (const [colorScheme, width] of [
+      ["dark", 390],
+      ["light", 1280],
+    ]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 800 });
+      await expect.poll(() => fitsWidth(page)).toBe(true);
+      await expectAccessible(page);
+    }
+  };
+  const tabTo = async (target) => {
+    await target.waitFor();
+    for (let presses = 0; presses < 60; presses++) {
+      if (await target.evaluate((element) => element === document.activeElement)) break;
+      await page.keyboard.press("Tab");
+    }
+    await expect(target).toBeFocused({ timeout: 1000 });
+  };
+  await page.goto("#data");
+  await tabTo(page.getByRole("button", { name: "sleepstudy" }));
+  await audit();
+  await page.keyboard.press("Enter");
+  await tabTo(chip(page, "Slopes that vary by Subject", "Days"));
+  await page.keyboard.press("Space");
+  await expect(formula(page)).toHaveValue(/\(Days \| Subject\)/);
+  await expect(chip(page, "Slopes that vary by Subject", "Days")).toBeFocused();
+  await tabTo(page.getByRole("button", { name: "Check the model" }));
+  await page.keyboard.press("Enter");
+  await tabTo(page.getByRole("button", { name: "Download the report" }));
+  await page.evaluate(() =>
+    document.querySelectorAll("details").forEach((box) => (box.open = true)),
+  );
+  await audit();
+
+  page.on("dialog", (dialog) => dialog.accept());
+  await openFile(page, textFile("study.sav", "$FL2@(#) IBM SPSS STATISTICS"));
+  await expect(page.getByRole("alert")).toContainText("In SPSS, choose File > Export");
+  await audit();
+});

@@ -1,0 +1,146 @@
+"""The operations behind the workbench, run natively."""
+
+import csv
+import io
+from pathlib import Path
+
+import pytest
+
+from rfspeccheck import fit_lmm, read_table
+from rfspeccheck.browser.upload import Upload
+from rfspeccheck.browser.workbench import OPERATIONS
+from rfspeccheck.browser.workbench.picks import picks_of, written
+from rfspeccheck.export.comparison import basis_of, compare
+from rfspeccheck.export.script import r_script
+from rfspeccheck.forest import run
+from rfspeccheck.lmm import Model
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+SLEEP = (EXAMPLES / "sleepstudy.csv").read_text()
+SETTINGS = {
+    **dict.fromkeys(["correlation", "variance", "cluster", "time", "predictors"]),
+    "formula": "Reaction ~ Days + (1 | Subject)", "B": 40, "trees": 10, "screen": False,
+    "residual": None, "errors": None,
+}
+
+
+def source(text, name="data.csv", reshape=None, **options):
+    return {"file": Upload(name, text.encode()), "options": options, "reshape": reshape}
+
+
+@pytest.mark.parametrize(
+    ("name", "formula"),
+    [
+        ("sleepstudy", "Reaction ~ Days + (1 | Subject)"),
+        ("ChickWeight", "weight ~ Time + (1 | Chick)"),
+        ("dietox", "Weight ~ Time + (1 | Pig)"),
+        ("Orthodont", "distance ~ months + (1 | Subject)"),
+        ("BodyWeight", "weight ~ Time + (1 | Rat)"),
+        ("Milk", "protein ~ Time + (1 | Cow)"),
+        ("framingham", "cholesterol ~ time + (1 | id)"),
+    ],
+)
+def test_first_model_of_real_data(shared, name, formula):
+    text = (shared / "reference" / "data" / f"{name}.csv").read_text()
+    preview = run(OPERATIONS["preview"](source(text)))
+    assert (preview["guess"]["formula"], preview["wide"]) == (formula, None)
+
+
+def test_wide_names_suggest_a_reshaping():
+    text = "ID,sex,bp_week0,bp_week4,hr_week0,hr_week4\n1,f,120,118,60,62\n2,m,130,125,70,66\n"
+    assert run(OPERATIONS["preview"](source(text)))["wide"] == {
+        "columns": {"bp": ["bp_week0", "bp_week4"], "hr": ["hr_week0", "hr_week4"]},
+        "times": [0, 4],
+        "time": "week",
+        "id": "ID",
+    }
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        ("log(y) ~ t * factor(g) + I(t^2) + (t | id)", "ar1(order(t))", "ident(g)"),
+        ("y ~ 0 + t + (t + x || id) + (1 | a/b)", "car1(t | id)", "power(x)"),
+        ("`a b` ~ poly(t, 2) + (t | id) + (0 + x | id) + (0 + t + x || site)", None, None),
+        ("y ~ 1 + (0 + t | id) + (1 | id)", "ar1(t)", "exp(t)"),
+    ],
+)
+def test_pickers_write_back_the_model_they_read(model):
+    before = Model.parse(*model)
+    after = Model.parse(**written(picks_of(before)))
+    assert (after.formula, after.correlation, after.variance) == (
+        before.formula,
+        before.correlation,
+        before.variance,
+    )
+
+
+def test_a_guessed_time_gives_way_to_the_formula():
+    settings = SETTINGS | {"formula": "Days ~ Reaction + (1 | Subject)", "time": "Days"}
+    plan = OPERATIONS["plan"](source(SLEEP), settings)
+    assert (plan["error"], plan["settings"]["time"]) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("formula", "reml", "base_reml", "why_not"),
+    [
+        ("Reaction ~ Days + (Days | Subject)", True, True, None),
+        ("Reaction ~ I(Days - 3) + (1 | Subject)", True, True, None),
+        ("Reaction ~ I(Days / 7) + (1 | Subject)", True, True, "under REML"),
+        ("Reaction ~ poly(Days, 2) + (1 | Subject)", True, True, "under REML"),
+        ("Reaction ~ poly(Days, 2) + (1 | Subject)", False, False, None),
+        ("Reaction ~ Days + (1 | Subject)", False, True, "the other by ML"),
+        ("log(Reaction) ~ Days + (1 | Subject)", False, False, "response"),
+        ("Reaction ~ Days + gappy + (1 | Subject)", False, False, "other rows"),
+    ],
+)
+def test_criteria_are_compared_only_where_valid(formula, reml, base_reml, why_not):
+    data = {**read_table(io.StringIO(SLEEP)), "gappy": [None, *(i % 7 for i in range(179))]}
+    fits = [fit_lmm(SETTINGS["formula"], data, base_reml), fit_lmm(formula, data, reml)]
+    row = compare([basis_of(fit) | {"aic": fit.aic, "bic": fit.bic} for fit in fits], 0)[1]
+    if why_not:
+        assert why_not in row["why_not"]
+        assert row["delta_aic"] is row["delta_bic"] is None
+    else:
+        assert row["delta_aic"] == fits[1].aic - fits[0].aic
+
+
+def test_residuals_are_exported_with_their_rows(shared):
+    text = (shared / "reference" / "data" / "airquality.csv").read_text()
+    formula = "Ozone ~ Solar.R + Wind + (1 | Month)"
+    exported = OPERATIONS["residuals"](source(text), SETTINGS | {"formula": formula})
+    rows = list(csv.DictReader(io.StringIO(exported.lstrip("\ufeff"))))
+    data = list(csv.DictReader(io.StringIO(text)))
+    assert len(rows) == 111
+    for row in rows:
+        observed = float(data[int(row["row"]) - 1]["Ozone"])
+        assert float(row["fitted"]) + float(row["residual"]) == pytest.approx(observed)
+
+
+def test_a_saved_result_is_decided_again_on_its_own_draws():
+    result = run(OPERATIONS["check"](source(SLEEP), dict(SETTINGS)))["result"]
+    result |= {"observed": 0.5, "reordered": []}
+    for threshold, flagged in ((0.4, True), (0.6, False)):
+        outcome = run(OPERATIONS["redecide"](source(SLEEP), SETTINGS, result, threshold))
+        assert (outcome["result"]["flagged"], outcome["result"]["null"]) == (
+            flagged,
+            result["null"],
+        )
+        assert f"threshold={threshold}" in outcome["python"]
+        assert f"threshold of {threshold}" in outcome["methods"]
+
+
+def test_r_fits_the_exported_data_whatever_its_names_and_labels(tmp_path, run_r):
+    lines = [line.split(",") for line in SLEEP.splitlines()[1:]]
+    body = [
+        f"{y.replace('.', ',')};{t};{s};{'+drug' if int(s) % 2 else '=1+1'}" for y, t, s in lines
+    ]
+    given = source("\n".join(['=y;Days;"a""); quit(""";-arm', *body]), "my study.txt")
+    exported = OPERATIONS["data"](given)
+    assert not any(
+        cell[0] in "=+-@" for row in csv.reader(io.StringIO(exported[1:])) for cell in row
+    )
+    (tmp_path / "my study-data.csv").write_bytes(exported.encode())
+    fit = fit_lmm('`=y` ~ Days + `-arm` + (1 | `a"); quit("`)', read_table(given["file"].data))
+    loglik = run_r(r_script("my study.txt", fit) + "answer <- as.numeric(logLik(fit))")
+    assert loglik == pytest.approx(fit.loglik, abs=1e-3)
