@@ -16,6 +16,11 @@ declare module "#manifest" {
       max_effect: number;
       effect: number;
       sigma: number;
+      /** The published grid. */
+      clusters: number[];
+      sizes: number[];
+      sigmas: number[];
+      effects: number[];
     }
   >;
   export const MAX_FILE_BYTES: number;

@@ -13,6 +13,7 @@ import { errorNotice } from "./ui/widgets.js";
 const VIEWS = {
   live: () => import("./ui/live/view.js"),
   data: () => import("./ui/workbench/view.js"),
+  lab: () => import("./ui/lab/view.js"),
 };
 
 const SITE_TITLE = document.title;

@@ -8,11 +8,12 @@ from pathlib import Path
 from filelock import FileLock
 
 from rfspeccheck.study import STUDIES
+from rfspeccheck.study.plan import CLUSTERS, SIZES
 from rfspeccheck.table.limits import MAX_BYTES
 from tools import kernel
 from tools.cache import CACHE, ROOT, cached
 from tools.licences import licences
-from tools.packs import packs, wheels
+from tools.packs import PACKAGE, packs, wheels
 
 
 def build_site(out: Path) -> None:
@@ -22,13 +23,17 @@ def build_site(out: Path) -> None:
             "out": out,
             "maxFileBytes": MAX_BYTES,
             "licences": licences(wheels()),
-            "studies": {name: asdict(study) for name, study in STUDIES.items()},
+            "studies": {
+                name: asdict(study) | {"clusters": CLUSTERS, "sizes": SIZES}
+                for name, study in STUDIES.items()
+            },
             "assets": {
                 "pyodide.asm.wasm": ROOT / "node_modules/pyodide/pyodide.asm.wasm",
                 "forest.wasm": _kernels(),
                 "python_calamine.whl": next(wheels().glob("python_calamine-*.whl")),
                 **packs(),
                 **{path.name: path for path in sorted((ROOT / "examples").glob("*.csv"))},
+                **{path.name: path for path in sorted(PACKAGE.glob("study/data/stored_*.json"))},
             },
         }
         message = json.dumps(job, default=str)

@@ -12,7 +12,7 @@ from tools.cache import ROOT, cached
 PACKAGE = ROOT / "py" / "rfspeccheck"
 PACKER = [ROOT / "tools/pack.js", ROOT / "tools/pack_inside.py", ROOT / "package-lock.json"]
 PINS = ROOT / "requirements/site.txt"
-NATIVE_FILES = {"cli.py", "__main__.py"}
+NATIVE_FILES = {"cli.py", "__main__.py", "stored_study.json", "stored_framingham.json"}
 NATIVE_SUFFIXES = {".c", ".h", ".so", ".dll", ".dylib", ".wasm", ".pyc", ".typed"}
 
 

@@ -4,6 +4,7 @@ import { InputError } from "../../engine/errors.js";
 import { figure } from "../chart.js";
 import { fill, h } from "../dom.js";
 import { pictureDrawing } from "../drawings.js";
+import { powerOffer } from "../lab/power-offer.js";
 import { modelText } from "../results/names.js";
 import { pendingView, resultsView } from "../results/results.js";
 import { createRun } from "../run.js";
@@ -51,6 +52,8 @@ export function createPanel(get, { engine, signal, emit = () => {}, onChange }) 
   async function start() {
     /** @type {import("../results/repair.js").Repairs} */
     let repairs;
+    /** @type {import("../lab/power-offer.js").Design} */
+    let design;
     const result = await run.start({
       pending: pendingView({ compact }),
       async call(options) {
@@ -59,9 +62,18 @@ export function createPanel(get, { engine, signal, emit = () => {}, onChange }) 
           run: (only, callOptions) => engine.call("core.repair", { ...args, only }, callOptions),
           signal: options.signal,
         };
+        design = {
+          run: (own) => engine.call("lab.panel_power", args, own),
+          signal: options.signal,
+        };
         return /** @type {Promise<Result>} */ (engine.call("core.check", args, options));
       },
-      render: (result) => resultsView(result, { repairs, compact }),
+      render: (result) =>
+        resultsView(result, {
+          repairs,
+          compact,
+          slots: { afterHeadline: powerOffer(result, design) },
+        }),
       onProgress(progress) {
         source.onProgress?.(progress);
         emit("rf-progress", progress);

@@ -1,0 +1,45 @@
+// The command that runs a study, worked out from the study's own settings.
+import { STUDIES } from "#manifest";
+
+/** @import { Axis, Cell, Study } from "./types.js" */
+
+/** In the order in which a grid nests them. @type {Axis[]} */
+export const AXES = ["clusters", "size", "sigma", "effect"];
+
+/** @param {string} study @returns {Record<Axis, number[]>} */
+export function publishedAxes(study) {
+  const { clusters, sizes, sigmas, effects } = STUDIES[study];
+  return { clusters, size: sizes, sigma: sigmas, effect: effects };
+}
+
+/** @template {keyof Cell} Key @param {Cell[]} cells @param {Key} key */
+export const valuesOf = (cells, key) => [...new Set(cells.map((cell) => cell[key]))];
+
+/** Null if no command gives these cells, as when they were listed one by one. @param {Study} study */
+export function commandOf({ cells, replicates, B, trees, threshold, seed, engine }) {
+  const names = valuesOf(cells, "study");
+  const own = (/** @type {string} */ name) => cells.filter(({ study }) => study === name);
+  const given = AXES.filter((axis) =>
+    names.some((name) => `${valuesOf(own(name), axis)}` !== `${publishedAxes(name)[axis]}`),
+  );
+  const grid = names.flatMap((name) =>
+    AXES.map((axis) => (given.includes(axis) ? valuesOf(cells, axis) : publishedAxes(name)[axis])) //
+      .reduce((keys, values) => keys.flatMap((key) => values.map((v) => `${key},${v}`)), [name]),
+  );
+  const keys = cells.map((cell) => [cell.study, ...AXES.map((axis) => cell[axis])]);
+  if (`${grid}` !== `${keys}` || engine !== "builtin" || !Number.isSafeInteger(seed)) return null;
+  return [
+    "rfspeccheck study",
+    `${names}` !== `${Object.keys(STUDIES)}` && names.join(" "),
+    ...given.map((axis) => `--${axis} ${valuesOf(cells, axis).join(" ")}`),
+    `--replicates ${replicates}`,
+    runFlags({ B, trees, threshold, seed }),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** @param {{B: number, trees: number, threshold?: number, seed: number}} options */
+export const runFlags = ({ B, trees, threshold = 0.05, seed }) =>
+  `-B ${B}${trees === 500 ? "" : ` --trees ${trees}`}` +
+  `${threshold === 0.05 ? "" : ` --threshold ${threshold}`} --seed ${seed}`;

@@ -1,0 +1,88 @@
+"""Four models of the dietox pigs' growth: two sound, and two sabotaged."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..analysis import Analysis, Settings, analyse
+from ..diagnose.screening.pictures import Picture, mean_curve
+from ..formula import Name
+from ..steps import Steps
+from ..table import Table
+
+PERMUTATIONS = 100  # Few enough to watch. Every observed R² is far from the threshold.
+
+_SOUND = Settings(
+    "Weight ~ poly(Time, 3) + Cu + Evit + (Time | Pig)",
+    predictors="~ Time + Cu + Evit + Pig",
+    correlation="ar1(Time)",
+    variance="power(Time)",
+    time="Time",
+    B=PERMUTATIONS,
+)
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    about: str
+    sabotaged: bool
+    settings: Settings
+
+
+EXAMPLES = (
+    Example(
+        "Random slopes",
+        "A growth curve, a growth rate for each pig, and errors that are correlated from week to "
+        "week and widen as the pigs grow.",
+        sabotaged=False,
+        settings=_SOUND,
+    ),
+    Example(
+        "Random intercepts",
+        "The same without the slopes. The correlated errors take over the pigs’ drifting apart.",
+        sabotaged=False,
+        settings=replace(_SOUND, formula="Weight ~ poly(Time, 3) + Cu + Evit + (1 | Pig)"),
+    ),
+    Example(
+        "Time omitted",
+        "Growing pigs, and no time anywhere in the model. The forest still sees it.",
+        sabotaged=True,
+        settings=replace(
+            _SOUND, formula="Weight ~ Cu + Evit + (1 | Pig)", correlation=None, variance=None
+        ),
+    ),
+    Example(
+        "Constant variance",
+        "The first model, but with errors of one size at every age. The mean is untouched.",
+        sabotaged=True,
+        settings=replace(_SOUND, variance=None),
+    ),
+)
+
+
+def _residuals_over_time(analysis: Analysis) -> dict[str, Any]:
+    fit, kind = analysis.fit, analysis.check.residual_kind
+    assert fit is not None
+    weeks, residuals = fit.design.frame.numbers(Name("Time")), fit.residuals(kind)
+    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(weeks))
+    visits, label = np.unique(weeks).tolist(), f"{kind.capitalize()} residual"
+    picture = Picture(
+        f"{label}s by week",
+        "Week",
+        label,
+        points=np.column_stack([weeks + jitter, residuals]).tolist(),
+        curve=mean_curve(weeks, residuals, len(visits)),
+        lines=[
+            [[week, float(np.quantile(residuals[weeks == week], share))] for week in visits]
+            for share in (0.05, 0.95)
+        ],
+    )
+    return asdict(picture)
+
+
+def example_steps(dietox: Table, example: Example) -> Steps[dict[str, Any]]:
+    """Both verdicts on one model, and a picture of the residuals that its forest was given."""
+    analysis = yield from analyse(dietox, example.settings)
+    return {"result": analysis.to_dict(), "picture": _residuals_over_time(analysis)}
