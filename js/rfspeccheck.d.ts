@@ -82,8 +82,8 @@ export interface Finding {
 export interface Screen {
   /** Family-wise, over all the checks that ran. */
   pvalue: number;
-  /** A check that did not run has a reason in place of its p-value. */
-  checks: { kind: Kind; question: string; pvalue: number | null; reason: string | null }[];
+  /** A check that did not run has the reason in `not_run`, and no p-value. */
+  checks: { kind: Kind; question: string; pvalue: number | null; not_run: string | null }[];
   /** The significant ones, likeliest cause first. */
   findings: Finding[];
   /** The column that ordered each cluster's rows. */

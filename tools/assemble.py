@@ -22,6 +22,7 @@ def build_site(out: Path) -> None:
         job = {
             "out": out,
             "maxFileBytes": MAX_BYTES,
+            "wheel": _pyodide_wheel(),
             "licences": licences(wheels()),
             "studies": {
                 name: asdict(study) | {"clusters": CLUSTERS, "sizes": SIZES}
@@ -53,3 +54,9 @@ def _kernels() -> Path:
     if not (kernel.FOREST / kernel.NATIVE_NAME).exists():
         kernel.build_native()
     return folder / "forest.wasm"
+
+
+def _pyodide_wheel() -> Path:
+    sources = [p for p in PACKAGE.rglob("*") if p.is_file() and p.suffix not in (".pyc", ".so")]
+    recipe = [ROOT / "pyproject.toml", ROOT / "package-lock.json", *(ROOT / "tools").glob("*.py")]
+    return next(cached("wheel", sorted(sources + recipe), build_pyodide_wheel).iterdir())

@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CACHE = ROOT / ".cache" / "site"
 
 
-def cached(name: str, inputs: Iterable[Path | str], make: Callable[[Path], None]) -> Path:
+def cached(name: str, inputs: Iterable[Path | str], make: Callable[[Path], object]) -> Path:
     """The folder that `make` fills from these files and strings. The caller holds the lock."""
     digest = hashlib.sha256()
     for item in inputs:

@@ -10,7 +10,7 @@ import { publish } from "./publish.js";
 /** @typedef {{name: string, source: string, content: Buffer}} Asset */
 
 const job =
-  /** @type {{out: string, maxFileBytes: number, studies: object, licences: string, assets: Record<string, string>}} */ (
+  /** @type {{out: string, maxFileBytes: number, studies: object, licences: string, wheel: string, assets: Record<string, string>}} */ (
     await json(process.stdin)
   );
 const read = (/** @type {string} */ path) => readFileSync(join(ROOT, path), "utf8");
@@ -84,6 +84,7 @@ async function hostedFiles(assets, style) {
   return files
     .set("rfspeccheck.js", `export * from "./${entry("library")}";\n`)
     .set("rfspeccheck.d.ts", read("js/rfspeccheck.d.ts"))
+    .set(basename(job.wheel), readFileSync(job.wheel))
     .set("licences.txt", job.licences)
     .set("embed.html", fill("js/frame.html", script("frame")))
     .set("index.html", page)

@@ -30,11 +30,8 @@ async function boot({ wasm, packs }) {
   self.fetch = async (url) => new Response(String(url).endsWith(".zip") ? EMPTY_ZIP : null);
   // Left to itself, Pyodide only logs a module that fails to instantiate, and waits for ever.
   const failure = new Promise((_, reject) => {
-    WebAssembly.instantiateStreaming = (_response, imports) => {
-      const instance = WebAssembly.instantiate(wasm, imports);
-      instance.catch(reject);
-      return instance;
-    };
+    WebAssembly.instantiateStreaming = (_response, imports) =>
+      new Promise((resolve) => WebAssembly.instantiate(wasm, imports).then(resolve, reject));
   });
   const loading = loadPyodide({
     indexURL: "file:///",

@@ -5,20 +5,19 @@ const sleep = { data: example("sleepstudy.csv"), formula: "Reaction ~ Days + (Da
 const quick = { ...sleep, B: 40, trees: 50 };
 
 // Starting Python is most of a test's time, so these tests share one engine.
-test.describe.configure({ mode: "serial" });
 let page;
 test.beforeAll(async ({ browser, site }) => {
   page = await browser.newPage();
   await page.addInitScript(() => {
     window.workers = [];
     window.Worker = class extends Worker {
-      sentFiles = 0;
+      files = [];
       constructor(url, options) {
         super(url, options);
         window.workers.push(Object.assign(this, { name: options.name }));
       }
       postMessage(message) {
-        this.sentFiles += message.files?.length ?? 0;
+        this.files.push(...(message.files ?? []).map(({ name }) => name));
         super.postMessage(message);
       }
     };
@@ -32,6 +31,14 @@ test.afterAll(() => page.close());
 
 const check = (request) => page.evaluate((r) => window.outcome(window.engine.check(r)), request);
 const ruleOf = ({ observed, null: draws, importance }) => ({ observed, draws, importance });
+
+/** The native package's answer to a call, in which `data` is sleepstudy. */
+function nativeResult(call) {
+  const program = `import json, rfspeccheck as rf
+data = rf.read_table("examples/sleepstudy.csv")
+print(json.dumps(${call}.to_dict()))`;
+  return JSON.parse(execFileSync(PYTHON, ["-c", program], { cwd: ROOT }));
+}
 
 test("ChickWeight, given as a file, is flagged with R² near 0.46", async () => {
   const result = await page.evaluate(
@@ -65,18 +72,30 @@ test("one seed gives one answer on 1 or 4 workers, natively, and with the rows r
 
   const [header, ...rows] = sleep.data.trim().split("\n");
   const reversed = await check({ ...quick, data: [header, ...rows.reverse()].join("\n") });
-  const program = `
-import json, rfspeccheck as rf
-data = rf.read_table("examples/sleepstudy.csv")
-fit = rf.fit_lmm("${sleep.formula}", data)
-print(json.dumps(rf.spec_check(fit, data, B=40, trees=50).to_dict()))`;
-  const native = JSON.parse(execFileSync(PYTHON, ["-c", program], { cwd: ROOT }));
+  const native = nativeResult(
+    `rf.spec_check(rf.fit_lmm("${sleep.formula}", data), data, B=40, trees=50)`,
+  );
   // Each host fits for itself, so its residuals differ in their last digits.
   for (const other of [native, reversed]) {
-    expect(other.observed).toBeCloseTo(onFour.observed, 6);
-    other.null.forEach((draw, index) => expect(draw).toBeCloseTo(onFour.null[index], 6));
+    expect(other.observed).toBeCloseTo(onFour.observed, 9);
+    other.null.forEach((draw, index) => expect(draw).toBeCloseTo(onFour.null[index], 9));
   }
   expect((await check({ ...quick, seed: 2 })).observed).not.toBe(onFour.observed);
+});
+
+test("given the same residuals, the browser's answer is the native one to the last bit", async () => {
+  const settings = { residual: "Reaction", cluster: "Subject", errors: "independent", B: 40 };
+  const { result } = await page.evaluate(
+    ([csv, settings]) => {
+      const source = { file: new File([csv], "residuals.csv"), options: {}, reshape: null };
+      return window.engine.call("workbench.check", { source, settings });
+    },
+    [sleep.data, { ...settings, formula: "", predictors: "~ Days + Subject" }],
+  );
+  const native = nativeResult(
+    'rf.residual_check(data, "Reaction", "Subject", "~ Days + Subject", errors="independent", B=40)',
+  );
+  expect(ruleOf(result)).toEqual(ruleOf(native));
 });
 
 test("progress shows each stage, and a null that only grows", async () => {
@@ -107,7 +126,7 @@ test("bad input is an InputError that names the cause", async () => {
     [{ formula: "y ~ tiem + (1 | id)" }, /tiem.*Did you mean 'time'/s],
     [{ formula: "word ~ time + (1 | id)" }, /word.*(text|numeric|number)/s],
     [{ formula: "five ~ time + (1 | id)" }, /five.*(constant|same)/s],
-    [{ formula: "y ~ time + (1 | one)" }, /one.*(one|single) (cluster|level|value)/s],
+    [{ formula: "y ~ time + (1 | one)" }, /only one cluster: one /],
     [{ formula: "y ~ time + (1 | row)" }, /row.*(one|single) row/s],
     [{ formula, predictors: "~ y + time" }, /response/],
     [{ formula, predictors: ["arm", "id"] }, /within/],
@@ -168,10 +187,10 @@ test("a long Python step is cancelled, and a file sent once outlives that worker
   const seen = await page.evaluate(async (quick) => {
     const request = { ...quick, data: new File([quick.data], "sleep.csv") };
     const first = await window.engine.check(request);
-    const worker = window.pythons().find(({ sentFiles }) => sentFiles > 1);
-    const [sent, workers] = [worker.sentFiles, window.pythons().length];
+    const worker = window.pythons().findLast(({ files }) => files.includes("sleep.csv"));
+    const workers = window.pythons().length;
     await window.engine.check(request);
-    const sentAgain = worker.sentFiles - sent;
+    const timesSent = worker.files.filter((name) => name === "sleep.csv").length;
 
     // Reading and fitting a million rows is one step of many seconds.
     const rows = Array.from(
@@ -188,9 +207,9 @@ test("a long Python step is cancelled, and a file sent once outlives that worker
       window.engine.check(slow, { onProgress, signal: cancel.signal }),
     );
     const again = await window.engine.check(request);
-    return { first, again, name, sentAgain, replaced: window.pythons().length - workers };
+    return { first, again, name, timesSent, replaced: window.pythons().length - workers };
   }, quick);
-  expect(seen).toMatchObject({ name: "AbortError", sentAgain: 0, replaced: 1 });
+  expect(seen).toMatchObject({ name: "AbortError", timesSent: 1, replaced: 1 });
   expect(seen.again).toEqual(seen.first);
 });
 

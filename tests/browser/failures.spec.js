@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { ROOT, SITE, expect, openEngine, serveSite, test } from "./fixtures.js";
 
-test.use({ serviceWorkers: "block" });
+// As over plain HTTP, no service worker stands between the page and the broken host.
+test.beforeEach(({ page }) => page.addInitScript(() => delete Navigator.prototype.serviceWorker));
 
 const contentOf = (request) => readFileSync(join(SITE, "assets", basename(request.url)));
 // A host that lets a bad answer be cached must not defeat Retry.

@@ -3,9 +3,22 @@ import { copyFileSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { PYTHON, ROOT, SITE, expect, serveSite, test } from "./fixtures.js";
+import { check, formula, headline, makeQuick, openFile } from "./workbench-helpers.js";
 
 const FLAGGED = "Model likely misspecified";
 const controlled = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
+
+/** A text file and a workbook each need a package that the panel does not. */
+async function checkOwnFiles(page) {
+  await page.getByRole("link", { name: "Your data", exact: true }).click();
+  await openFile(page, join(ROOT, "examples/ChickWeight.csv"));
+  await expect(formula(page)).toHaveValue(/^weight ~/);
+  await openFile(page, join(ROOT, "tests/fixtures/sleepstudy.ods"));
+  await expect(formula(page)).toHaveValue(/^Reaction ~/);
+  await makeQuick(page);
+  await check(page);
+  await expect(headline(page)).toBeVisible();
+}
 
 test("the single file runs alone from disk, with the network off", async ({
   page,
@@ -18,6 +31,7 @@ test("the single file runs alone from disk, with the network off", async ({
   await context.setOffline(true);
   await page.goto(pathToFileURL(copy).href);
   await expect(page.locator(".report")).toContainText(FLAGGED);
+  await checkOwnFiles(page);
   expect(requests.filter((scheme) => !["data", "blob"].includes(scheme))).toEqual(["file"]);
 });
 
@@ -28,6 +42,7 @@ test("after one visit the site reloads with its server gone", async ({ page }) =
   site.close();
   await page.reload();
   await expect(page.locator(".report")).toContainText(FLAGGED);
+  await checkOwnFiles(page);
 });
 
 test("an update leaves an open page whole, and gives a new page only new files", async ({

@@ -13,7 +13,7 @@ export function embedCode(values) {
       .join(" ")}></rf-spec-check>`;
   const frame = () =>
     `<iframe src="${site}embed.html?${String(new URLSearchParams(pairs())).replaceAll("&", "&amp;")}"\n` +
-    `  title="RandomForestSpecCheck" width="100%" height="900" loading="lazy" style="border: 0"></iframe>`;
+    `  title="RandomForestSpecCheck" width="100%" height="900" loading="lazy" frameborder="0"></iframe>`;
 
   const blocks = h("div", { class: "stack" });
   const refresh = () =>

@@ -11,7 +11,7 @@ import { findingName, modelText } from "./names.js";
 /**
  * @typedef {Model & {description: string, delta_bic: number | null}} Candidate
  * @typedef {Candidate & {
- *   bic: number, observed: number | null, flagged: boolean | null, screen_pvalue: number | null,
+ *   bic: number, singular: boolean, observed: number | null, flagged: boolean | null, screen_pvalue: number | null,
  *   findings: {kind: Kind, variables: string[], material: boolean}[], alternatives: Candidate[]
  * }} Step
  * @typedef {{estimate: number, se: number} | null} Estimate
@@ -22,6 +22,7 @@ import { findingName, modelText } from "./names.js";
  * @property {{rows: {name: string, before: Estimate, after: Estimate}[], sentence: string}} matter
  * @property {{python: string, r: string}} code
  * @property {string} caveat
+ * @property {{name: string, text: string}} [file] simulated data, which the code reads
  *
  * @typedef {object} Repairs how a view repairs the model of the result that it shows
  * @property {(only: Model | null, options: CallOptions) => Promise<Path>} run one repair, or the whole path
@@ -71,7 +72,7 @@ function onRequest(label, only, repairs) {
 }
 
 /** @param {Path} path @param {Repairs} repairs */
-function pathView({ start, steps, stopped, matter, code, caveat }, { adopt }) {
+function pathView({ start, steps, stopped, matter, code, caveat, file }, { adopt }) {
   const final = steps.at(-1);
   if (!final) return h("p", null, stopped);
   const name = (/** @type {number} */ index) =>
@@ -92,6 +93,7 @@ function pathView({ start, steps, stopped, matter, code, caveat }, { adopt }) {
       "The repaired model as code",
       codeBlock("Python", code.python),
       codeBlock("R", code.r),
+      file && h("p", null, "Both read the simulated data from ", downloadLink(file), "."),
     ),
     h("p", { class: "hint" }, caveat),
     adopt &&
@@ -103,6 +105,10 @@ function pathView({ start, steps, stopped, matter, code, caveat }, { adopt }) {
   );
 }
 
+/** @param {{name: string, text: string}} file */
+const downloadLink = ({ name, text }) =>
+  h("a", { download: name, href: `data:text/csv,${encodeURIComponent(text)}` }, name);
+
 /** @param {string} name @param {Step} step */
 function stepRow(name, step) {
   const rule = step.flagged == null ? "No verdict" : step.flagged ? "Flagged" : "Not flagged";
@@ -113,8 +119,10 @@ function stepRow(name, step) {
     h("strong", null, name.replace(" ", "\u00a0")),
     [
       modelText(step),
+      step.singular &&
+        hint("A singular fit: a variance is estimated at zero, or a correlation at ±1."),
       ...step.alternatives.map((other) =>
-        hint("Alternative: ", modelText(other), ` (BIC ${fixed(other.delta_bic, 1)})`),
+        hint(`Alternative: ${other.description} (BIC ${fixed(other.delta_bic, 1)})`),
       ),
     ],
     fixed(step.delta_bic, 1),

@@ -12,10 +12,10 @@ import { tryRepair } from "./repair.js";
 
 /** @param {Screen} screen @param {Repairs} [repairs] */
 export function screenSection(screen, repairs) {
-  const rows = screen.checks.map(({ kind, question, pvalue, reason }) => [
+  const rows = screen.checks.map(({ kind, question, pvalue, not_run }) => [
     kindName(kind),
-    [question, reason ? h("p", { class: "hint" }, `Not run. ${reason}`) : null],
-    reason ? "not run" : pValue(pvalue),
+    [question, not_run ? h("p", { class: "hint" }, `Not run. ${not_run}`) : null],
+    not_run ? "not run" : pValue(pvalue),
   ]);
   return section(
     "The screen",
@@ -33,7 +33,7 @@ export function screenSection(screen, repairs) {
 
 /** @param {Screen} screen */
 function outcome({ pvalue, checks, findings }) {
-  if (checks.every(({ reason }) => reason)) return "None of them can run on this design.";
+  if (checks.every(({ not_run }) => not_run)) return "None of them can run on this design.";
   const together = `Together they give ${pClause(pvalue)}.`;
   if (findings.length === 0)
     return `${together} Finding nothing does not show that the model is right.`;

@@ -1,19 +1,23 @@
 """The operations behind `engine.check` and the live panel."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
-from rfspeccheck.analysis import Settings, analyse
+from rfspeccheck.analysis import Analysis, Settings, analyse
 from rfspeccheck.browser.upload import Upload
 from rfspeccheck.errors import InputError, did_you_mean
+from rfspeccheck.repair_path import follow_repairs, try_repair
 from rfspeccheck.steps import Progress, Steps
 from rfspeccheck.study import FORMULA, PREDICTORS, simulate
 from rfspeccheck.table import Table, read_table
 
 PICTURED_CLUSTERS, PICTURED_VISITS = 50, 200
+
+# The last check, which a repair usually follows.
+_latest: list[tuple[dict[str, Any], Table, Settings, Analysis]] = []
 
 
 def settings_from(given: Mapping[str, Any]) -> Settings:
@@ -25,11 +29,29 @@ def settings_from(given: Mapping[str, Any]) -> Settings:
 
 
 def check(**request: Any) -> Steps[dict[str, Any]]:
-    table, settings = yield from _inputs(**request)
-    return (yield from analyse(table, settings)).to_dict()
+    _latest.clear()
+    table, settings = yield from inputs(**request)
+    analysis = yield from analyse(table, settings)
+    _latest[:] = [(request, table, settings, analysis)]
+    return analysis.to_dict()
 
 
-def _inputs(
+def repair(only: Mapping[str, Any] | None, **request: Any) -> Steps[dict[str, Any]]:
+    """The repair `only`, or the whole path, of the model that `check` is given by `request`."""
+    if not (_latest and _latest[0][0] == request):
+        yield from check(**request)
+    _, table, settings, analysis = _latest[0]
+    steps = try_repair(analysis, settings, only) if only else follow_repairs(analysis, settings)
+    path = yield from steps
+    if "data" in request:
+        return replace(path, source=request["data"].name).to_dict()
+    from rfspeccheck.export.spreadsheet import table_csv  # Not needed for a first result.
+
+    csv = table_csv(table, np.arange(table.n_rows), list(table))
+    return {**path.to_dict(), "file": {"name": path.source, "text": csv}}
+
+
+def inputs(
     data: Upload | None = None,
     read: Mapping[str, Any] | None = None,
     simulation: Mapping[str, Any] | None = None,
@@ -61,4 +83,4 @@ def _picture(simulated: Table) -> dict[str, Any]:
     }
 
 
-OPERATIONS = {"check": check}
+OPERATIONS = {"check": check, "repair": repair}
