@@ -12,11 +12,14 @@ from rfspeccheck.study.plan import CLUSTERS, SIZES
 from rfspeccheck.table.limits import MAX_BYTES
 from tools import kernel
 from tools.cache import CACHE, ROOT, cached
+from tools.distribution import distribution_files
 from tools.licences import licences
 from tools.packs import PACKAGE, packs, wheels
+from tools.pyodide_wheel import build_pyodide_wheel
 
 
-def build_site(out: Path) -> None:
+def build_site(out: Path, pyodide: Path | None = None) -> None:
+    hosted = distribution_files(pyodide) if pyodide else {}
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / "lock"):
         job = {
