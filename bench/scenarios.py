@@ -1,4 +1,4 @@
-"""Simulated data sets on which the screen's error rates are measured.
+"""Simulated data sets on which the checks' error rates are measured.
 
 Each generator takes a random generator and returns `fit_lmm`'s arguments, with the predictors to
 screen if they are not the default.
@@ -97,6 +97,14 @@ def treatment_arms(rng: Rng, law: str) -> Problem:
     arm, dose = np.where(cluster < 10, "drug", "placebo"), rng.exponential(size=40)[cluster]
     y = time + dose + _noise(rng, law, 40)[cluster] + _noise(rng, law, len(time))
     return _problem("y ~ time * arm + dose + (1 | cluster)", y, time, cluster, arm=arm, dose=dose)
+
+
+def sorted_ids(rng: Rng, curve: float = 0, by_change: bool = False) -> Problem:
+    """100 clusters of 2, numbered by their first response or by their change."""
+    _, time, mean = _panel(rng, [2] * 100)
+    y = mean + curve * time**2 + rng.normal(size=200)
+    ranks = np.argsort(np.argsort(y[1::2] - y[::2] if by_change else y[::2]))
+    return _problem(INTERCEPT, y, time, np.repeat(ranks, 2))
 
 
 CORRECT: dict[str, Callable[[Rng], Problem]] = {

@@ -61,7 +61,7 @@ class ProgressBar:
 
 
 def run_showing(steps: Steps[T], workers: int | None, progress: ProgressOption) -> T:
-    """Run `steps`. `progress` is a callback, True or False for the bar, or None: a bar if watched."""
+    """`progress` is a callback, True or False for the bar, or None for a bar if anyone watches."""
     if callable(progress):
         return run(steps, workers, progress)
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

@@ -40,7 +40,9 @@ def check_case(reference, case):
         return fit
 
     se = np.array(case["fixed"]["se"])
-    assert (np.abs(np.array(list(fit.fixed.values())) - case["fixed"]["estimates"]) < 0.01 * se).all()
+    assert (
+        np.abs(np.array(list(fit.fixed.values())) - case["fixed"]["estimates"]) < 0.01 * se
+    ).all()
     assert np.allclose(list(fit.se.values()), se, rtol=0.01, atol=0)
     assert abs(fit.sigma / case["sigma"] - 1) < 0.005
     assert np.abs(fit.residuals() - expected[:, 1]).max() < 0.005 * case["sigma"]

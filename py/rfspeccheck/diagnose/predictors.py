@@ -28,7 +28,7 @@ class Predictor:
     def read(cls, node: Node, frame: Frame, as_factor: bool = False) -> "Predictor":
         if as_factor or frame.is_factor(node):
             levels = frame.levels(node)
-            return cls(node, levels.groups.codes + 1.0, levels.labels)
+            return cls(node, levels.groups.codes.astype(float) + 1, levels.labels)
         return cls(node, frame.numbers(node))
 
     @property

@@ -43,8 +43,8 @@ def python_call(fit: Fit) -> str:
     """The statement that fits this model to a table called `data`."""
     arguments = fit.model.to_dict()
     lines = [repr(arguments.pop("formula")), "data"]
-    defaults = {"reml": True, "correlation": None, "variance": None, "complete": []}
-    lines += [f"{key}={value!r}" for key, value in arguments.items() if value != defaults[key]]
+    defaults: dict[str, object] = {"reml": True, "complete": []}
+    lines += [f"{key}={value!r}" for key, value in arguments.items() if value != defaults.get(key)]
     return "fit = rf.fit_lmm(\n" + "".join(f"    {line},\n" for line in lines) + ")"
 
 
@@ -127,7 +127,7 @@ def _nlme_random(script: _RScript) -> tuple[str, str]:
     """The `random` argument, and the innermost factor."""
     design, levels, crossed = script.fit.design, [], []
     for grouping in design.crossed:
-        factor = script.factor(grouping)
+        factor = f"factor({script.factor(grouping)})"  # Its column may also serve as a number.
         slopes = (effects.removeprefix("0 + ") for effects in script.effects(grouping))
         crossed += [f"pdIdent(~ 0 + {factor}{'' if s == '1' else f':{s}'})" for s in slopes]
     if crossed:  # nlme nests everything, so crossed factors become effects of one big group.

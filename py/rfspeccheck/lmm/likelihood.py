@@ -11,7 +11,7 @@ from collections.abc import Hashable, Mapping
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import InputError
 from .design import Design
 from .structure import Whitener
@@ -52,14 +52,14 @@ class Likelihood:
     def _place(self, key: Hashable, count: int) -> None:
         self.parts[key] = slice(self.size, self.size + count)
 
-    def _place_blocks(self, index: int) -> Floats:
+    def _place_blocks(self, index: int) -> Ints:
         grouping, cells = self.design.groupings[index], []
         for block in grouping.blocks:
             span = range(block.span.start, block.span.stop)
             triangle = [(i, j) for i in span for j in span if j <= i]
             self._place((grouping.name, block.span.start, block.names), len(triangle))
             cells += triangle
-        return np.array(cells).T
+        return np.array(cells, dtype=np.intp).T
 
     def split(self, point: Floats) -> Parameters:
         return {key: point[span] for key, span in self.parts.items()}

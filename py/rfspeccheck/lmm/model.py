@@ -33,7 +33,7 @@ class Correlation:
         if isinstance(node, Call) and node.function in ("ar1", "car1") and len(node.arguments) == 1:
             time, group = node.arguments[0], tuple[Name, ...]()
             if isinstance(time, Operation) and time.operators == ("|",):
-                time, group = time.operands[0], names_in(time.operands[1])
+                group, time = names_in(time.operands[1]), time.operands[0]
             match node.function, time:
                 case "ar1", Call(function="order", arguments=(inner,)):
                     return cls("order", inner, group)

@@ -60,7 +60,7 @@ def minimise(f: Objective, start: Floats) -> Minimum:
         fresh = inverse is None
         inverse = axes if inverse is None else inverse
         step = -inverse @ gradient
-        expected = max(-gradient @ step, gradient @ axes @ gradient) / 2
+        expected = max(float(-gradient @ step), float(gradient @ axes @ gradient)) / 2
         if expected < TOLERANCE:
             return Minimum(x, value, True, "no further gain is expected")
         found = _line_search(f, x, value, step, gradient)

@@ -54,7 +54,7 @@ def _better(first: Minimum, second: Minimum) -> Minimum:
 
 def find_optimum(likelihood: Likelihood, known: Parameters) -> Minimum:
     """`known` holds a related fit's parameters; those that this model shares are its start."""
-    with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
         best, *others = (_settle(likelihood, start) for start in _starts(likelihood, known))
         for other in others:
             best = _better(best, other)

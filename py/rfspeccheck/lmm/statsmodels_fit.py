@@ -56,7 +56,7 @@ class _Namer:
         for column, _ in partitions(self._frame):
             if within and self._frame.crossed((column, *within)).same_as(groups):
                 return (column, *within)
-        return (self.add(name, groups.codes + 1.0),)
+        return (self.add(name, groups.codes.astype(float) + 1),)
 
     def table(self) -> Table:
         sources = (self._frame.table, *([as_table(self._added)] if self._added else []))

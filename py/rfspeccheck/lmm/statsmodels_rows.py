@@ -6,7 +6,7 @@ arrays are found in it, value for value, so that no two different rows could hav
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -94,7 +94,7 @@ def _rows_are_told_apart(model: Any, match: Match) -> bool:
     """Whether rows that agree on everything found in the data also agree on all the rest."""
     frame, factors = match.frame, [groups for _, groups in partitions(match.frame)]
     clusters = Groups.of(np.asarray(model.groups))
-    found, rest = [model.endog], []
+    found, rest = [model.endog], list[Any]()
     (found if any(map(clusters.same_as, factors)) else rest).append(clusters.codes)
     for values in model.exog.T:
         located = (
@@ -111,13 +111,13 @@ def _verify(model: Any, formula: Formula | None, frame: Frame) -> Match | None:
     response = _response(model, formula, frame)
     if response is None:
         return None
-    match = Match(frame, response, formula)
-    if formula is None or not _spans_exog(formula, frame, model.exog):
-        match = replace(match, formula=None)
-        # A column that the model names must hold what the model saw.
-        for name, values in zip(model.exog_names, model.exog.T, strict=False):
-            if name in frame.table and not _gives(frame, Name(name), values):
-                return None
+    for name, values in zip(model.exog_names, model.exog.T, strict=False):
+        # A column that the model names must hold what the model saw. Bare arrays get made-up names.
+        named = model.data.row_labels is not None and name in frame.table
+        if named and not _gives(frame, Name(name), values):
+            return None
+    same_terms = formula is not None and _spans_exog(formula, frame, model.exog)
+    match = Match(frame, response, formula if same_terms else None)
     return match if _rows_are_told_apart(model, match) else None
 
 

@@ -128,7 +128,7 @@ class SerialStructure:
 
     def _at_lags(self, parameter: float, lags: Floats) -> Floats:
         if self._signed:
-            return np.power(np.tanh(np.clip(parameter, -14, 14)), lags)
+            return float(np.tanh(np.clip(parameter, -14, 14))) ** lags
         rate = float(np.exp(np.clip(parameter, -16, 30)))
         return np.exp(-np.maximum(rate * lags / self._typical, 1e-12))
 
@@ -183,7 +183,8 @@ class VarianceStructure:
         return indicators
 
     def scale(self, parameters: Floats) -> Floats:
-        return np.exp(np.clip(parameters @ self._features, -30, 30))
+        scale: Floats = np.exp((parameters @ self._features).clip(-30, 30))
+        return scale
 
     def baseline(self, parameters: Floats) -> float:
         """`scale` where nlme puts sigma: at x = 0, at |x| = 1, or in the first group."""

@@ -43,9 +43,8 @@ class Fault:
         errors, effects = simulate_deviations(sample, 1, rng)
         planted, shift = self.plant(errors[0], size, rng)
         state = sample.fit.state
-        return state.fixed_mean + state.sigma * (
-            effects[0] + sample.whitener.colour(planted) + shift
-        )
+        deviations: Floats = effects[0] + sample.whitener.colour(planted) + shift
+        return state.fixed_mean + state.sigma * deviations
 
 
 NO_FAULT = Fault("none", lambda _: "no fault", lambda errors, size, rng: (errors, 0.0))
@@ -114,7 +113,7 @@ def _serial(sample: Sample) -> Fault | str:
     series = Series.of(groups, time.values)
 
     def plant(errors: Floats, size: float, rng: "np.random.Generator") -> tuple[Floats, float]:
-        return Whitener(None, size * (series.position > 0), series).colour(errors), 0.0
+        return Whitener(None, np.where(series.position > 0, size, 0), series).colour(errors), 0.0
 
     return Fault(
         "serial", lambda size: f"a correlation of {size:g} between neighbouring errors", plant

@@ -21,8 +21,8 @@ MODELS = {
     "time omitted": Settings("cholesterol ~ age + sex + bmi + (1 | id)", _SEEN),
 }
 AR1_NOTE = (
-    "The published AR(1) row is a fit that never left its start, φ = 0: visits are two years apart, "
-    "so every lag is even and the gradient vanishes there. Ours is the true optimum."
+    "The published AR(1) row is a fit that never left its start, φ = 0: visits are two years "
+    "apart, so every lag is even and the gradient vanishes there. Ours is the true optimum."
 )
 _YEARS = range(0, 11, 2)
 _VISITS = [f"year{year}" for year in _YEARS]
@@ -97,7 +97,8 @@ class Comparison(Report):
                     [name, whose, *criteria, f"{r2:.3f}", null, "yes" if flagged else "no"]
                 )
             kinds = (
-                f"{f['kind']} in {', '.join(f['variables'])} ({'material' if f['material'] else 'small'})"
+                f"{f['kind']} in {', '.join(f['variables'])}"
+                f" ({'material' if f['material'] else 'small'})"
                 for f in row["findings"]
             )
             found.append(paragraph(f"{row['model']}: {'; '.join(kinds) or 'nothing'}", " "))

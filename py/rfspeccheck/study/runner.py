@@ -79,7 +79,7 @@ def _steps(plan: Plan, path: Path | None, executor: "Executor | None") -> Steps[
 
 
 def _follow_parent() -> None:
-    """A worker leaves Ctrl-C to its parent, and ends if that is killed, as it otherwise would not."""
+    """A worker leaves Ctrl-C to its parent, and must not outlive it if that is killed."""
     import multiprocessing
     import signal
     import threading

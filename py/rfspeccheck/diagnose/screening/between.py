@@ -32,7 +32,7 @@ _MAX_INTERACTIONS = 30
 
 @dataclass(frozen=True)
 class _Effects:
-    """One random effect of one factor: `scores` has unit variance, and `precision` is its weight."""
+    """One random effect of one factor. `scores` has unit variance; `precision` is its weight."""
 
     grouping: Grouping
     column: int
@@ -92,7 +92,7 @@ class _Between(Probe):
     def measure(self, batch: Batch) -> Floats:
         effects = self._effects
         shuffled = batch.across(effects.grouping.groups, effects.scores, effects.precision)
-        squares = ((shuffled @ self._loadings.T) ** 2).sum(axis=1)
+        squares: Floats = ((shuffled @ self._loadings.T) ** 2).sum(axis=1)
         if batch.first == 0:
             squares[0] = self._observed
         return squares[:, None]
@@ -101,7 +101,7 @@ class _Between(Probe):
         return surprise(measured[:, 0], 1) if len(self._loadings) else None
 
     def size(self, measured: Floats) -> float:
-        """The share of the effects' true variance: that of their estimates, over their reliability."""
+        """The share of the effects' true variance, which is less than their estimates'."""
         effects = self._effects
         explained = (self._observed - len(self._loadings)) * effects.dispersion
         return float(
@@ -111,7 +111,8 @@ class _Between(Probe):
     @property
     def _subject(self) -> str:
         effects = self._effects
-        return f"{effects.grouping.name} {f'slopes of {effects.slope}' if effects.slope else 'effects'}"
+        which = f"slopes of {effects.slope}" if effects.slope else "effects"
+        return f"{effects.grouping.name} {which}"
 
     @property
     def _of_means(self) -> bool:

@@ -27,8 +27,9 @@ def bands(values: Floats, count: int = _BANDS) -> Groups:
 
 
 def indicators(groups: Groups) -> Floats:
-    columns: Floats = (np.arange(1, groups.count)[:, None] == groups.codes).astype(float)
-    return columns - columns.mean(axis=1, keepdims=True)
+    members = np.arange(1, groups.count)[:, None] == groups.codes
+    columns: Floats = members - members.mean(axis=1, keepdims=True)
+    return columns
 
 
 def main_effect(predictor: Predictor) -> Floats:

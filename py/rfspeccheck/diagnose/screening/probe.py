@@ -14,6 +14,7 @@ from ..predictors import Predictor
 from .null import Batch, Null
 from .pictures import Picture
 
+FITTED_SHARE = 0.15  # Of its weight, for a probe whose question the fit has mostly answered.
 _TIME_SHARE = 0.5  # Of a form's weight, when time competes with other variables.
 
 
@@ -78,7 +79,8 @@ class Probe(ABC):
 def _tamed(values: Floats) -> Floats:
     """Without the pull of the one most extreme draw at each end, whichever draws those are."""
     ordered = np.sort(values, axis=0)
-    return np.clip(values, ordered[1], ordered[-2])
+    tamed: Floats = np.clip(values, ordered[1], ordered[-2])
+    return tamed
 
 
 def standardise(measured: Floats) -> Floats:
@@ -98,7 +100,8 @@ def _log_upper_tail(values: Floats) -> Floats:
     z, skew = (values - centre) / spread, max(1e-3, np.mean(((tamed - centre) / spread) ** 3))
     z = 6 / skew * (np.cbrt(1 + skew * z / 2) - 1) + skew / 6
     beyond = -(z**2) / 2 - np.log(1.657 * np.abs(z) + 0.85 * np.sqrt(z**2 + 5.51))
-    return np.where(z > 0, beyond, np.log1p(-np.exp(beyond)))
+    logs: Floats = np.where(z > 0, beyond, np.log1p(-np.exp(beyond)))
+    return logs
 
 
 def surprise(values: Floats, lean: float) -> Floats:
@@ -106,12 +109,14 @@ def surprise(values: Floats, lean: float) -> Floats:
 
     Only the order of the combined values matters, so a rough p costs no validity.
     """
-    upper = np.log(lean) - _log_upper_tail(values)
-    return upper if lean == 1 else np.logaddexp(upper, np.log1p(-lean) - _log_upper_tail(-values))
+    upper: Floats = np.log(lean) - _log_upper_tail(values)
+    if lean < 1:
+        upper = np.logaddexp(upper, np.log1p(-lean) - _log_upper_tail(-values))
+    return upper
 
 
 def _weights(probes: Sequence[Probe]) -> list[float]:
-    """Each form's weight, shared among its probes, so that extra variables dilute only that form."""
+    """Each form's weight is shared among its probes, so extra variables dilute only that form."""
     counts = Counter((p.kind, p.form, p.about_time) for p in probes)
     weights = []
     for probe in probes:

@@ -41,7 +41,7 @@ class Refitter:
         return fit_design(replace(design, model=replace(design.model, reml=False)), self._fit)
 
     def _on_same_rows(self, model: Model) -> Model:
-        """Pin the rows, if the new model would otherwise take back some that the old one dropped."""
+        """Pin the rows, if the new model would take back some that the old one dropped."""
         kept = (*columns_of(self._table, *model.variables), *model.complete)
         lost = [name for name in self._fit.design.missing if name not in kept]
         return replace(model, complete=(*model.complete, *lost))

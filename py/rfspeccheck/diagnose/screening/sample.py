@@ -112,7 +112,9 @@ def take_sample(
 ) -> Sample:
     table, correlation = fit.design.frame.table, fit.model.correlation
     nodes = predictors_of(fit.design, formula_rf, time)
-    clock = predictors_of(fit.design, [time], None)[0] if time else correlation and correlation.time
+    clock = correlation.time if correlation else None
+    if time:
+        clock = predictors_of(fit.design, [time], None)[0]
     fit, notes = _on_complete_rows(fit, columns_of(table, *nodes, *([clock] if clock else [])))
     grouping, frame = fit.design.grouping(cluster), fit.design.frame
     predictors = _read(nodes, fit, grouping)

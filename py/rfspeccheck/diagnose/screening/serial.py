@@ -11,7 +11,7 @@ from ...lmm.structure import Series
 from ..predictors import Predictor
 from .null import Batch, Null
 from .pictures import Picture, scatter
-from .probe import Candidate, Probe
+from .probe import FITTED_SHARE, Candidate, Probe
 from .sample import timed_clusters
 
 WEIGHTS = {"neighbours": 0.22, "near in time": 0.02, "second neighbours": 0.04}
@@ -31,6 +31,8 @@ class _Serial(Probe):
     ) -> None:
         super().__init__(null, form, WEIGHTS[form], time)
         self._pairs, self._weights = pairs, weights
+        if form == "neighbours" and self.sample.fit.model.correlation:
+            self.weight *= FITTED_SHARE
         self._ends = np.flatnonzero(np.bincount(pairs.ravel()) == 1)
 
     def measure(self, batch: Batch) -> Floats:

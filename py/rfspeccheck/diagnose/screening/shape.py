@@ -2,10 +2,11 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Groups
 from ...steps import Steps
 from ...text import listing
 from ..predictors import Predictor
@@ -13,29 +14,36 @@ from . import edits, features
 from .forests import ShallowForest
 from .null import Batch, Null
 from .pictures import Picture, scatter, split_lines
-from .probe import Candidate, Probe
+from .probe import Candidate, Probe, standardise
 from .sample import Sample
 
 WEIGHTS = {
     "omitted": 0.10,
     "curve": 0.20,
     "cubic": 0.015,
-    "uneven": 0.015,
+    "uneven": 0.01,
+    "window": 0.02,
     "interaction": 0.08,
     "forest": 0.02,
 }
 _MAX_INTERACTION_CELLS = 10_000_000
 _MAX_INTERACTIONS = 100
 _MAX_FACTOR_VALUES = 12
+_WINDOW_BANDS = 16
+
+
+def _explained(sample: Sample, column: Floats) -> float:
+    """The sum of squares that one more fixed effect would explain."""
+    direction = features.new_directions(sample, column[None])[0]
+    return float(((direction @ sample.fit.state.whitened) ** 2).sum())
 
 
 def _best_cut(sample: Sample, values: Floats, kink: bool) -> float:
     """Where a step or a kink would explain most."""
 
     def gain(cut: float) -> float:
-        column = np.maximum(values - cut, 0) if kink else 1.0 * (values > cut)
-        direction = features.new_directions(sample, column[None])[0]
-        return float(((direction @ sample.fit.state.whitened) ** 2).sum())
+        column = np.maximum(values - cut, 0) if kink else (values > cut).astype(float)
+        return _explained(sample, column)
 
     return max(edits.cuts(values), key=gain)
 
@@ -83,6 +91,11 @@ def logged(sample: Sample) -> list[Candidate]:
 class _Shape(Probe):
     kind = "shape"
 
+    def _share_explained(self, directions: Floats) -> float:
+        """The share of residual variance that these explain, less what chance would."""
+        explained = ((directions @ self.null.observed) ** 2).sum() - len(directions)
+        return float(np.clip(explained / (self.null.observed**2).sum(), 0, 1))
+
     def describe(self, measured: Floats) -> str:
         names = listing(variable.name for variable in self.variables)
         if self.form == "interaction":
@@ -120,9 +133,52 @@ class _Score(_Shape):
         return batch.residuals @ self._directions.T
 
     def size(self, measured: Floats) -> float:
-        """The share of residual variance that the columns explain, less what chance would."""
-        explained = (measured[0] ** 2).sum() - measured.shape[1]
-        return float(np.clip(explained / (self.null.observed**2).sum(), 0, 1))
+        return self._share_explained(self._directions)
+
+
+class _Window(_Shape):
+    """Scans every run of neighbouring bands of a variable for a mean apart: a step or a bump."""
+
+    def __init__(self, null: Null, x: Predictor, bands: Groups) -> None:
+        super().__init__(null, "window", WEIGHTS["window"], x)
+        self._bands = bands
+        first, last = np.triu_indices(bands.count - 1)  # Those that reach the end mirror others.
+        band = np.arange(bands.count)[:, None]
+        self._windows = ((first <= band) & (band <= last)).astype(float)
+
+    def measure(self, batch: Batch) -> Floats:
+        sums: Floats = self._bands.sum(batch.scores) @ self._windows
+        return sums
+
+    def log_evidence(self, measured: Floats) -> Floats | None:
+        """The mean over windows of 1/p, from the normal tail."""
+        z = np.abs(standardise(measured))
+        if not z.size:
+            return None
+        logs: Floats = np.logaddexp.reduce(z**2 / 2 + np.log1p(z), axis=1) - np.log(z.shape[1])
+        return logs
+
+    @cached_property
+    def _best(self) -> Floats:
+        """Which rows are in the window that explains most."""
+        windows = (self._bands.expand(window) for window in self._windows.T)
+        return max(windows, key=lambda rows: _explained(self.sample, rows))
+
+    def size(self, measured: Floats) -> float:
+        return self._share_explained(features.new_directions(self.sample, self._best[None])[0])
+
+    def candidates(self) -> list[Candidate]:
+        x = self.variables[0]
+        inside = x.values[self._best > 0]
+        below, above = x.values[x.values < inside.min()], x.values[x.values > inside.max()]
+        if not below.size:
+            return super().candidates()
+        low = edits.tidy(float(below.max() + inside.min()) / 2, x.values)
+        high = edits.tidy(float(inside.max() + above.min()) / 2, x.values)
+        term = f"I(({x.text} > {low:.15g}) - ({x.text} > {high:.15g}))"
+        action = f"Give {x.name} from {low:.15g} to {high:.15g} its own level"
+        bump = Candidate(edits.add_fixed(self.sample.fit.model, term), action, knots=2)
+        return [*super().candidates(), bump]
 
 
 class _Forest(_Shape):
@@ -170,4 +226,7 @@ def probes(null: Null) -> list[Probe] | str:
     for form, columns, variables in _forms(sample):
         if len(directions := features.new_directions(sample, columns)[0]):
             found.append(_Score(null, form, directions, *variables))
+            if form == "uneven":
+                (x,) = variables
+                found.append(_Window(null, x, features.bands(x.values, _WINDOW_BANDS)))
     return found

@@ -12,7 +12,7 @@ from .probe import Candidate, Probe, standardise, surprise
 
 WEIGHT = 0.20
 OTHER_FACTORS_WEIGHT = 0.06
-# Slopes that vary on their own, that rise with the clusters' levels (a fan), or that fall with them.
+# Slopes that vary on their own, rise with the clusters' levels (a fan), or fall with them.
 _SHARES_OVER_TIME = (0.3, 0.55, 0.15)
 _SHARES = (0.5, 0.25, 0.25)
 _MAX_CONTRASTS = 3
@@ -57,7 +57,8 @@ class _Slope(Probe):
         return float(np.clip(variance * leverage.sum() / (self.null.observed**2).sum(), 0, 1))
 
     def describe(self, measured: Floats) -> str:
-        return f"The effect of {self.variables[0].name} differs from one {self._grouping.name} to another"
+        name, group = self.variables[0].name, self._grouping.name
+        return f"The effect of {name} differs from one {group} to another"
 
     def candidates(self) -> list[Candidate]:
         fit, x = self.sample.fit, self.variables[0]

@@ -14,7 +14,7 @@ from . import edits, features
 from .forests import ShallowForest
 from .null import Batch, Null
 from .pictures import Picture, scatter
-from .probe import Candidate, Probe
+from .probe import FITTED_SHARE, Candidate, Probe
 from .shape import logged
 
 WEIGHTS = {"trend": 0.27, "levels": 0.06, "curve": 0.02, "forest": 0.01}
@@ -38,7 +38,7 @@ class _Magnitudes:
             and self._groups.holds_constant(z)
         )
         self.power = 1.5 if alike else 2
-        self.cluster_weights = self._groups.sizes - 1.0
+        self.cluster_weights = self._groups.sizes.astype(float) - 1
 
     def detrended(self, per_cluster: Floats) -> Floats:
         """Weighted, and free of the cluster's size, on which the mean magnitude depends."""
@@ -152,6 +152,9 @@ class _Score(_Spread):
         self._by_cluster = sizes.detrended(self.sample.cluster.groups.mean(columns))
         if form == "trend" and self.about_time:
             self.lean = _GROWS_WITH_TIME
+        variance = self.sample.fit.model.variance
+        if form != "curve" and variance and variance.by == x.node:
+            self.weight *= FITTED_SHARE
 
     def measure(self, batch: Batch) -> Floats:
         within, across = self._sizes.of(batch)
