@@ -32,20 +32,20 @@ _MAX_FACTOR_VALUES = 12
 _WINDOW_BANDS = 16
 
 
-def _explained(sample: Sample, column: Floats) -> float:
-    """The sum of squares that one more fixed effect would explain."""
-    direction = features.new_directions(sample, column[None])[0]
-    return float(((direction @ sample.fit.state.whitened) ** 2).sum())
+def _best_combination(sample: Sample, columns: Floats, combinations: Floats) -> int:
+    """Which row of `combinations @ columns` would explain most as one more fixed effect."""
+    whitened = sample.whitener.whiten(columns)
+    covariance = whitened @ sample.project(whitened).T
+    variances = ((combinations @ covariance) * combinations).sum(axis=1)
+    scores = combinations @ whitened @ sample.fit.state.whitened
+    return int(np.argmax(scores**2 / (variances + 1e-10 * (whitened**2).sum())))
 
 
 def _best_cut(sample: Sample, values: Floats, kink: bool) -> float:
     """Where a step or a kink would explain most."""
-
-    def gain(cut: float) -> float:
-        column = np.maximum(values - cut, 0) if kink else (values > cut).astype(float)
-        return _explained(sample, column)
-
-    return max(edits.cuts(values), key=gain)
+    cuts = edits.cuts(values)
+    beyond = np.maximum(values - np.array(cuts)[:, None], 0)
+    return cuts[_best_combination(sample, beyond if kink else np.sign(beyond), np.eye(len(cuts)))]
 
 
 def bends(sample: Sample, x: Predictor, text: str, simple: bool) -> list[Candidate]:
@@ -161,8 +161,9 @@ class _Window(_Shape):
     @cached_property
     def _best(self) -> Floats:
         """Which rows are in the window that explains most."""
-        windows = (self._bands.expand(window) for window in self._windows.T)
-        return max(windows, key=lambda rows: _explained(self.sample, rows))
+        members = self._bands.expand(np.eye(self._bands.count))
+        best = _best_combination(self.sample, members, self._windows.T)
+        return self._bands.expand(self._windows[:, best])
 
     def size(self, measured: Floats) -> float:
         return self._share_explained(features.new_directions(self.sample, self._best[None])[0])

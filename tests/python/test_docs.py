@@ -1,0 +1,72 @@
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+import rfspeccheck as rf
+from rfspeccheck import cli
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def having(language):
+    return pytest.mark.parametrize(
+        "page", [p for p in PAGES if blocks(p, language)], ids=lambda p: p.name
+    )
+
+
+@pytest.fixture(autouse=True)
+def among_the_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "py"))
+
+
+@having("python")
+def test_python_examples_run(page, request):
+    for recipe in blocks(page, "r"):
+        request.getfixturevalue("run_r")(f"{recipe}answer <- 0")
+    done = subprocess.run(
+        [sys.executable, "-c", "\n".join(blocks(page, "python"))], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_r_recipes_export_the_right_residuals_on_their_rows(run_r):
+    run_r("".join(blocks(ROOT / "docs/python.md", "r")) + "answer <- 0")
+    for package, correlation, kind in [
+        ("lme4", None, "conditional"),
+        ("nlme", "ar1(Time)", "normalized"),
+    ]:
+        exported = rf.read_table(f"{package}_residuals.csv")
+        fit = rf.fit_lmm("Weight ~ Time + Feed + (1 | Pig)", exported, correlation=correlation)
+        assert np.flatnonzero(~np.isnan(exported["e"])).tolist() == fit.rows.tolist()
+        np.testing.assert_allclose(exported["e"][fit.rows], fit.residuals(kind), atol=0.005)
+
+
+def test_the_commands_examples_run():
+    lines = [line for block in blocks(ROOT / "docs/python.md", "sh") for line in block.splitlines()]
+    commands = [shlex.split(line)[1:] for line in lines if line.startswith("rfspeccheck ")]
+    assert [cli.main(command) for command in commands] == [0, 1, 0]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
