@@ -11,16 +11,24 @@ ROOT = Path(__file__).resolve().parent
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=ROOT / "dist", help="the site's folder")
-    out = parser.parse_args().out.resolve()
+    parser.add_argument(
+        "--pyodide",
+        type=Path,
+        metavar="DIR",
+        help="a copy of Pyodide's full distribution, from which to host the second opinion",
+    )
+    given = parser.parse_args()
+    out, pyodide = given.out.resolve(), given.pyodide and given.pyodide.resolve()
 
     if Path(sys.prefix).resolve() != (ROOT / ".venv").resolve():
         # That script installs the pinned tools, then runs this file again with them.
-        sys.exit(subprocess.call(["node", ROOT / "tools/run.js", "build", "--out", out]))
+        options = ["--out", out, *(["--pyodide", pyodide] if pyodide else [])]
+        sys.exit(subprocess.call(["node", ROOT / "tools/run.js", "build", *options]))
 
     from tools.assemble import build_site
 
     try:
-        build_site(out)
+        build_site(out, pyodide)
     except subprocess.CalledProcessError as error:
         sys.exit(f"The build stopped: {Path(error.cmd[0]).name} failed, as shown above.")
 

@@ -26,6 +26,8 @@ declare module "#manifest" {
   export const MAX_FILE_BYTES: number;
   /** Whether this bundle is the one inside rfspeccheck-offline.html. */
   export const SINGLE_FILE: boolean;
+  /** Whether the site has its own copy of the packages for a second opinion. */
+  export const OWN_PYODIDE: boolean;
 }
 
 declare module "*.css" {

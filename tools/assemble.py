@@ -19,7 +19,6 @@ from tools.pyodide_wheel import build_pyodide_wheel
 
 
 def build_site(out: Path, pyodide: Path | None = None) -> None:
-    hosted = distribution_files(pyodide) if pyodide else {}
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / "lock"):
         job = {
@@ -31,6 +30,7 @@ def build_site(out: Path, pyodide: Path | None = None) -> None:
                 name: asdict(study) | {"clusters": CLUSTERS, "sizes": SIZES}
                 for name, study in STUDIES.items()
             },
+            "copies": distribution_files(pyodide) if pyodide else {},
             "assets": {
                 "pyodide.asm.wasm": ROOT / "node_modules/pyodide/pyodide.asm.wasm",
                 "forest.wasm": _kernels(),

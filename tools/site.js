@@ -10,7 +10,7 @@ import { publish } from "./publish.js";
 /** @typedef {{name: string, source: string, content: Buffer}} Asset */
 
 const job =
-  /** @type {{out: string, maxFileBytes: number, studies: object, licences: string, wheel: string, assets: Record<string, string>}} */ (
+  /** @type {{out: string, maxFileBytes: number, studies: object, licences: string, wheel: string, assets: Record<string, string>, copies: Record<string, string>}} */ (
     await json(process.stdin)
   );
 const read = (/** @type {string} */ path) => readFileSync(join(ROOT, path), "utf8");
@@ -30,7 +30,7 @@ async function gatherAssets() {
     source: basename(path),
     content: readFileSync(path),
   }));
-  for (const name of ["python-worker.js", "forest-worker.js"]) {
+  for (const name of ["python-worker.js", "forest-worker.js", "opinion-worker.js"]) {
     const script = await bundle(`js/engine/${name}`, { external: ["node:*", "ws"] });
     assets.push({ name, source: name, content: Buffer.from(script) });
   }
@@ -48,6 +48,7 @@ function manifest(assets, urlCode, singleFile) {
   return `export const ASSETS = { ${entries.join(",")} };
     export const STUDIES = ${JSON.stringify(job.studies)};
     export const MAX_FILE_BYTES = ${job.maxFileBytes};
+    export const OWN_PYODIDE = ${!singleFile && "pyodide/pyodide.mjs" in job.copies};
     export const SINGLE_FILE = ${singleFile};`;
 }
 
@@ -113,6 +114,7 @@ async function singleFile(assets, style) {
 try {
   const [assets, style] = await Promise.all([gatherAssets(), bundle("js/ui/styles/page.css")]);
   const files = await hostedFiles(assets, style);
+  for (const [name, path] of Object.entries(job.copies)) files.set(name, readFileSync(path));
   publish(job.out, files.set("rfspeccheck-offline.html", await singleFile(assets, style)));
 } catch (error) {
   console.error(String(error));

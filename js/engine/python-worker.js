@@ -3,6 +3,7 @@ import { loadPyodide } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { info } from "pyodide/pyodide-lock.json";
 import { messageOf } from "./errors.js";
+import { unpack } from "./unpack.js";
 
 /** @import { Reply, Request } from "./protocol.js" */
 
@@ -12,17 +13,6 @@ const EMPTY_ZIP = Uint8Array.of(0x50, 0x4b, 5, 6, ...new Uint8Array(18));
 let pyodide;
 /** The Python end, a `Session`. @type {any} */
 let session;
-
-/** Writes the files of a pack (see tools/pack_inside.py). @param {any} FS @param {ArrayBuffer} pack */
-function unpack(FS, pack) {
-  const bytes = new Uint8Array(pack);
-  let start = bytes.indexOf(10) + 1;
-  const lengths = JSON.parse(new TextDecoder().decode(bytes.subarray(0, start)));
-  for (const [path, length] of Object.entries(lengths)) {
-    FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    FS.writeFile(path, bytes.subarray(start, (start += length)), { canOwn: true });
-  }
-}
 
 /** @param {Extract<Request, {type: "boot"}>} request */
 async function boot({ wasm, packs }) {

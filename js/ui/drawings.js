@@ -23,10 +23,11 @@ export function nullHistogram({ null: draws, observed, upper, threshold }) {
     { x: observed, name: "Observed", colour: "var(--ink)", width: 2.5 },
     { x: threshold, name: "Threshold τ", colour: "var(--flag)", width: 1.25, dash: "5 3" },
     { x: upper, name: "97.5th percentile", colour: "var(--accent)", width: 1.25, dash: "2 2" },
-  ].flatMap(({ x, ...line }, row) => (x == null ? [] : [{ x, row, ...line }]));
+  ].flatMap(({ x, ...line }) => (x == null ? [] : [{ x, ...line }]));
   const values = [...draws, ...lines.map(({ x }) => x)];
   // Rounded ends keep the axis and the bins still while draws arrive.
-  const low = Math.floor(values.reduce((a, b) => Math.min(a, b), 0) * 10 - 0.25) / 10;
+  const low =
+    Math.floor(values.reduce((a, b) => Math.min(a, b), draws.length ? 0 : -0.4) * 10 - 0.25) / 10;
   const high = Math.ceil(values.reduce((a, b) => Math.max(a, b), 0.05) * 10 + 0.25) / 10;
   const summary = lines.map(({ name, x }) => `${name} ${fixed(x)}`).join(", ");
   const flagsFrom = upper != null && threshold != null ? [Math.max(upper, threshold)] : [];
@@ -34,6 +35,7 @@ export function nullHistogram({ null: draws, observed, upper, threshold }) {
   return (width) => {
     const bins = Math.round(width / 8);
     const thresholds = Array.from({ length: bins + 1 }, (_, i) => low + ((high - low) * i) / bins);
+    const labelled = withLabelPlaces(lines, (x) => ((x - low) / (high - low)) * width, width);
     return {
       height: 270,
       marginTop: 3 * LABEL_ROW + 8,
@@ -53,7 +55,7 @@ export function nullHistogram({ null: draws, observed, upper, threshold }) {
         Plot.rectX(flagsFrom, { x1: (x) => x, x2: high, fill: "var(--flag)", fillOpacity: 0.07 }),
         Plot.rectY(draws, { ...Plot.binX({ y: "count" }, { thresholds }), fill: "var(--data)" }),
         Plot.ruleY([0]),
-        lines.map(({ x, row, colour, width, dash }) =>
+        labelled.map(({ x, row, colour, width, dash }) =>
           Plot.ruleX([x], {
             stroke: colour,
             strokeWidth: width,
@@ -61,9 +63,8 @@ export function nullHistogram({ null: draws, observed, upper, threshold }) {
             insetTop: (row - 3) * LABEL_ROW - 4,
           }),
         ),
-        lines.map(({ x, row, name, colour }) => {
-          const leftward = x > (low + high) / 2;
-          return Plot.text([`${name} ${fixed(x)}`], {
+        labelled.map(({ x, row, name, colour, leftward }) =>
+          Plot.text([`${name} ${fixed(x)}`], {
             ...HALO,
             x,
             frameAnchor: "top",
@@ -72,11 +73,24 @@ export function nullHistogram({ null: draws, observed, upper, threshold }) {
             dy: (row - 3) * LABEL_ROW - 3,
             fill: colour,
             fontWeight: 600,
-          });
-        }),
+          }),
+        ),
       ],
     };
   };
+}
+
+/**
+ * Gives each line's label a row and a side. They form a staircase, so that no line crosses a label.
+ * @template {{x: number}} Line
+ * @param {Line[]} lines @param {(x: number) => number} pixel @param {number} width
+ */
+function withLabelPlaces(lines, pixel, width) {
+  const LABEL_WIDTH = 130;
+  const fitRight = lines.every(({ x }) => pixel(x) < width - LABEL_WIDTH);
+  return lines
+    .toSorted((a, b) => (fitRight ? a.x - b.x : b.x - a.x))
+    .map((line, row) => ({ ...line, row, leftward: !fitRight && pixel(line.x) > LABEL_WIDTH }));
 }
 
 /** @param {Record<string, number>} importance @returns {Drawing} */

@@ -33,6 +33,3 @@ export function duration(seconds) {
   if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${fixed(seconds / 3600, 1)} h`;
 }
-
-/** @param {number} bytes */
-export const megabytes = (bytes) => fixed(bytes / 1e6, 1);

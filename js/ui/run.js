@@ -28,8 +28,11 @@ export function createRun({ stages = ANALYSIS_STAGES, stoppable = false } = {}) 
   /** @param {"idle" | "running" | "done" | "failed"} state @param {string} status @param {Child[]} content */
   function show(state, status, ...content) {
     element.dataset.state = state;
-    sequence.rest(status, state === "done");
+    // The page keeps its length during a run, so that a reader keeps their place on it.
+    body.style.minHeight = state === "running" ? `${body.offsetHeight}px` : "";
     fill(body, ...content);
+    const verdict = body.querySelector("[data-status] h2")?.textContent;
+    sequence.rest(status, state === "done", verdict ?? "");
   }
 
   /** Cancels the run under way, if any, and clears what is shown. */

@@ -1,6 +1,6 @@
 // The sequence of a run's stages, with its progress, the time left and Stop.
 import { h } from "./dom.js";
-import { count, duration, megabytes } from "./format.js";
+import { count, duration } from "./format.js";
 import { button } from "./widgets.js";
 
 /** @import { Progress } from "../rfspeccheck.js" */
@@ -47,7 +47,8 @@ export function createStages(stages, onStop) {
 
   /** @param {Progress} progress */
   function timeLeft({ stage, done, total }) {
-    if (stage !== began.stage || done < began.done) began = { stage, at: performance.now(), done };
+    if (stage !== began.stage || done === 0 || done < began.done)
+      began = { stage, at: performance.now(), done };
     const seconds = (performance.now() - began.at) / 1000;
     if (seconds < 1 || done === began.done || done === total) return "";
     return `, about ${duration((seconds * (total - done)) / (done - began.done))} left`;
@@ -62,10 +63,7 @@ export function createStages(stages, onStop) {
       const current = stages.findIndex(({ name }) => name === stage);
       stop.hidden = !(onStop && stages[current]?.stoppable);
       if (stage === "load" && done < total) {
-        say(
-          "Downloading Python",
-          `: ${megabytes(done)} of ${megabytes(total)} MB${timeLeft(progress)}`,
-        );
+        say("Downloading Python", `: ${Math.floor((100 * done) / total)}%${timeLeft(progress)}`);
       } else if (stage === "load") {
         say("Starting Python");
       } else if (current >= 0) {
@@ -75,12 +73,16 @@ export function createStages(stages, onStop) {
       }
     },
 
-    /** Leaves the stages all empty, or all full. @param {string} text @param {boolean} [finished] */
-    rest(text, finished = false) {
+    /**
+     * Leaves the stages all empty, or all full.
+     * @param {string} text @param {boolean} [finished] @param {string} [outcome] only for screen readers
+     */
+    rest(text, finished = false, outcome = "") {
       began = { stage: "", at: 0, done: 0 };
       stop.hidden = true;
       mark(finished ? stages.length : -1, 0);
       say(text);
+      if (outcome) doing.append(h("span", { class: "visually-hidden" }, ` ${outcome}`));
     },
   };
 }

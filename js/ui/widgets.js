@@ -75,6 +75,16 @@ export function table(caption, columns, rows, { showCaption = false } = {}) {
   );
 }
 
+/** Named values, side by side. @param {Record<string, string>} values @param {string} [look] */
+export const facts = (values, look = "") =>
+  h(
+    "dl",
+    { class: `facts ${look}` },
+    Object.entries(values).map(([name, value]) =>
+      h("div", null, h("dt", null, name), h("dd", null, value)),
+    ),
+  );
+
 /** A right-aligned column for `table`. @param {string} label */
 export const numeric = (label) => ({ label, number: true });
 

@@ -71,9 +71,9 @@ test("the screen names and draws each study's fault, and repairs it", async ({ p
   }
 
   await first.getByRole("button", { name: "Try this repair" }).click();
-  const models = first.getByRole("table", { name: "Before and after" }).getByRole("row");
-  await expect(models.nth(1)).toContainText("(1 | cluster)");
-  await expect(models.nth(2)).toContainText("time | cluster)");
+  const models = first.getByRole("list", { name: "Before and after" }).getByRole("listitem");
+  await expect(models.first()).toContainText("(1 | cluster)");
+  await expect(models.last()).toContainText("time | cluster)");
   await expect(first.getByRole("table", { name: "Fixed effects before and after" })).toContainText(
     "time",
   );

@@ -38,8 +38,9 @@ const SIMULATE = { name: "simulate", label: "Simulate", doing: "Simulating the d
  * @param {AbortSignal} [host.signal] ends the panel's work for good
  * @param {(type: string, detail: unknown) => void} [host.emit]
  * @param {() => void} [host.onChange]
+ * @param {typeof import("../second-opinion.js").secondOpinion} [host.secondOpinion] not for embeds
  */
-export function createPanel(get, { engine, signal, emit = () => {}, onChange }) {
+export function createPanel(get, { engine, signal, emit = () => {}, onChange, secondOpinion }) {
   const { compact = false } = readAttributes(get, ["compact"]);
   const restart = () => {
     onChange?.();
@@ -54,6 +55,8 @@ export function createPanel(get, { engine, signal, emit = () => {}, onChange }) 
     let repairs;
     /** @type {import("../lab/power-offer.js").Design} */
     let design;
+    /** @type {Parameters<NonNullable<typeof secondOpinion>>[1]} */
+    let peers;
     const result = await run.start({
       pending: pendingView({ compact }),
       async call(options) {
@@ -66,13 +69,20 @@ export function createPanel(get, { engine, signal, emit = () => {}, onChange }) 
           run: (own) => engine.call("lab.panel_power", args, own),
           signal: options.signal,
         };
+        peers = {
+          writeCase: (own) => engine.call("opinion.panel", args, own),
+          signal: options.signal,
+        };
         return /** @type {Promise<Result>} */ (engine.call("core.check", args, options));
       },
       render: (result) =>
         resultsView(result, {
           repairs,
           compact,
-          slots: { afterHeadline: powerOffer(result, design) },
+          slots: {
+            afterHeadline: powerOffer(result, design),
+            afterEvidence: secondOpinion?.(result, peers),
+          },
         }),
       onProgress(progress) {
         source.onProgress?.(progress);

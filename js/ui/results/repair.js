@@ -3,7 +3,7 @@ import { h } from "../dom.js";
 import { fixed, pClause, significant } from "../format.js";
 import { createRun } from "../run.js";
 import { ANALYSIS_STAGES } from "../stages.js";
-import { button, codeBlock, disclosure, numeric, section, table } from "../widgets.js";
+import { button, codeBlock, disclosure, facts, numeric, section, table } from "../widgets.js";
 import { findingName, modelText } from "./names.js";
 
 /** @import { CallOptions, Kind, Model } from "../../rfspeccheck.js" */
@@ -31,8 +31,8 @@ import { findingName, modelText } from "./names.js";
  */
 
 const STAGES = [
-  ...ANALYSIS_STAGES,
-  { name: "repair", label: "Repair", doing: "Comparing repairs" },
+  { name: "repair", label: "Refit", doing: "Fitting the repaired model" },
+  ...ANALYSIS_STAGES.slice(1),
 ];
 
 /** @param {Model} model @param {Repairs} repairs */
@@ -80,10 +80,11 @@ function pathView({ start, steps, stopped, matter, code, caveat, file }, { adopt
   return h(
     "div",
     { class: "repair stack" },
-    table(
-      "Before and after",
-      ["", "Model", numeric("Change in BIC"), "Published rule", "Screen"],
-      [stepRow("Before", start), ...steps.map((step, index) => stepRow(name(index), step))],
+    h(
+      "ol",
+      { class: "models", "aria-label": "Before and after" },
+      stepItem("Before", start),
+      steps.map((step, index) => stepItem(name(index), step)),
     ),
     stopped ? h("p", null, stopped) : null,
     h("h4", null, "Does it matter?"),
@@ -110,25 +111,29 @@ const downloadLink = ({ name, text }) =>
   h("a", { download: name, href: `data:text/csv,${encodeURIComponent(text)}` }, name);
 
 /** @param {string} name @param {Step} step */
-function stepRow(name, step) {
+function stepItem(name, step) {
   const rule = step.flagged == null ? "No verdict" : step.flagged ? "Flagged" : "Not flagged";
   const material = step.findings.filter(({ material }) => material).map(findingName);
-  const hint = (/** @type {import("../dom.js").Child[]} */ ...text) =>
-    h("p", { class: "hint" }, ...text);
-  return [
-    h("strong", null, name.replace(" ", "\u00a0")),
-    [
-      modelText(step),
-      step.singular &&
-        hint("A singular fit: a variance is estimated at zero, or a correlation at ±1."),
-      ...step.alternatives.map((other) =>
-        hint(`Alternative: ${other.description} (BIC ${fixed(other.delta_bic, 1)})`),
+  const hint = (/** @type {string} */ text) => h("p", { class: "hint" }, text);
+  return h(
+    "li",
+    null,
+    h("strong", null, name),
+    h(
+      "div",
+      { class: "stack tight" },
+      h("p", null, modelText(step)),
+      step.singular && hint("A singular fit: a variance is at zero, or a correlation at ±1."),
+      facts({
+        "Published rule": `${rule} (R²\u00a0${fixed(step.observed)})`,
+        Screen: `${material.join("; ") || "Nothing material"} (${pClause(step.screen_pvalue)})`,
+        ...(step.delta_bic != null && { "Change in BIC": fixed(step.delta_bic, 1) }),
+      }),
+      step.alternatives.map(({ description, delta_bic }) =>
+        hint(`Alternative: ${description} (BIC ${fixed(delta_bic, 1)})`),
       ),
-    ],
-    fixed(step.delta_bic, 1),
-    [rule, hint(`R² ${fixed(step.observed)}`)],
-    [material.join("; ") || "Nothing material", hint(pClause(step.screen_pvalue))],
-  ];
+    ),
+  );
 }
 
 /** @param {Path["matter"]["rows"]} rows */

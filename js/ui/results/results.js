@@ -3,7 +3,7 @@ import { chart, figure } from "../chart.js";
 import { fill, h } from "../dom.js";
 import { importanceBars, nullHistogram } from "../drawings.js";
 import { count, fixed, pValue } from "../format.js";
-import { button, disclosure, section } from "../widgets.js";
+import { button, disclosure, facts, section } from "../widgets.js";
 import { repairSection } from "./repair.js";
 import { screenSection } from "./screen.js";
 
@@ -64,10 +64,19 @@ export function pendingView({ compact = false } = {}) {
   const histogram = chart(nullHistogram({ null: [] }));
   const plot = h("figure", null, histogram.element, h("figcaption", null, HISTOGRAM_CAPTION));
 
-  /** @param {string} badge @param {string} title @param {string} text */
-  const say = (badge, title, text) =>
-    fill(waiting, h("p", { class: "badge" }, badge), h("h2", null, title), h("p", null, text));
-  say("Running", "No verdict yet", "Everything is computed in this browser, as you watch.");
+  /** @param {string} badge @param {string} title @param {string} text @param {Child} [more] */
+  const say = (badge, title, text, more) =>
+    fill(
+      waiting,
+      h("p", { class: "badge" }, badge),
+      h("h2", null, title),
+      h("p", null, text),
+      more,
+    );
+  const sayRunning = () =>
+    say("Running", "No verdict yet", "Everything is computed in this browser, as you watch.");
+  sayRunning();
+  let drawn = -1;
 
   return {
     element: compact
@@ -75,8 +84,20 @@ export function pendingView({ compact = false } = {}) {
       : h("div", { class: "stack loose" }, waiting, section(RULE_TITLE, plot)),
 
     /** @param {Progress} progress */
-    update({ stage, details }) {
-      if (stage !== "permute") return;
+    update({ stage, done, total, details }) {
+      if (stage === "load") {
+        const bar = h("progress", { "aria-label": "Download", max: total, value: done });
+        say(
+          "Loading",
+          "Bringing Python to your browser",
+          "The check runs here, not on a server. Your browser keeps the download.",
+          bar,
+        );
+      } else if (drawn < 0) {
+        sayRunning();
+      }
+      if (stage !== "permute" || done === drawn) return;
+      drawn = done;
       histogram.show(nullHistogram({ null: [], ...details }));
       if (details.provisional) {
         say(
@@ -116,14 +137,8 @@ function evidence(result) {
     Permutations: count(result.null.length) + (result.stopped ? " (stopped)" : ""),
   };
   return [
-    h(
-      "dl",
-      { class: "figures" },
-      Object.entries(figures).map(([name, value]) =>
-        h("div", null, h("dt", null, name), h("dd", null, value)),
-      ),
-    ),
-    h("pre", { class: "report", tabindex: 0 }, result.report),
+    facts(figures, "figures"),
+    h("pre", { class: "report" }, result.report),
     h("h4", null, "What the forest relied on"),
     figure(
       importanceBars(result.importance),

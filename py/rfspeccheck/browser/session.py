@@ -13,7 +13,7 @@ from rfspeccheck.errors import InputError
 from rfspeccheck.steps import Progress, Steps, Work
 
 # Each has a table, OPERATIONS, of functions that return a JSON-ready value or Steps to one.
-MODULES = ("core", "workbench", "lab")
+MODULES = ("core", "workbench", "lab", "opinion")
 
 # The engine installs these when a call first needs them, and makes that call again.
 OPTIONAL = ("chardet", "python_calamine")
