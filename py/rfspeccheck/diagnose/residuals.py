@@ -61,7 +61,8 @@ def _gather(
         raise InputError(
             f"No predictor varies within a cluster of {name} "
             f"({listing(p.name for p in predictors) or 'there are none'}), so shuffling residuals "
-            "inside clusters can show nothing. Add one that does, such as time."
+            "inside clusters can show nothing. Add one that does, such as time, or name a "
+            "wider grouping factor as the cluster."
         )
     if groups.holds_constant(values):
         raise InputError("The residuals do not vary within any cluster, so there is no test.")

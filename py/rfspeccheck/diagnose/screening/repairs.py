@@ -12,6 +12,8 @@ from ...formula import columns_of
 from ...lmm import Fit, Model, build_design, fit_design
 from .probe import Candidate
 
+_SAME_BIC = 1e-3  # The same model under another name, as car1 can be of ar1.
+
 
 @dataclass(frozen=True)
 class Repair:
@@ -60,6 +62,8 @@ class Refitter:
         bic = fit.bic + candidate.knots * math.log(fit.n_obs)
         if model.formula.response != old.model.formula.response:
             bic += 2 * float(design.y.sum())  # The Jacobian of the log, the one transform tried.
+        if abs(bic - self._baseline.bic) < _SAME_BIC:
+            return None
         return Repair(candidate.action, model, candidate.knots, bic - self._baseline.bic, fit)
 
     def attempt(self, candidate: Candidate) -> Repair | None:
