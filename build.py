@@ -20,7 +20,8 @@ def main() -> None:
     given = parser.parse_args()
     out, pyodide = given.out.resolve(), given.pyodide and given.pyodide.resolve()
 
-    if Path(sys.prefix).resolve() != (ROOT / ".venv").resolve():
+    in_venv = Path(sys.prefix).resolve() == (ROOT / ".venv").resolve()
+    if not (in_venv and (ROOT / "node_modules").is_dir()):
         # That script installs the pinned tools, then runs this file again with them.
         options = ["--out", out, *(["--pyodide", pyodide] if pyodide else [])]
         sys.exit(subprocess.call(["node", ROOT / "tools/run.js", "build", *options]))

@@ -105,9 +105,9 @@ def test_a_constant_response_has_no_r2():
     assert np.isnan(r2(y=np.full(200, 0.1)))
 
 
-@pytest.mark.parametrize("offset", [0, 1.7e9])
-def test_scikit_learn_agrees_where_no_variable_is_ever_constant(offset):
-    x, y, _ = fixed_problem(150, [10**6] * 2)
+@pytest.mark.parametrize(("offset", "levels"), [(0, [2, 2, 10**6]), (1.7e9, [10**6] * 2)])
+def test_scikit_learn_agrees_even_where_variables_turn_constant(offset, levels):
+    x, y, _ = fixed_problem(150, levels)
     x = x / 2**14 + offset
     ours, theirs = (
         run(Grower(300, engine).explain(x, y * 1e-9, (1,), QUIET), workers=1)

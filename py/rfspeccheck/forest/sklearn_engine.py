@@ -1,8 +1,10 @@
 """Answers the kernel's tasks with scikit-learn's trees, set as near to ranger as they allow.
 
-One difference remains: when every variable drawn is constant in a node, ranger makes a leaf and
-scikit-learn draws again.
+When every variable drawn is constant in a node, ranger makes a leaf and scikit-learn draws again.
+No setting changes that, and it can move R² by 0.2, so the trees are cut back afterwards.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +23,18 @@ def _single_precision(column: Floats) -> Floats:
     scaled = np.ldexp(values - values[len(values) // 2], 20 - np.frexp(np.ptp(values))[1])
     distinct = np.diff(scaled.astype(np.float32)).min() > 1e-6
     return np.asarray(scaled[ranks] if distinct else ranks, float)
+
+
+def _cut_back(tree: Any, x: np.ndarray, mtry: int, rng: np.random.Generator) -> None:
+    """Make each node a leaf with the chance that ranger would draw only constants there."""
+    members = tree.decision_path(x, check_input=False).tocsc()
+    constant = np.zeros(len(members.indptr) - 1)
+    for column in x.T:
+        values, starts = column[members.indices], members.indptr[:-1]
+        constant += np.minimum.reduceat(values, starts) == np.maximum.reduceat(values, starts)
+    chance = np.prod([(constant - drawn) / (x.shape[1] - drawn) for drawn in range(mtry)], axis=0)
+    leaves = rng.random(len(chance)) < chance
+    tree.tree_.children_left[leaves] = tree.tree_.children_right[leaves] = -1
 
 
 class SklearnKernel:
@@ -67,6 +81,7 @@ class SklearnKernel:
             min_samples_split=max(2, self._min_split),
             random_state=int(rng.integers(2**32)),
         ).fit(self._x[drawn], y[drawn], check_input=False)
+        _cut_back(tree, self._x[np.unique(drawn)], self._mtry, rng)
         errors = tree.predict(self._x[held], check_input=False) - y[held]
         for variable in range(len(rises)):
             shuffled = self._x[held]
