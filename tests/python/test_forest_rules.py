@@ -1,13 +1,9 @@
 """The kernel's trees against a plain statement of the rules, and its forests against ranger."""
 
-import json
-import shutil
-import subprocess
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from conftest import unavailable
 from forest_cases import QUIET, reference_cases, reference_problem
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -116,22 +112,19 @@ def test_mean_r2_agrees_with_ranger(shared, index):
 
 
 RANGER = """
-d <- jsonlite::fromJSON(file("stdin")); x <- t(d$x); colnames(x) <- seq_len(ncol(x))
-fit <- ranger::ranger(x = x, y = d$y, num.trees = 6000, importance = "permutation", seed = 1)
-cat(jsonlite::toJSON(c(fit$r.squared, fit$variable.importance / var(d$y)), digits = 8))
+d <- read.csv("data.csv", header = FALSE)
+fit <- ranger::ranger(V1 ~ ., d, num.trees = 6000, importance = "permutation", seed = 1)
+answer <- unname(c(fit$r.squared, fit$variable.importance / var(d$V1)))
 """
 
 
-def test_importances_agree_with_ranger_and_twins_share_theirs():
-    if not shutil.which("Rscript"):
-        unavailable("R with ranger and jsonlite is not installed")
+def test_importances_agree_with_ranger_and_twins_share_theirs(run_r, tmp_path):
     rng = np.random.default_rng(4)
     time, group = rng.uniform(0, 10, 300), rng.integers(6, size=300)
     x = np.array([time, -time, group, rng.normal(size=300), np.zeros(300)])
     y = np.sin(time) + group / 3 + rng.normal(size=300) / 2
-    sent = json.dumps({"x": x.tolist(), "y": y.tolist()})
-    reply = subprocess.check_output(["Rscript", "-e", RANGER], input=sent, text=True)
-    r2, *importance = json.loads(reply)
+    np.savetxt(tmp_path / "data.csv", np.column_stack([y, *x]), delimiter=",")
+    r2, *importance = run_r(RANGER)
 
     ours = run(Grower(6000).explain(x, y, (1,), QUIET))
     assert ours.r2 == pytest.approx(r2, abs=0.004)

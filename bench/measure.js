@@ -1,0 +1,38 @@
+// What the browser benchmarks share.
+
+/** Runs the default panel again, warm, and compares its length with the forest workers' busy time. */
+export async function warmPanel(page) {
+  await page.waitForSelector(".report");
+  await page.evaluate(() => navigator.serviceWorker.ready);
+  const forests = [];
+  for (const worker of page.workers()) {
+    if ((await worker.evaluate(() => self.name)).startsWith("forest")) forests.push(worker);
+  }
+  const timeTasks = () => {
+    const answer = self.onmessage;
+    self.busy = 0;
+    self.onmessage = (event) => {
+      self.busy -= performance.now();
+      answer(event);
+      self.busy += performance.now();
+    };
+  };
+  await Promise.all(forests.map((worker) => worker.evaluate(timeTasks)));
+  const wall = await page.evaluate(async () => {
+    const run = document.querySelector("[data-view=live] .run");
+    const began = performance.now();
+    document.querySelector("input[type=range]").dispatchEvent(new Event("input"));
+    await new Promise((done) => new MutationObserver(done).observe(run, { attributes: true }));
+    return performance.now() - began;
+  });
+  const busy = await Promise.all(forests.map((worker) => worker.evaluate(() => self.busy)));
+  const inKernel = busy.reduce((a, b) => a + b) / busy.length;
+  return { panel: wall / 1000, outside: 100 * (1 - inKernel / wall), workers: busy.length };
+}
+
+/** The median, and the range. */
+export function summary(values, digits) {
+  const sorted = values.toSorted((a, b) => a - b);
+  const [low, middle, high] = [0, sorted.length >> 1, -1].map((i) => sorted.at(i).toFixed(digits));
+  return low === high ? middle : `${middle} (${low} to ${high})`;
+}
