@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,14 +12,16 @@ from ...formula import parse_expression as parse
 from ...lmm import Fit, Grouping, Model
 from ..predictors import Predictor
 
+_parsed = lru_cache(256)(parse_formula)  # Several probes propose the same repairs.
+
 
 def _rewritten(model: Model, formula: Formula) -> Model:
     text = formula.spell()
-    return replace(model, formula=parse_formula(text), text=text)
+    return replace(model, formula=_parsed(text), text=text)
 
 
 def _extended(terms: Terms, additions: str) -> Terms:
-    return parse_formula(f"y ~ {terms.spell()} + {additions}").fixed
+    return _parsed(f"y ~ {terms.spell()} + {additions}").fixed
 
 
 def add_fixed(model: Model, additions: str) -> Model:
