@@ -33,18 +33,29 @@ def test_answers_are_the_stored_ones_on_any_number_of_workers(workers):
 def test_answers_do_not_depend_on_how_work_is_cut(monkeypatch):
     whole = null(6)
     monkeypatch.setattr(work, "MAX_TASK_SIZE", 7 * len(Y))
+    monkeypatch.setattr(grower, "MAX_BATCH_TASKS", 60)
     assert np.array_equal(null(6), whole)
 
 
 def test_scores_share_their_draws_even_across_batches(monkeypatch):
-    monkeypatch.setattr(grower, "MAX_RESPONSE_CELLS", 2 * len(Y))
+    monkeypatch.setattr(grower, "MAX_BATCH_CELLS", 2 * len(Y))
     scores = run(Grower(100).scores(X, np.array([Y, Y[::-1], Y * Y, Y]), (1,), QUIET))
     assert list(scores) == [r2(), r2(y=Y[::-1]), r2(y=Y * Y), r2()]
 
 
-def test_a_settled_run_is_a_prefix_of_the_whole():
+@pytest.mark.parametrize("batch_cells", [1, 3000, 10**6])
+def test_variants_sent_together_equal_those_grown_alone(monkeypatch, batch_cells):
+    monkeypatch.setattr(grower, "MAX_BATCH_CELLS", batch_cells)
+    xs = [np.roll(X, shift, axis=0)[:3, 1:] for shift in range(7)]
+    alone = [run(Grower(30).scores(x, Y[None, 1:], (1, i), QUIET))[0] for i, x in enumerate(xs)]
+    assert list(run(Grower(30).variants(iter(xs), Y[1:], (1,), QUIET), workers=3)) == alone
+
+
+@pytest.mark.parametrize("batch_tasks", [30, 10_000])
+def test_a_settled_run_is_a_prefix_of_the_whole(monkeypatch, batch_tasks):
+    monkeypatch.setattr(grower, "MAX_BATCH_TASKS", batch_tasks)
     stopped = null(500, watch=lambda so_far: Progress("permute", settled=len(so_far) >= 30))
-    assert 30 <= len(stopped) < 500
+    assert 30 <= len(stopped) < 60
     assert np.array_equal(stopped, null(len(stopped)))
     assert len(set(stopped)) == len(stopped)
 
@@ -131,7 +142,7 @@ def test_ctrl_c_stops_every_thread():
 
 def test_tasks_stay_short_and_cover_every_tree_once():
     for rows in (20, 200, 13_000, 1_000_000):
-        shares = work.plan(7, 1100, rows)
+        shares = work.plan(range(7), 1100, rows)
         grown = [
             (forest, tree) for forests, trees in shares for forest in forests for tree in trees
         ]

@@ -3,21 +3,24 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from ..errors import InputError
 from ..steps import Progress, Steps
 from .wire import FixedPoint, Floats, Integers, Mode, encode_problem
-from .work import ForestWork
+from .work import ForestWork, JoinedWork, plan
 
 ENGINES = ("builtin", "sklearn")
 # These keep a worker's memory near a gigabyte at most. Cells are rows × predictors.
 MAX_CELLS = 20_000_000
 MAX_ROWS = 2_000_000
 MAX_PREDICTORS = 1_000
-# Every worker gets a copy of the responses, so many long ones are sent in batches.
-MAX_RESPONSE_CELLS = 2_000_000
+# Every worker gets a copy of the problem, so many responses or predictor sets go in batches.
+MAX_BATCH_CELLS = 2_000_000
+# A work's tasks are all listed before the first one runs.
+MAX_BATCH_TASKS = 10_000
 
 Seed = tuple[int, ...]
 
@@ -54,7 +57,7 @@ class Grower:
 
     def explain(self, x: Floats, y: Floats, seed: Seed, progress: Progress) -> Steps[Explained]:
         """One forest, with its permutation importances."""
-        work = self._work(x, y[None], Mode.IMPORTANCE, 1, seed, lambda _: progress)
+        work = self._work(x, y[None], Mode.IMPORTANCE, range(1), seed, lambda _: progress)
         yield work
         return Explained(float(work.r2[0]), work.importance(), y + work.errors())
 
@@ -72,17 +75,28 @@ class Grower:
         `watch` sees the R² finished so far. They are returned early if it reports `settled`
         or the user stops.
         """
-        work = self._work(x, y[None], Mode.SHUFFLED, count, seed, watch, np.asarray(starts))
-        yield work
-        return work.r2
+        r2 = np.empty(0)
+
+        def watch_all(latest: Floats) -> Progress:
+            return watch(np.concatenate([r2, latest]))
+
+        step = max(1, MAX_BATCH_TASKS // len(plan(range(1), self.trees, len(y))))
+        for first in range(0, count, step):
+            batch = range(first, min(first + step, count))
+            work = self._work(x, y[None], Mode.SHUFFLED, batch, seed, watch_all, np.asarray(starts))
+            yield work
+            r2 = np.concatenate([r2, work.r2])
+            if work.settled or len(r2) < batch.stop:
+                break
+        return r2
 
     def scores(self, x: Floats, ys: Floats, seed: Seed, progress: Progress) -> Steps[Floats]:
         """R² for each row of `ys` (count, n), all with the same bootstrap and variable draws."""
         r2: list[float] = []
-        step = max(1, MAX_RESPONSE_CELLS // x.shape[1])
+        step = max(1, MAX_BATCH_CELLS // x.shape[1])
         for first in range(0, len(ys), step):
             batch = ys[first : first + step]
-            work = self._work(x, batch, Mode.GIVEN, len(batch), seed, lambda _: progress)
+            work = self._work(x, batch, Mode.GIVEN, range(len(batch)), seed, lambda _: progress)
             yield work
             r2.extend(work.r2)
         return np.array(r2)
@@ -90,10 +104,18 @@ class Grower:
     def variants(
         self, xs: Iterable[Floats], y: Floats, seed: Seed, progress: Progress
     ) -> Steps[Floats]:
-        """R² of an independent forest for each predictor matrix. Only one is held at a time."""
+        """R² of an independent forest for each predictor matrix, all of one shape."""
+        works = (
+            self._work(x, y[None], Mode.GIVEN, range(1), (*seed, index), lambda _: progress)
+            for index, x in enumerate(xs)
+        )
         r2: list[float] = []
-        for index, x in enumerate(xs):
-            r2.extend((yield from self.scores(x, y[None], (*seed, index), progress)))
+        for first in works:
+            # Only the built-in kernel can take joined problems.
+            room = 8 * MAX_BATCH_CELLS // len(first.problem) if self.engine == "builtin" else 0
+            batch = [first, *islice(works, room)]
+            yield JoinedWork(batch) if room else first
+            r2.extend(work.r2[0] for work in batch)
         return np.array(r2)
 
     def _work(
@@ -101,7 +123,7 @@ class Grower:
         x: Floats,
         ys: Floats,
         mode: Mode,
-        forests: int,
+        forests: range,
         seed: Seed,
         watch: Callable[[Floats], Progress],
         starts: Integers | None = None,

@@ -51,7 +51,7 @@ class SklearnKernel:
         self._cluster = np.repeat(np.arange(clusters), np.diff(starts))
 
     def __call__(self, task: bytes) -> bytes:
-        key, first_forest, forests, first_tree, trees, mode = TASK.unpack(task)
+        key, first_forest, forests, first_tree, trees, mode, _ = TASK.unpack(task)
         rows, variables = self._x.shape
         tallies = np.zeros((forests, rows), "<i8")
         rises = np.zeros(variables if mode == Mode.IMPORTANCE else 0, "<f8")

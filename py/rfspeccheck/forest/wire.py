@@ -1,6 +1,7 @@
 """The bytes that the kernel reads and writes. kernel/forest.h declares the same layouts."""
 
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TypeAlias
@@ -12,7 +13,9 @@ Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 
 PROBLEM = struct.Struct("<6I")  # rows, variables, mtry, min_split, clusters, responses
-TASK = struct.Struct("<Q5I4x")  # key, first forest, forests, first tree, trees, mode
+TASK = struct.Struct(
+    "<Q6I"
+)  # key, first forest, forests, first tree, trees, mode, problem's offset
 
 # A row's tally is one integer: its summed out-of-bag error above, its count of trees below.
 TALLY_BITS = 9
@@ -43,7 +46,18 @@ def encode_problem(x: Floats, ys: Integers, starts: Integers, mtry: int, min_spl
 
 def encode_task(key: int, forests: range, trees: range, mode: Mode) -> bytes:
     """Asks for these trees of each of these forests."""
-    return TASK.pack(key, forests.start, len(forests), trees.start, len(trees), mode)
+    return TASK.pack(key, forests.start, len(forests), trees.start, len(trees), mode, 0)
+
+
+def join_problems(parts: Sequence[tuple[bytes, list[bytes]]]) -> tuple[bytes, list[bytes]]:
+    """Problems of one shape, each with its tasks, as one problem and tasks that point into it."""
+    size = -(-len(parts[0][0]) // 8) * 8
+    moved = [
+        TASK.pack(*TASK.unpack(task)[:-1], index * size)
+        for index, (_, tasks) in enumerate(parts)
+        for task in tasks
+    ]
+    return b"".join(problem.ljust(size, b"\0") for problem, _ in parts), moved
 
 
 def decode_tallies(answer: bytes, forests: int, rows: int) -> tuple[Floats, Floats, Floats]:

@@ -7,7 +7,16 @@ from itertools import pairwise
 import numpy as np
 
 from ..steps import Progress
-from .wire import MAX_TASK_TREES, FixedPoint, Floats, Mode, decode_tallies, encode_task, total
+from .wire import (
+    MAX_TASK_TREES,
+    FixedPoint,
+    Floats,
+    Mode,
+    decode_tallies,
+    encode_task,
+    join_problems,
+    total,
+)
 
 # Rows × trees in a task: about a hundredth of a second, long enough to hide a message's cost.
 TASK_SIZE = 500_000
@@ -19,19 +28,19 @@ MAX_TASK_SIZE = 2_000_000
 IMPORTANCE_COST = 8
 
 
-def plan(forests: int, trees: int, tree_size: int) -> list[tuple[range, range]]:
+def plan(forests: range, trees: int, tree_size: int) -> list[tuple[range, range]]:
     """The forests and the trees of each task. They depend on sizes alone, never on workers."""
     size = min(max(TASK_SIZE, MIN_TASK_TREES * tree_size), MAX_TASK_SIZE)
     budget = max(1, size // tree_size)
     parts = -(-trees // min(budget, MAX_TASK_TREES))
     step = max(1, budget // trees) if parts == 1 else 1
-    batches = [range(first, min(first + step, forests)) for first in range(0, forests, step)]
+    batches = [forests[first : first + step] for first in range(0, len(forests), step)]
     shares = [range(*ends) for ends in pairwise(trees * i // parts for i in range(parts + 1))]
     return [(batch, share) for batch in batches for share in shares]
 
 
 class ForestWork:
-    """The `Work` of growing `forests` forests on one problem, whose responses are `y`."""
+    """The `Work` of growing the forests of these indices on a problem whose responses are `y`."""
 
     def __init__(
         self,
@@ -39,7 +48,7 @@ class ForestWork:
         y: FixedPoint,
         *,
         mode: Mode,
-        forests: int,
+        forests: range,
         trees: int,
         seed: tuple[int, ...],
         engine: str,
@@ -54,19 +63,22 @@ class ForestWork:
         self.engine = engine
         self.tasks = [encode_task(key, *share, mode) for share in shares]
         self.stoppable = mode is Mode.SHUFFLED
+        self.settled = False
         self._awaited = iter(shares)
         self._trees = trees
         self._watch = watch
         self._unit = float(y.unit[0, 0])
-        self._variance = np.broadcast_to(y.variance, forests)
-        self._r2 = np.empty(forests)
+        self._variance = np.broadcast_to(y.variance, len(forests))
+        self._r2 = np.empty(len(forests))
         self._finished = 0
         self._errors = self._counts = self._rise = np.empty(0)
 
     def absorb(self, answers: Sequence[bytes]) -> Progress:
         for answer in answers:
             self._absorb(answer, *next(self._awaited))
-        return self._watch(self.r2)
+        progress = self._watch(self.r2)
+        self.settled = progress.settled
+        return progress
 
     def _absorb(self, answer: bytes, forests: range, trees: range) -> None:
         errors, counts, rise = decode_tallies(answer, len(forests), self._rows)
@@ -74,11 +86,11 @@ class ForestWork:
             errors, counts, rise = errors + self._errors, counts + self._counts, rise + self._rise
         self._errors, self._counts, self._rise = errors, counts, rise
         if trees.stop == self._trees:
-            done = slice(forests.start, forests.stop)
+            done = slice(self._finished, self._finished + len(forests))
             squares = total((errors / np.maximum(counts, 1)) ** 2)
             with np.errstate(divide="ignore", invalid="ignore"):
                 self._r2[done] = 1 - squares / (counts > 0).sum(axis=1) / self._variance[done]
-            self._finished = forests.stop
+            self._finished = done.stop
 
     @property
     def r2(self) -> Floats:
@@ -93,3 +105,17 @@ class ForestWork:
         """A single forest's out-of-bag predictions less the response; NaN if always in bag."""
         errors: Floats = self._errors[0] / np.where(self._counts[0] > 0, self._counts[0], np.nan)
         return errors * self._unit
+
+
+class JoinedWork:
+    """Several works of one shape as one, so that small forests share a trip to the workers."""
+
+    stoppable = False
+
+    def __init__(self, works: Sequence[ForestWork]) -> None:
+        self.problem, self.tasks = join_problems([(work.problem, work.tasks) for work in works])
+        self._owners = (work for work in works for _ in work.tasks)
+
+    def absorb(self, answers: Sequence[bytes]) -> Progress:
+        states = [next(self._owners).absorb([answer]) for answer in answers]
+        return states[-1]

@@ -21,7 +21,9 @@ EXPORT size_t rf_workspace_size(const Problem *problem) {
 }
 
 // The workspace points into `problem`, which must outlive it.
-EXPORT void rf_prepare(const Problem *problem, Forest *workspace) { prepare(workspace, problem); }
+EXPORT void rf_prepare(const Problem *problem, Forest *workspace) {
+  prepare(workspace, problem, 0);
+}
 
 EXPORT size_t rf_answer_size(const Forest *f, const Task *task) {
   const size_t rises = task->mode == IMPORTANCE ? f->is.variables : 0;
@@ -64,6 +66,10 @@ static void grow_forest(Forest *f, const Task *task, u32 index, i64 *answer) {
 }
 
 EXPORT void rf_run(Forest *f, const Task *task, i64 *answer) {
+  if (task->problem_at != f->problem_at) {
+    const u8 *first = (const u8 *)f->problem - f->problem_at;
+    prepare(f, (const Problem *)(first + task->problem_at), task->problem_at);
+  }
   __builtin_memset(answer, 0, rf_answer_size(f, task));
   for (u32 k = 0; k < task->forests; k++)
     grow_forest(f, task, task->first_forest + k, answer + (size_t)k * f->is.rows);

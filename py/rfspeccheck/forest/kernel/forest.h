@@ -28,7 +28,8 @@ enum { GIVEN, SHUFFLED, IMPORTANCE };
 // The answer is i64 tally[forests][rows], then for IMPORTANCE f64 rise[variables].
 typedef struct {
   u64 key;
-  u32 first_forest, forests, first_tree, trees, mode, unused;
+  u32 first_forest, forests, first_tree, trees, mode;
+  u32 problem_at;  // In bytes: a host may join several problems of one shape, to send them at once.
 } Task;
 
 enum {
@@ -111,6 +112,8 @@ typedef struct {
 
 typedef struct {
   Problem is;
+  const Problem *problem;
+  u32 problem_at;
   u32 count_bits, count_mask;  // The low bits of a Mass.
   const i64 *responses;
   const u32 *starts;

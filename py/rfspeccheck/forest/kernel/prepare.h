@@ -107,9 +107,9 @@ static void fill_constants(Forest *f) {
   }
 }
 
-static void prepare(Forest *f, const Problem *problem) {
+static void prepare(Forest *f, const Problem *problem, u32 at) {
   const u32 n = problem->rows;
-  *f = (Forest){.is = *problem, .list_count = 1};
+  *f = (Forest){.is = *problem, .problem = problem, .problem_at = at, .list_count = 1};
   lay_out(f, problem, (uintptr_t)(f + 1), true);
   fill_constants(f);
   f->responses = (const i64 *)column_of(problem, problem->variables);
