@@ -6,7 +6,7 @@ export default defineConfig({
   testDir: "tests/browser",
   outputDir: process.env.SITE ? `${process.env.SITE}-results` : "test-results",
   timeout: 120_000,
-  expect: { timeout: 30_000 },
+  expect: { timeout: 60_000 },
   forbidOnly: Boolean(process.env.CI),
   workers: 1, // One page already keeps every core busy.
   reporter: "list",

@@ -12,7 +12,14 @@ from tools.cache import ROOT, cached
 PACKAGE = ROOT / "py" / "rfspeccheck"
 PACKER = [ROOT / "tools/pack.js", ROOT / "tools/pack_inside.py", ROOT / "package-lock.json"]
 PINS = ROOT / "requirements/site.txt"
-NATIVE_FILES = {"cli.py", "__main__.py", "stored_study.json", "stored_framingham.json"}
+NATIVE_FILES = {
+    "cli.py",
+    "cli_options.py",
+    "__main__.py",
+    "stored_study.json",
+    "stored_framingham.json",
+}
+NATIVE_IMPORTS = ("multiprocessing", "concurrent.futures.ProcessPoolExecutor")
 NATIVE_SUFFIXES = {".c", ".h", ".so", ".dll", ".dylib", ".wasm", ".pyc", ".typed"}
 
 
@@ -62,7 +69,8 @@ def _needs(source: Path) -> Iterator[str]:
             case ast.Attribute(value=ast.Name(id="np")):
                 names.append(f"numpy.{node.attr}")
     shipped = sys.stdlib_module_names | {"numpy"}
-    return (name for name in names if name.partition(".")[0] in shipped)
+    wanted = (name for name in names if not name.startswith(NATIVE_IMPORTS))
+    return (name for name in wanted if name.partition(".")[0] in shipped)
 
 
 def _pack(function: str, source: Path, folder: Path, names: list[str]) -> None:

@@ -21,7 +21,7 @@ export class Engine {
   /** @type {Python | undefined} */
   #python;
   #files = new Files((file) => {
-    if (this.#python?.files.delete(file)) this.#python.tell({ type: "forget", file });
+    if (this.#python?.files.has(file)) this.#python.tell({ type: "forget", file });
   });
   #pool;
 

@@ -43,17 +43,21 @@ export class Python {
   async #boot() {
     try {
       const runtime = Promise.all(RUNTIME.map(loadAsset));
-      const [spawn, [wasm, ...packs]] = await Promise.all([spawner("python-worker.js"), runtime]);
-      this.ended.throwIfAborted();
-      this.#worker = spawn();
-      this.#worker.onmessage = ({ data }) => this.#receive(data);
-      this.#worker.onerror = (event) => this.#crash(event.message ?? BLOCKED);
+      const [[wasm, ...packs]] = await Promise.all([runtime, this.#spawn()]);
       await this.request({ type: "boot", wasm, packs });
       this.booted = true;
     } catch (error) {
       this.end(error instanceof EngineError ? error : stopped(messageOf(error)));
       throw this.ended.reason;
     }
+  }
+
+  async #spawn() {
+    const spawn = await spawner("python-worker.js");
+    this.ended.throwIfAborted();
+    this.#worker = spawn();
+    this.#worker.onmessage = ({ data }) => this.#receive(data);
+    this.#worker.onerror = (event) => this.#crash(event.message ?? BLOCKED);
   }
 
   /** @param {string} module */
@@ -137,6 +141,7 @@ export class Python {
       request = { ...request, files: request.files.filter(({ id }) => !this.files.has(id)) };
       for (const { id } of request.files) this.files.add(id);
     }
+    if (request.type === "forget") this.files.delete(request.file);
     this.#worker?.postMessage(request);
   }
 
@@ -149,9 +154,9 @@ export class Python {
 
   /** @param {string} cause */
   #crash(cause) {
-    const during = this.#queue[0]?.request.type;
-    if (during === "boot") distrust(PYTHON_ASSETS);
-    if (during === "install") distrust(Object.values(OPTIONAL_ASSETS).flat());
+    if (this.ended.aborted) return;
+    if (!this.booted) distrust(PYTHON_ASSETS);
+    if (this.#queue[0]?.request.type === "install") distrust(Object.values(OPTIONAL_ASSETS).flat());
     this.end(stopped(cause));
   }
 }

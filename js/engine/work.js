@@ -2,8 +2,10 @@
 import { EngineError, messageOf } from "./errors.js";
 import { anySignal } from "./promises.js";
 
-/** Answers wait this long for company, so that Python and the page work a few times a second. */
-const BATCH_MS = 200;
+// Answers wait for company, so that Python and the page work only a few times a second. The first
+// waits are shorter, since the first answers often settle the work.
+const FIRST_WAIT_MS = 40;
+const LONGEST_WAIT_MS = 250;
 
 /**
  * Resolves when every answer is absorbed, the rest cannot matter, or the user has stopped it.
@@ -34,8 +36,12 @@ export async function runWork(work, { pool, absorb, signal, stop }) {
     });
 
   try {
-    while (growing || waiting.length) {
-      if (growing) await new Promise((resolve) => setTimeout((wake = () => resolve(0)), BATCH_MS));
+    for (
+      let wait = FIRST_WAIT_MS;
+      growing || waiting.length;
+      wait = Math.min(2 * wait, LONGEST_WAIT_MS)
+    ) {
+      if (growing) await new Promise((resolve) => setTimeout((wake = () => resolve(0)), wait));
       signal.throwIfAborted();
       if (waiting.length && (await absorb(waiting.splice(0)))) return;
     }

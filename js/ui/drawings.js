@@ -159,7 +159,12 @@ export function pictureDrawing(picture, height = 230) {
     y: { ...AXIS, label: y_label, inset: 4, ticks: 5, tickFormat: tick, grid: true },
     marks: [
       reference != null && Plot.ruleY([reference], { stroke: "var(--edge)" }),
-      Plot.dot(points, { ...mean, r: 2, fill: "var(--data)", fillOpacity: faint(points.length) }),
+      Plot.dot(x_levels ? points.map(spreadOut) : points, {
+        ...mean,
+        r: 2,
+        fill: "var(--data)",
+        fillOpacity: faint(points.length),
+      }),
       labels.length
         ? labelledLines(lines, labels, width)
         : Plot.line(traces, {
@@ -198,6 +203,9 @@ function labelledLines(lines, labels, width) {
     ];
   });
 }
+
+/** Moves a level's points sideways, evenly, so that they do not hide one another. @param {number[]} point @param {number} index */
+const spreadOut = ([x, y], index) => [x + 0.4 * (((index * 0.618) % 1) - 0.5), y];
 
 /** Years print as 1985, not 1,985, and very large values stay inside the margin. @param {number} value */
 function tick(value) {

@@ -132,6 +132,19 @@ test("an element loads Python only in view, and stops its work when removed", as
   expect(tasksSent).toBe(0);
 });
 
+test("a policy that forbids workers or WebAssembly ends in a message", async ({
+  browser,
+  site,
+}) => {
+  const body = `<script type="module" src="${site.url}rfspeccheck.js"></script><rf-spec-check></rf-spec-check>`;
+  for (const policy of ["worker-src 'none'", `script-src ${site.url}; worker-src blob:`]) {
+    const page = await browser.newPage(); // Its console is bound to complain.
+    await visitHost(page, body, policy);
+    await expect(page.getByRole("alert")).toContainText(/Content.Security.Policy/i);
+    await page.close();
+  }
+});
+
 test("the page's embed code works as copied, and its iframe on a site that forbids scripts", async ({
   page,
   context,

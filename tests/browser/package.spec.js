@@ -1,8 +1,17 @@
 import { execSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "vite";
+import { publish } from "../../tools/publish.js";
 import { ROOT, SITE, example, expect, serveSite, test } from "./fixtures.js";
 
 const APP = `
@@ -49,4 +58,14 @@ test("the packed module type-checks, bundles and runs in an outside project", as
   await expect(page).toHaveTitle("flag");
   site.close();
   rmSync(folder, { recursive: true });
+});
+
+test("a build replaces an earlier build's files, and nobody else's", () => {
+  const out = test.info().outputPath();
+  publish(out, new Map([["assets/old.js", "old"]]));
+  writeFileSync(join(out, "assets/own.png"), "mine");
+  publish(out, new Map([["assets/new.js", "new"]]));
+  expect(readdirSync(join(out, "assets"))).toEqual(["new.js", "own.png"]);
+  expect(() => publish(out, new Map([["assets/own.png", "theirs"]]))).toThrow("earlier build");
+  expect(readFileSync(join(out, "assets/own.png"), "utf8")).toBe("mine");
 });

@@ -89,7 +89,7 @@ function pathView({ start, steps, stopped, matter, code, caveat, file }, { adopt
     stopped ? h("p", null, stopped) : null,
     h("h4", null, "Does it matter?"),
     h("p", null, matter.sentence),
-    matter.rows.length > 0 && estimates(matter.rows),
+    matter.rows.some(({ after }) => after) && estimates(matter.rows),
     disclosure(
       "The repaired model as code",
       codeBlock("Python", code.python),
