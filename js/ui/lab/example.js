@@ -16,11 +16,12 @@ const INTRODUCTION =
   "Seventy-two pigs were weighed every week for twelve weeks, on diets with added copper and " +
   "vitamin E. Two of these models describe their growth well, and two are spoilt on purpose. " +
   "Each plot shows a model’s residuals by week, with their mean and their middle 90%. If the " +
-  "model is right, the three lines are flat.";
+  "model is right, the three lines are nearly flat.";
 const CAVEAT =
   "We chose the sound models by trying several on these data, so their passes illustrate the " +
   "check and do not test it. “Sound” does not mean right: the screen’s findings stand beside " +
-  "each one. The data are dietox, from the R package geepack.";
+  "each one, and a few residuals are far larger than normal errors would give. " +
+  "The data are dietox, from the R package geepack.";
 
 /** @param {import("../../engine/engine.js").Engine} engine */
 export function exampleView(engine) {
@@ -96,10 +97,11 @@ function verdicts({ flagged, observed, upper, threshold, B, screen }) {
   const rule =
     `R² is ${fixed(observed)}. A flag needs more than τ = ${threshold}, and more than ` +
     `${fixed(upper)}, the 97.5th percentile of ${count(B)} permutations.`;
-  const findings = (screen?.findings ?? []).map((finding) =>
+  const findings = (screen?.findings ?? []).map((finding) => [
     h("p", null, sizeBadge(finding.material), " ", findingName(finding)),
-  );
-  const lead = screen?.findings[0];
+    h("p", { class: "hint" }, `${finding.size_text}.`),
+  ]);
+  const several = (screen?.findings.filter(({ material }) => material).length ?? 0) > 1;
   return h(
     "dl",
     { class: "verdicts" },
@@ -109,10 +111,8 @@ function verdicts({ flagged, observed, upper, threshold, B, screen }) {
     h(
       "dd",
       { class: "screen" },
-      lead
-        ? [findings[0], h("p", { class: "hint" }, `${lead.description}. ${lead.size_text}.`)]
-        : "Nothing found",
-      findings.slice(1),
+      findings.length ? findings : "Nothing found",
+      several && h("p", null, "One fault can trip several checks."),
     ),
   );
 }

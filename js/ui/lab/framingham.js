@@ -3,7 +3,7 @@ import { fill, h } from "../dom.js";
 import { count, fixed, pClause } from "../format.js";
 import { findingName } from "../results/names.js";
 import { button, field, numeric, section, select, table } from "../widgets.js";
-import { fileButton, origin, ruleVerdict, sizeBadge, withStored } from "./parts.js";
+import { commandLine, fileButton, origin, ruleVerdict, sizeBadge, withStored } from "./parts.js";
 import { runFlags } from "./study-command.js";
 import { createTask } from "./task.js";
 
@@ -106,7 +106,7 @@ function comparisonView(comparison, isStored, models) {
     h(
       "div",
       { class: "stack" },
-      origin(isStored ? "stored" : "live", h("p", null, words), h("code", null, command)),
+      origin(isStored ? "stored" : "live", h("p", null, words), commandLine(command)),
       figuresTable(rows),
       h("p", { class: "hint" }, credit),
       h("p", null, h("strong", null, "Why the AR(1) row differs. "), note, NORMALIZED),

@@ -33,6 +33,14 @@ export function origin(source, ...words) {
   );
 }
 
+/** A command that wraps between its words, and not at their hyphens. @param {string} command */
+export const commandLine = (command) =>
+  h(
+    "code",
+    null,
+    command.split(" ").map((word, i) => [i > 0 && " ", h("span", null, word)]),
+  );
+
 /** @param {string} label @param {(file: File) => void} onChoose @param {"primary"} [look] */
 export function fileButton(label, onChoose, look) {
   const input = h("input", { type: "file", class: "visually-hidden" });

@@ -13,14 +13,14 @@ import { createTask } from "./task.js";
 
 /** "Almost always" must not rest on one or two data sets. */
 const ROUNDS_FOR_WORDS = 5;
-const SHARE = { label: "Share of residual variance", format: percent };
+const SHARE = { label: "Share of variance", format: percent };
 /** @type {Record<Kind, {label: string, format: (size: number) => string}>} */
 const SIZES = {
   shape: SHARE,
   slope: SHARE,
-  serial: { label: "Correlation of neighbours", format: String },
+  serial: { label: "Correlation", format: String },
   spread: { label: "Growth in the SD", format: (size) => `${size}×` },
-  between: { label: "Share of cluster variance", format: percent },
+  between: { label: "Share of variance", format: percent },
 };
 
 /** @param {HTMLElement} container @param {import("./power-offer.js").Design} design */
@@ -45,6 +45,7 @@ export function mountPower(container, design) {
 
   function measure() {
     container.focus({ preventScroll: true });
+    latest = undefined;
     task.start(async ({ signal, advance, onProgress: onLoad }) => {
       /** @param {Progress} progress */
       function onProgress(progress) {
@@ -65,6 +66,8 @@ export function mountPower(container, design) {
 
 /** @param {Power | undefined} power @param {string | undefined} state */
 function sentences(power, state) {
+  if (power?.summary.length === 0)
+    return h("p", null, "This model leaves no room for any fault that can be planted.");
   const rounds = power?.replicates ?? 0;
   const status = { running: "Provisional", done: "Result" }[String(state)] ?? "Stopped early";
   const basis = `${counted(rounds, "data set")} for each fault and size`;
@@ -73,6 +76,13 @@ function sentences(power, state) {
     power && rounds >= ROUNDS_FOR_WORDS
       ? h("ul", null, ...power.summary.map((sentence) => h("li", null, sentence)))
       : h("p", null, `The answer needs at least ${ROUNDS_FOR_WORDS} data sets for each.`),
+    state !== "done" &&
+      rounds >= ROUNDS_FOR_WORDS &&
+      h(
+        "p",
+        { class: "hint" },
+        "From an unfinished run these rates are rough: see the intervals below.",
+      ),
   ];
 }
 
@@ -86,7 +96,7 @@ function createRates() {
   const element = h(
     "div",
     { class: "stack" },
-    h("figure", null, legend(false), panels, caption),
+    h("figure", { class: "rates" }, legend(false), panels, caption),
     notes,
     disclosure("The rates as a table", figures),
   );

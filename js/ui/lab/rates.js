@@ -53,7 +53,7 @@ export const rateCurves = (panels, xLabel, description) => (width) => {
       Math.round(120 + panelWidth / 3.5) * Math.ceil(panels.length / columns) + MARGIN.marginBottom,
     ariaLabel: description,
     fx: { axis: null, padding: PANEL.gap / panelWidth },
-    fy: { axis: null, padding: 0.04 },
+    fy: { axis: null, paddingInner: 0.08, paddingOuter: 0 },
     x: {
       type: "point",
       domain: [...new Set(points.map(({ x }) => x))],

@@ -3,7 +3,7 @@ import { STUDIES } from "#manifest";
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
 import { button } from "../widgets.js";
-import { fileButton, origin, withStored } from "./parts.js";
+import { commandLine, fileButton, origin, withStored } from "./parts.js";
 import { counted } from "./rates.js";
 import { commandOf, valuesOf } from "./study-command.js";
 import { createStudyForm } from "./study-form.js";
@@ -50,7 +50,7 @@ function originOf(study, isStored) {
   return origin(
     isStored ? "stored" : "live",
     h("p", null, words),
-    command && h("code", null, `${command} ${flags}`),
+    command && commandLine(`${command} ${flags}`),
   );
 }
 

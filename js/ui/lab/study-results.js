@@ -51,7 +51,7 @@ export function createStudyResults() {
   const failures = h("div");
   const figures = h("div");
   const details = disclosure("The rates as a table", figures);
-  const plot = h("figure", null, legend(true), curves, caption);
+  const plot = h("figure", { class: "rates" }, legend(true), curves, caption);
   const element = h("div", { class: "stack" }, plot, failures, details);
   /** @type {Cell[]} */
   let cells = [];

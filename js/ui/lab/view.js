@@ -6,7 +6,7 @@ import styles from "./lab.css";
 import { studiesView } from "./studies.js";
 
 const PARTS = [
-  { href: "#lab", label: "Simulation studies", view: studiesView },
+  { href: "#lab", label: "Simulations", view: studiesView },
   { href: "#lab?example", label: "Worked example", view: exampleView },
   { href: "#lab?framingham", label: "Framingham", view: framinghamView },
 ];

@@ -1,0 +1,211 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { PYTHON, ROOT, SITE, expect, expectAccessible, test } from "./fixtures.js";
+import { download, press, textFile } from "./workbench-helpers.js";
+
+const stored = (name) =>
+  JSON.parse(readFileSync(join(ROOT, `py/rfspeccheck/study/data/stored_${name}.json`), "utf8"));
+const python = (args, cwd = ROOT) => execFileSync(PYTHON, args, { cwd, encoding: "utf8" });
+const origin = (page) => page.locator(".origin:visible");
+const task = (page, state) => page.locator(`.task[data-state=${state}]:visible`);
+const lines = (text) => String(text).trim().split("\n");
+const percent = (rate) => `${Math.round(100 * rate)}%`;
+
+/** The arguments of the command that the page shows. */
+async function shownCommand(page) {
+  const [program, ...args] = (await origin(page).locator("code").innerText()).split(" ");
+  expect(program).toBe("rfspeccheck");
+  return args;
+}
+
+async function cellsOf(table) {
+  await table.locator("tbody tr").first().waitFor();
+  return table
+    .locator("tbody tr")
+    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.innerText)));
+}
+
+async function expectRates(page, cells) {
+  const rows = await cellsOf(page.getByRole("table", { name: "Detection rates" }));
+  expect(rows.map((row) => row.slice(0, 7).map((text) => text.split(" ")[0]))).toEqual(
+    cells.map(({ clusters, size, sigma, effect, published, rule, screen }) => [
+      ...[clusters, size, sigma, effect].map(String),
+      ...[published, rule.rate, screen.rate].map(percent),
+    ]),
+  );
+}
+
+async function expectFitsAPhone(page) {
+  const desk = page.viewportSize();
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.emulateMedia({ colorScheme: "dark" });
+  const overflow = () => document.documentElement.scrollWidth - innerWidth;
+  await expect.poll(() => page.evaluate(overflow)).toBeLessThanOrEqual(0);
+  await expectAccessible(page);
+  await page.setViewportSize(desk);
+  await page.emulateMedia({ colorScheme: "light" });
+}
+
+test("the lab opens on the stored run before Python loads, with its command", async ({ page }) => {
+  await page.route("**/*.pack", () => {});
+  await page.goto("#lab");
+  const { cells, replicates, B, trees, threshold, seed } = stored("study");
+  await expect(origin(page)).toContainText("Stored");
+  await expect(page.locator(".study figcaption")).toContainText("Katherine Delno");
+
+  const planOf = `
+import json, sys
+from dataclasses import astuple
+from rfspeccheck.cli_options import build_parser
+from rfspeccheck.study.plan import grid
+a = build_parser().parse_args(sys.argv[1:])
+cells = grid(a.study or None, a.clusters, a.size, a.sigma, a.effect)
+print(json.dumps([list(map(astuple, cells)), a.replicates, a.B, a.trees, a.threshold, a.seed]))`;
+  expect(JSON.parse(python(["-c", planOf, ...(await shownCommand(page))]))).toEqual([
+    cells.map(({ study, clusters, size, sigma, effect }) => [study, clusters, size, sigma, effect]),
+    ...[replicates, B, trees, threshold, seed],
+  ]);
+
+  await page.getByRole("radio", { name: "Correlated errors" }).check();
+  await expect(page.locator(".study figcaption")).toContainText("reconstruction");
+  await page.getByText("The rates as a table").click();
+  await expectRates(
+    page,
+    cells.filter(({ study }) => study === "ar1"),
+  );
+  await expectFitsAPhone(page);
+});
+
+test("a study that is stopped, saved and resumed equals the command's", async ({ page }, info) => {
+  await page.goto("#lab");
+  const tick = (group, value) =>
+    page.getByRole("group", { name: group, exact: true }).getByLabel(value, { exact: true });
+  await tick("Clusters", "20").uncheck();
+  await press(page, "Run these cells");
+  await expect(page.getByRole("alert")).toContainText("Tick at least one value under “Clusters”");
+  await tick("Clusters", "10").check();
+  await page.getByText("More options").click();
+  const numbers = { "Replicates in each cell": 12, Permutations: 40, Trees: 50, Seed: 7 };
+  for (const [label, value] of Object.entries(numbers))
+    await page.getByLabel(label).fill(`${value}`);
+
+  await press(page, "Run these cells");
+  await page.getByText(/: [1-9]\d* of 36/).waitFor();
+  await press(page, "Stop");
+  await expect(task(page, "stopped")).toBeFocused();
+  const partial = await download(page, "Download");
+  const held = lines(partial.buffer).length - 1;
+  expect(held).toBeLessThan(36);
+  await expect(page.locator(".held")).toHaveText(`${held} of 36 replicates`);
+  await expectAccessible(page);
+  await press(page, "Resume");
+  await task(page, "done").waitFor();
+  const whole = lines((await download(page, "Download")).buffer);
+
+  // The command, first from nothing and then from the page's unfinished file.
+  const command = ["-m", "rfspeccheck", ...(await shownCommand(page)), "--json", "--workers", "1"];
+  const native = JSON.parse(python(command, info.outputPath()));
+  const file = info.outputPath(partial.name);
+  expect(whole.toSorted()).toEqual(lines(readFileSync(file)).toSorted());
+  await page.getByText("The rates as a table").click();
+  await expectRates(page, native.cells);
+  writeFileSync(file, partial.buffer);
+  expect(JSON.parse(python(command, info.outputPath()))).toEqual(native);
+
+  // And the page from the command's file, cut short in the middle of a line.
+  const cut = readFileSync(file, "utf8").slice(0, -400);
+  await page.getByLabel("Open a saved study").setInputFiles(textFile("cut.jsonl", cut));
+  await task(page, "done").waitFor();
+  expect(lines((await download(page, "Download")).buffer).toSorted()).toEqual(whole.toSorted());
+
+  await page.getByLabel("Open a saved study").setInputFiles(textFile("a.csv", "x,y\n1,2\n"));
+  await expect(page.getByRole("alert")).toContainText("This is not a saved study");
+  await expect(page.locator(".held")).toHaveText("36 of 36 replicates");
+  await press(page, "Show the stored run");
+  await expect(origin(page)).toContainText("Stored");
+});
+
+test("failed fits are shown, and odd cells get no false command", async ({ page }, info) => {
+  const file = info.outputPath("odd.jsonl");
+  const program = `
+import sys
+from rfspeccheck.study import Cell, run_study
+cells = [Cell("slope", 10, 1, 1, 0), Cell("slope", 12, 5, 1, 0.2)]
+run_study(cells=cells, replicates=2, B=40, trees=10, workers=1, save=sys.argv[1])`;
+  python(["-c", program, file]);
+  const cause = lines(readFileSync(file))
+    .map((line) => JSON.parse(line).failure)
+    .find(Boolean);
+  await page.goto("#lab");
+  await page.getByLabel("Open a saved study").setInputFiles(file);
+  await expect(page.locator(".failures")).toContainText(`2 × ${cause}`);
+  await expect(page.locator(".study svg")).toContainText("2failed");
+  await expect(page.getByRole("radio", { name: "Missing random slope" })).toBeChecked();
+  await expect(origin(page)).toContainText("Your run of 2 cells");
+  await expect(origin(page).locator("code")).toHaveCount(0);
+});
+
+test("the Framingham table is stored, and is recomputed from a file", async ({ page }, info) => {
+  const observed = async () =>
+    (await cellsOf(page.getByRole("table", { name: "Our figures" }))).map((row) =>
+      row[3].replaceAll("−", "-").split(/\s+/).map(Number),
+    );
+  const expected = ({ rows }) =>
+    rows.map((row) => [row.ours, row.published].map((x) => expect.closeTo(x.observed_r2, 2.9)));
+  await page.goto("#lab?framingham");
+  await expect(origin(page)).toContainText("Stored");
+  expect(await observed()).toEqual(expected(stored("framingham")));
+  await expect(page.getByText("never left its start")).toBeVisible();
+  await expectFitsAPhone(page);
+
+  await page.getByLabel("Choose the file").setInputFiles(textFile("a.csv", "x,y\n1,2\n"));
+  await expect(page.getByRole("alert")).toContainText("This is not the Framingham extract");
+
+  // Made-up people, in the extract's columns.
+  const noise = (k) => 20 * Math.sin(k * k);
+  const rows = Array.from({ length: 120 }, (_, i) => {
+    const [id, time] = [Math.floor(i / 6), 2 * (i % 6)];
+    const cholesterol = 200 + 3 * time + noise(id + 500) + noise(i);
+    return [id, time, cholesterol.toFixed(0), 30 + id, 1 + (id % 2), 20 + ((id * 7) % 11)];
+  });
+  const file = info.outputPath("FILE");
+  writeFileSync(file, ["id,time,cholesterol,age,sex,bmi", ...rows].join("\n"));
+  await page.getByLabel("Choose the file").setInputFiles(file);
+  await expect(page.locator(".task")).toContainText(/\d+ of 200/);
+  await task(page, "done").waitFor();
+  await expect(origin(page)).toContainText("From your file: 5 of 5 models, on 120 measurements");
+  const command = ["-m", "rfspeccheck", ...(await shownCommand(page)), "--json"];
+  expect(await observed()).toEqual(expected(JSON.parse(python(command, info.outputPath()))));
+});
+
+test("the worked example and the stored runs work in the single file", async ({
+  page,
+  context,
+}) => {
+  await context.setOffline(true);
+  await page.goto(`${pathToFileURL(join(SITE, "rfspeccheck-offline.html"))}#lab`);
+  await expect(page.locator(".study svg").first()).toBeVisible();
+  await page.getByRole("link", { name: "Worked example" }).click();
+  await page.locator(".verdicts").first().waitFor();
+  await press(page, "Stop");
+  await press(page, "Resume");
+  await task(page, "done").waitFor();
+
+  const cards = page.locator(".examples .card");
+  await expect(cards.locator("svg")).toHaveCount(4);
+  await expect(cards.locator(".rule .badge")).toHaveText([
+    "Not flagged",
+    "Not flagged",
+    "Flagged",
+    "Not flagged",
+  ]);
+  await expect(cards.locator(".screen")).toHaveText([
+    /^Small(?!.*Material)/,
+    /^Small(?!.*Material)/,
+    /Material Shape of the mean: Time/,
+    /^Material Unequal spread: Time/,
+  ]);
+  await expectFitsAPhone(page);
+});
