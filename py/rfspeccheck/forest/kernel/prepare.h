@@ -72,6 +72,7 @@ static void fill_variable(Forest *f, const Problem *problem, u32 v, const u32 *n
     variable->mark[row] = mark_of(variable, value);
     if (level < WORD) variable->value[level] = value;
   }
+  for (u32 row = n; row < n + 4; row++) variable->level[row] = variable->mark[row] = 0;
   if (variable == f->leader)
     variable->sorted = f->lists;
   else if (variable->levels > WORD)
