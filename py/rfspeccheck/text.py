@@ -23,7 +23,7 @@ def number(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{share:.1%}" if abs(share) < 0.0995 else f"{share:.0%}"
+    return f"{round(100 * share, 1):g}%" if abs(share) < 0.0995 else f"{share:.0%}"
 
 
 def p_value(p: float) -> str:

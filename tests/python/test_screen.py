@@ -126,3 +126,13 @@ def test_one_headline_reconciles_the_two_checks_and_the_rule_is_unaltered(sleeps
     clear = run(analyse(rf.simulate(effect=0), Settings(INTERCEPT, B=40))).headline
     assert clear.status == "clear"
     assert "does not show that the model is right" in clear.text
+
+
+def test_an_omitted_trend_is_not_blamed_on_a_random_slope():
+    data = dict(rf.simulate("slope", sigma=1, effect=0.15))
+    data["y"] = data["y"] + 0.5 * data["time"]
+    result = screened(data, "y ~ 1 + (1 | cluster)", formula_rf="~ time")
+    first, *others = result.findings
+    assert first.kind == "shape"
+    assert first.repair.model.text == INTERCEPT
+    assert any(f.kind == "slope" and f.repair.delta_bic < first.repair.delta_bic for f in others)

@@ -16,15 +16,18 @@ from ..steps import Progress, Steps, reported_as
 from ..text import Report, columns, paragraph
 from .faults import NO_FAULT, SIZES, Fault, faults_for
 from .plan import replicate_seed
-from .rates import Outcome, Tally, judge
+from .rates import Outcome, Rate, Tally, judge
 
 REPLICATES = 40
 PERMUTATIONS = 100  # The threshold decides nearly every verdict, so more would change little.
 _FRACTIONS = ((1, 20), (1, 10), (1, 5), (1, 3), (1, 2), (2, 3), (4, 5), (9, 10), (19, 20))
 
 
-def how_often(rate: float) -> str:
+def how_often(found: Rate) -> str:
+    rate = found.rate
     if not 0.025 < rate < 0.975:
+        if found.trials < 20:  # Too few to tell a rare event from one that is not.
+            return f"in {found.hits} of {found.trials} trials"
         return "almost always" if rate > 0.5 else "almost never"
     times, out_of = min(_FRACTIONS, key=lambda pair: abs(pair[0] / pair[1] - rate))
     return f"{times} time{'s' * (times > 1)} in {out_of}"
@@ -43,7 +46,7 @@ class PowerRow:
     def sentence(self) -> str:
         if not self.tally.screen.trials:
             return f"No data set with {self.fault} has been fitted."
-        often = how_often(max(self.tally.screen.rate, self.tally.rule.rate))
+        often = how_often(max(self.tally.screen, self.tally.rule, key=lambda found: found.hits))
         if self.kind == "none":
             return f"With no fault, an alarm would be raised {often}."
         return f"With this design, {self.fault} would be found {often}."

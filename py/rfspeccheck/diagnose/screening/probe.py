@@ -20,11 +20,15 @@ _TIME_SHARE = 0.5  # Of a form's weight, when time competes with other variables
 
 @dataclass(frozen=True)
 class Candidate:
-    """A model that might mend a finding. A knot chosen from the data counts as a parameter."""
+    """A model that might mend a finding. A knot chosen from the data counts as a parameter.
+
+    If it also mends another kind of fault, `rival` is the model that mends only that one.
+    """
 
     model: Model
     action: str
     knots: int = 0
+    rival: Model | None = None
 
 
 class Probe(ABC):

@@ -60,7 +60,7 @@ def _suspects(outcomes: list[Outcome]) -> list[Outcome]:
 
 
 def _gain(repair: Repair | None) -> float:
-    return math.inf if repair is None else repair.delta_bic
+    return math.inf if repair is None else repair.own_delta_bic
 
 
 def _finding(

@@ -17,17 +17,19 @@ _SAME_BIC = 1e-3  # The same model under another name, as car1 can be of ar1.
 
 @dataclass(frozen=True)
 class Repair:
-    """`delta_bic` is negative where the repair helps. `fit` is by ML, and `model` as the user's."""
+    """`delta_bic` is negative where the repair helps. `fit` is by ML, and `model` as the user's.
+
+    `own_delta_bic` leaves out what a repair of another kind, which this one includes, would gain.
+    """
 
     action: str
     model: Model
-    knots: int
     delta_bic: float
+    own_delta_bic: float
     fit: Fit
 
     def to_dict(self) -> dict[str, Any]:
-        scored = {"action": self.action, "knots": self.knots, "delta_bic": self.delta_bic}
-        return {**self.model.to_dict(), **scored}
+        return {**self.model.to_dict(), "action": self.action, "delta_bic": self.delta_bic}
 
 
 class Refitter:
@@ -35,7 +37,7 @@ class Refitter:
 
     def __init__(self, fit: Fit) -> None:
         self._fit, self._table = fit, fit.design.frame.table
-        self._tried: dict[str, Repair | None] = {}
+        self._tried: dict[Candidate, Repair | None] = {}
 
     @cached_property
     def _baseline(self) -> Fit:
@@ -62,9 +64,11 @@ class Refitter:
         bic = fit.bic + candidate.knots * math.log(fit.n_obs)
         if model.formula.response != old.model.formula.response:
             bic += 2 * float(design.y.sum())  # The Jacobian of the log, the one transform tried.
-        if abs(bic - self._baseline.bic) < _SAME_BIC:
+        if abs(change := bic - self._baseline.bic) < _SAME_BIC:
             return None
-        return Repair(candidate.action, model, candidate.knots, bic - self._baseline.bic, fit)
+        rival = self.attempt(Candidate(candidate.rival, "")) if candidate.rival else None
+        borrowed = min(0, rival.delta_bic) if rival else 0
+        return Repair(candidate.action, model, change, change - borrowed, fit)
 
     def attempt(self, candidate: Candidate) -> Repair | None:
         """None if the candidate changes nothing or cannot be fitted."""
@@ -75,6 +79,6 @@ class Refitter:
             old.variance,
         ):
             return None
-        if str(new) not in self._tried:
-            self._tried[str(new)] = self._refit(candidate)
-        return self._tried[str(new)]
+        if candidate not in self._tried:
+            self._tried[candidate] = self._refit(candidate)
+        return self._tried[candidate]

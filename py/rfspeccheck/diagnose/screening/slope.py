@@ -65,8 +65,14 @@ class _Slope(Probe):
         text, action = edits.term_text(x, fit), f"Add a random slope for {x.name}"
         sloped = edits.add_slope(fit.model, self._grouping, text)
         action += f" by {self._grouping.name}"
-        with_mean = Candidate(edits.add_fixed(sloped, text), f"{action}, and its fixed effect")
-        return [Candidate(sloped, action), with_mean]
+        # A random slope also soaks up a fixed one that the model omits.
+        rival = edits.add_fixed(fit.model, text)
+        return [
+            Candidate(sloped, action, rival=rival),
+            Candidate(
+                edits.add_fixed(sloped, text), f"{action}, and its fixed effect", rival=rival
+            ),
+        ]
 
     def picture(self) -> Picture:
         x, groups, residuals = self.variables[0], self._grouping.groups, self.sample.fit.residuals()
