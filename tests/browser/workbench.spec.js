@@ -156,6 +156,9 @@ test("pickers and the formula stay in step, and bad input loses nothing", async 
   await expect(formula(page)).toHaveValue("Feed ~ Tme + (1 | Pig)");
 
   await formula(page).fill("Weight ~ Time + (1 | Pig)");
+  await expect(page.locator(".rows")).toContainText("all 861 rows");
+  await openFile(page, textFile("corrected.csv", example("dietox.csv").replace(/.*\n$/, "")));
+  await expect(page.locator(".rows")).toContainText("all 860 rows");
   await enter(page, "Name of Time", "week no");
   await expect(formula(page)).toHaveValue("Weight ~ `week no` + (1 | Pig)");
   await makeQuick(page, { screen: false });
@@ -206,12 +209,12 @@ test("a pasted table's doubts are answered by buttons; then τ, a repair and the
 test("Stop keeps the draws, and gives a verdict only if they are enough", async ({ page }) => {
   await page.goto("#data");
   await page.getByRole("button", { name: "sleepstudy" }).click();
-  await makeQuick(page, { B: 100_000, trees: 500, screen: false });
+  await makeQuick(page, { B: 20_000, trees: 500, screen: false });
   for (const enough of [true, false]) {
-    if (!enough) await enter(page, "Trees", 10_000);
+    if (!enough) await enter(page, "Permutations", 40).then(() => enter(page, "Trees", 50_000));
     await press(page, "Check the model");
     await expect(page.locator(".outcome .stages")).toContainText(
-      enough ? /: \d{3} of 100,000.* left/ : /: \d of 100,000/,
+      enough ? /: [\d,]{3,} of 20,000.* left/ : /: \d of 40/,
     );
     await press(page, "Stop");
     await expect(headline(page)).toHaveAttribute("data-status", enough ? "clear" : "none");

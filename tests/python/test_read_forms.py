@@ -204,7 +204,7 @@ REFUSED = {
     "a gap between spaces": (with_cell(50, 1, "").replace(",", " "), "Line 52 has 2.*NA"),
     "open quote": (with_cell(150, 2, '"308'), "Line 152 has a quotation mark"),
     "ditto marks": (each_row('{0},{1},"'), "Line 2 has a quotation mark"),
-    "rounded ids": (each_row("{0},{1},1.23{2}E+18"), "spreadsheet has rounded"),
+    "rounded ids": (each_row("{0},{1},1.23{2}E+18"), "ids that were rounded"),
     "empty": ("\n\n", "empty"),
     "header only": (HEADER, "no rows"),
     "SPSS": (b"$FL2@(#) IBM SPSS STATISTICS" + bytes(200), "SPSS.*Export"),

@@ -73,6 +73,16 @@ def test_a_mark_that_reads_both_ways_is_a_question(text):
     assert answers == {1.234, 1234}
 
 
+def test_the_answer_about_a_mark_spares_a_column_that_needs_none():
+    table = read("x\ty\n1,234\t2.5\n", decimal=",")
+    assert (table["x"][0], table["y"][0]) == (1.234, 2.5)
+
+
+def test_long_ids_held_as_floats_are_refused():
+    with pytest.raises(InputError, match="rounded"):
+        as_table({"id": [float(2**62), float(2**62 + 1)]}).column("id").factor()
+
+
 def test_a_percent_among_proportions_is_a_stray():
     with pytest.raises(InputError, match="'40%'"):
         read("x,y\n0.1,1\n0.2,1\n40%,2\n").column("x").numbers()
@@ -97,6 +107,22 @@ def test_times_as_column_names_are_a_header():
 
 def test_a_label_total_that_recurs_is_data():
     assert read("scale,y,t\nA,1,1\nTotal,2,1\nA,3,2\nTotal,4,2\n").n_rows == 4
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "rows"),
+    [
+        ("id,t,y\n", "Max,1,3.5\n", 9),
+        ("id,t,y\n", "Ann Lee,NA,NA\n# 3,1,4\n", 10),
+        ("id,t,y\nS0,ND,ND\n", "", 9),
+        ("S0,0,ND\n", "", 9),
+        ("id,t,y\n", "Max,1,3.5\nMean,1.5,3\nSD,1,2\nN,9,9\n", 9),
+        ("id,t,y\n", "Min,0,0\nMax,3,7\nTotal (all),12,28\n", 8),
+    ],
+)
+def test_rows_that_only_resemble_headers_or_totals_are_kept(above, below, rows):
+    body = "".join(f"S{i // 4},{i % 4},{i}.5\n" for i in range(8))
+    assert read(above + body + below).n_rows == rows
 
 
 def test_long_files_keep_every_row_in_order():

@@ -19,8 +19,12 @@ EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 SLEEP = (EXAMPLES / "sleepstudy.csv").read_text()
 SETTINGS = {
     **dict.fromkeys(["correlation", "variance", "cluster", "time", "predictors"]),
-    "formula": "Reaction ~ Days + (1 | Subject)", "B": 40, "trees": 10, "screen": False,
-    "residual": None, "errors": None,
+    "formula": "Reaction ~ Days + (1 | Subject)",
+    "B": 40,
+    "trees": 10,
+    "screen": False,
+    "residual": None,
+    "errors": None,
 }
 
 
@@ -73,6 +77,15 @@ def test_pickers_write_back_the_model_they_read(model):
         before.correlation,
         before.variance,
     )
+
+
+def test_a_doubt_about_a_forest_predictor_is_raised_before_the_run():
+    header, *lines = SLEEP.splitlines()
+    text = "\n".join([f"{header},Dose", *(f"{line},{i or '<1'}" for i, line in enumerate(lines))])
+    settings = SETTINGS | {"predictors": "~ Days + Dose"}
+    fix = OPERATIONS["plan"](source(text), settings)["error"]["details"]["fixes"][0]
+    plan = OPERATIONS["plan"](source(text, **fix["options"]), settings)
+    assert "leaves out 1 more" in plan["notes"][-1]
 
 
 def test_a_guessed_time_gives_way_to_the_formula():

@@ -39,6 +39,8 @@ export class Bench {
   #pending = Promise.resolve();
   /** What the next plan must still do. @type {{guess?: boolean, picks?: Picks, rename?: Record<string, string>}} */
   #owed = {};
+  /** The last data's model, for when its corrected file comes. @type {{names: string, settings: Settings} | null} */
+  #before = null;
 
   /** @param {Engine} engine */
   constructor(engine) {
@@ -58,6 +60,7 @@ export class Bench {
    * @param {Partial<Recipe> & {settings?: Partial<Settings>, runs?: Run[], shown?: Run | null, example?: string | null}} [start]
    */
   open(file, { options = {}, reshape = null, settings, runs = [], shown, example } = {}) {
+    if (this.preview) this.#before = { names: namesOf(this.preview), settings: this.settings };
     Object.assign(this, { preview: null, plan: null, picks: EMPTY_PICKS, runs, unsaved: false });
     this.example = example ?? null;
     this.source = { file, options, reshape };
@@ -213,9 +216,22 @@ export class Bench {
   }
 
   /** @param {Preview} preview */
-  #adoptGuess({ guess }) {
+  #adoptGuess(preview) {
+    const kept =
+      this.#before?.names === namesOf(preview) && this.#before.settings.formula
+        ? this.#before.settings
+        : null;
     const { B, trees, seed, threshold, screen, reml } = this.settings;
-    this.settings = { ...DEFAULT_SETTINGS, B, trees, seed, threshold, screen, reml, ...guess };
+    this.settings = {
+      ...DEFAULT_SETTINGS,
+      B,
+      trees,
+      seed,
+      threshold,
+      screen,
+      reml,
+      ...(kept ?? preview.guess),
+    };
     this.picks = EMPTY_PICKS;
     this.#owed = {};
   }
@@ -228,6 +244,9 @@ export class Bench {
     this.#owed = {};
   }
 }
+
+/** @param {Preview} preview */
+const namesOf = ({ columns }) => JSON.stringify(columns.map(({ name }) => name));
 
 /** @template T @param {Promise<T>} promise @returns {Promise<[T | null, unknown]>} */
 const settle = (promise) =>

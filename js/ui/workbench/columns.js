@@ -97,10 +97,14 @@ function columnRow({ name, kind, examples, missing, doubt }, bench) {
   /** @param {string} text */
   const rename = (text) => {
     const to = text.replace(/\s+/g, " ").replaceAll("`", "'").normalize();
-    if (to && to !== name && bench.source) {
+    const { columns = [], read = [] } = bench.preview ?? {};
+    const taken = to !== name && [...columns, ...read].some((column) => column.name === to);
+    nameBox.setCustomValidity(taken ? "Another column has this name." : "");
+    if (nameBox.reportValidity() && to && to !== name && bench.source) {
       bench.reread(withRenamed(bench.source, name, to), { rename: { [name]: to } });
     }
   };
+  const nameBox = textBox(`name/${name}`, name, rename, { "aria-label": `Name of ${name}` });
   /** @param {string} text */
   const setCodes = (text) =>
     set({ missing: forSources(text.split(/\s*;\s*|,\s+/).filter(Boolean)) });
@@ -110,9 +114,7 @@ function columnRow({ name, kind, examples, missing, doubt }, bench) {
   const type = menu(`type/${name}`, KINDS, kind, (chosen) => set({ types: forSources(chosen) }));
   Object.assign(type, { ariaLabel: `Type of ${name}`, disabled: sources.length === 0 });
   return [
-    sources[0] === name
-      ? textBox(`name/${name}`, name, rename, { "aria-label": `Name of ${name}` })
-      : name,
+    sources[0] === name ? nameBox : name,
     type,
     [
       h("span", { class: "examples" }, examples.join(", ")),

@@ -44,8 +44,11 @@ const CHOICES = {
 export function dataSection(bench, chooseOther) {
   const progress = createStages([{ name: "read", label: "Read", doing: "Reading the columns" }]);
   const reshape = reshapePanel(bench);
+  const save = saveButton(bench, "Save", "quiet");
   const summary = region(() => summaryOf(bench));
-  const problems = region(() => (bench.readError ? problemNotice(bench.readError, bench) : null));
+  const problems = region(() =>
+    bench.readError && bench.preview ? problemNotice(bench.readError, bench) : null,
+  );
   const suspects = suspectNotices(bench);
   const columns = columnTable(bench);
   const rows = region(() => firstRows(bench));
@@ -66,7 +69,7 @@ export function dataSection(bench, chooseOther) {
     progress.element.classList.toggle("visually-hidden", !reading || Boolean(preview));
     shownIfRead.hidden = !preview;
     optionsBox.hidden = !preview && !readError;
-    if (readError && !preview) optionsBox.open = true;
+    save.hidden = !preview;
     element.ariaBusy = String(reading);
     if (!reading || !preview)
       for (const part of [summary, problems, suspects, columns, rows, options]) part.renew();
@@ -78,12 +81,7 @@ export function dataSection(bench, chooseOther) {
       "div",
       { class: "row spread" },
       h("h2", null, "1. Data"),
-      h(
-        "div",
-        { class: "row" },
-        saveButton(bench, "Save", "quiet"),
-        button("Open other data", chooseOther, "quiet"),
-      ),
+      h("div", { class: "row" }, save, button("Open other data", chooseOther, "quiet")),
     ),
     summary.element,
     progress.element,

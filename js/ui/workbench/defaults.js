@@ -29,6 +29,8 @@ export const EMPTY_PICKS = {
   variance: null,
 };
 
+export const PASTED = "pasted.txt";
+
 export const EXAMPLES = [
   {
     name: "sleepstudy",

@@ -19,7 +19,7 @@ export function downloadButton(bench, label, ending, make, look) {
     try {
       const file = new Blob([await make()], { type: "application/octet-stream" });
       const href = URL.createObjectURL(file);
-      h("a", { href, download: `${stem}-${ending}` }).click();
+      h("a", { href, download: stem + ending }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } catch (error) {
       problem.textContent = `The file could not be made. ${messageOf(error)}`;
@@ -38,7 +38,7 @@ export function saveButton(bench, label, look) {
     bench.unsaved = false;
     return text;
   }
-  const element = downloadButton(bench, label, "analysis.json", make, look);
+  const element = downloadButton(bench, label, "-analysis.json", make, look);
   element.title = "One file with your data, settings and results";
   return element;
 }

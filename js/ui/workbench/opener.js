@@ -2,8 +2,9 @@
 import { exampleFile } from "../../engine/assets.js";
 import { fill, h } from "../dom.js";
 import { button, errorNotice, field } from "../widgets.js";
-import { EXAMPLES } from "./defaults.js";
-import { readLink, readSaved } from "./stored.js";
+import { problemNotice } from "./controls.js";
+import { EXAMPLES, PASTED } from "./defaults.js";
+import { isLink, readLink, readSaved } from "./stored.js";
 
 /** @import { Bench } from "./bench.js" */
 /** @import { Link } from "./stored.js" */
@@ -43,22 +44,23 @@ export function createOpener(bench, page) {
     file && open(async () => (await readSaved(file)) ?? [file, link ?? {}]);
 
   /** @param {string} text */
-  const openText = (text) => openFile(new File([text], "pasted.txt"));
+  const openText = (text) => openFile(new File([text], PASTED));
 
   /** @param {string} name @param {Partial<Link>} start */
   const openExample = (name, start) =>
     open(async () => [await exampleFile(`${name}.csv`), { ...start, example: name }]);
 
   function followLink() {
+    if (!isLink(location.hash)) return;
     try {
       link = readLink(location.hash);
     } catch (error) {
       fill(message, errorNotice(error, followLink));
       return;
     }
-    if (link?.example) {
+    if (link.example) {
       openExample(link.example, link);
-    } else if (link) {
+    } else {
       const model = link.settings.residual ?? link.settings.formula;
       const words = ["This link holds settings for ", h("code", null, model), ", but no data."];
       fill(
@@ -85,6 +87,12 @@ export function createOpener(bench, page) {
   );
   const element = h("div", { class: "opener stack loose" }, title, message, choices);
 
+  bench.on("data", () => {
+    if (bench.reading) return;
+    const unreadable = bench.readError && !bench.preview;
+    fill(message, unreadable ? problemNotice(bench.readError, bench) : null);
+    choices.hidden = !unreadable;
+  });
   listenForData(page, openFile, openText);
   addEventListener("hashchange", followLink);
   followLink();

@@ -5,6 +5,7 @@ import { pictureDrawing } from "../drawings.js";
 import { powerOffer } from "../lab/power-offer.js";
 import { pendingView, resultsView } from "../results/results.js";
 import { createRun } from "../run.js";
+import { secondOpinion } from "../second-opinion.js";
 import { errorNotice, section, slider } from "../widgets.js";
 import { takeaways } from "./takeaways.js";
 
@@ -104,7 +105,15 @@ function resultOf(bench, run, signal, control, adopt) {
     run: (options) => bench.callOn("lab.workbench_power", run, {}, options),
     signal,
   });
-  const slots = { afterHeadline: [takeaways(bench, run), power], afterEvidence: control, end };
+  const opinion = secondOpinion(result, {
+    writeCase: (options) => bench.callOn("opinion.workbench", run, {}, options),
+    signal,
+  });
+  const slots = {
+    afterHeadline: [takeaways(bench, run), power],
+    afterEvidence: [control, opinion],
+    end,
+  };
   return resultsView(result, { repairs, slots });
 }
 

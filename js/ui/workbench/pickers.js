@@ -21,7 +21,7 @@ const VARIANCES = [
   ["power", "Power of a variable"],
   ["ident", "Differs by group"],
 ];
-const MOST_CHIPS = 24;
+const MOST_CHIPS = 16;
 const MOST_CROSSED = 10;
 
 /** @param {Column[]} columns @returns {Choice[]} */

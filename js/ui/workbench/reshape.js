@@ -43,7 +43,7 @@ export function reshapePanel(bench) {
   function apply() {
     const { measures, times, time, id } = draft;
     const columns = Object.fromEntries(measures.map((m) => [m.name, m.columns]));
-    const entered = measures[0].columns.map((name) => times.get(name) ?? "");
+    const entered = measures[0].columns.map((name, index) => times.get(name) || `${index + 1}`);
     bench.reread({ reshape: { columns, times: entered, time, id: id || null } }, { guess: true });
     element.open = false;
     prompt.element.focus();
@@ -71,8 +71,19 @@ export function reshapePanel(bench) {
         button("Undo", undo, "quiet"),
       );
     }
+    if (!wide && bench.preview?.clustered === false && !bench.settings.formula) {
+      const text =
+        "No column seems to say whose each row is. Is there one row for each person, with a column for each time?";
+      return h(
+        "div",
+        { class: "notice" },
+        h("p", null, text),
+        h("div", null, button("Choose the repeated columns", review)),
+      );
+    }
     return (
       wide &&
+      !bench.settings.formula &&
       h(
         "div",
         { class: "notice" },
@@ -108,6 +119,7 @@ export function reshapePanel(bench) {
     form.renew();
     prompt.update();
   });
+  bench.on("model", prompt.update);
   return { element, prompt: prompt.element };
 }
 
@@ -145,10 +157,10 @@ function draftForm(draft, names, redraw, apply) {
       ),
     ];
   });
-  const timeFields = measures[0].columns.map((name) =>
+  const timeFields = measures[0].columns.map((name, index) =>
     field(
       `Time of ${name}`,
-      textBox(`time/${name}`, times.get(name) ?? "", (t) => times.set(name, t)),
+      textBox(`time/${name}`, times.get(name) || index + 1, (t) => times.set(name, t)),
     ),
   );
   const another = () => {

@@ -21,9 +21,11 @@ export function writeLink({ options, reshape, settings }, example) {
   return `${location.href.split("#")[0]}${LINK_START}${query}`;
 }
 
-/** @param {string} hash @returns {Link | null} */
+/** @param {string} hash */
+export const isLink = (hash) => hash.startsWith(LINK_START);
+
+/** @param {string} hash @returns {Link} */
 export function readLink(hash) {
-  if (!hash.startsWith(LINK_START)) return null;
   const query = new URLSearchParams(hash.slice(LINK_START.length));
   return decode("link", Number(query.get("v")), LINK_VERSION, () => {
     const stored = JSON.parse(query.get("s") ?? "");

@@ -3,6 +3,7 @@ import { h } from "../dom.js";
 import { modelText } from "../results/names.js";
 import { button, codeBlock, copyButton, disclosure } from "../widgets.js";
 import { compare } from "./comparison.js";
+import { PASTED } from "./defaults.js";
 import { downloadButton, saveButton } from "./download.js";
 import { figuresOf, pngOf, svgFileOf } from "./figures.js";
 import { reportOf } from "./report.js";
@@ -31,7 +32,7 @@ export function takeaways(bench, run) {
     h(
       "div",
       { class: "row" },
-      downloadButton(bench, "Download the report", "report.html", report, "primary"),
+      downloadButton(bench, "Download the report", "-report.html", report, "primary"),
       saveButton(bench, "Save the analysis"),
       copyButton("Copy a link to the settings", () => writeLink(run, bench.example)),
     ),
@@ -53,11 +54,12 @@ export function takeaways(bench, run) {
 /** @param {Bench} bench @param {Run} run */
 function smallerFiles(bench, run) {
   const { result, methods, citation, python, versions } = run.outcome;
+  const file = bench.source?.file;
   const download = downloadButton.bind(null, bench);
   const figures = figuresOf(run.outcome).map(({ title, slug, drawing }) => {
     const buttons = [
-      download("SVG", `${slug}.svg`, () => svgFileOf(drawing), "quiet"),
-      download("PNG", `${slug}.png`, () => pngOf(drawing), "quiet"),
+      download("SVG", `-${slug}.svg`, () => svgFileOf(drawing), "quiet"),
+      download("PNG", `-${slug}.png`, () => pngOf(drawing), "quiet"),
     ];
     for (const one of buttons) one.ariaLabel = `${title} as ${one.textContent}`;
     return h("li", { class: "row" }, buttons, title);
@@ -72,12 +74,17 @@ function smallerFiles(bench, run) {
     h(
       "div",
       { class: "row" },
-      download("Results as JSON", "results.json", () =>
+      download("Results as JSON", "-results.json", () =>
         JSON.stringify({ ...result, versions }, null, 2),
       ),
-      download("Residuals as CSV", "residuals.csv", () => bench.callOn("workbench.residuals", run)),
-      download("Data as CSV", "data.csv", data),
-      download("Python script", "check.py", () => python),
+      download("Residuals as CSV", "-residuals.csv", () =>
+        bench.callOn("workbench.residuals", run),
+      ),
+      download("Data as CSV", "-data.csv", data),
+      file &&
+        (bench.example || file.name === PASTED) &&
+        download("The file that the script reads", file.name.slice(-4), () => file),
+      download("Python script", "-check.py", () => python),
     ),
     h("ul", { class: "figure-files stack tight" }, figures),
     codeBlock("The Python that repeats this run", python),

@@ -69,6 +69,8 @@ export interface Preview {
   layout: { sheet: string | null; sheets: string[]; separator: string | null; skip: number };
   /** The reshaping that the columns' names suggest. */
   wide: Reshape | null;
+  /** Whether some column seems to say whose each row is. */
+  clustered: boolean;
   guess: Pick<Settings, "formula" | "time">;
 }
 

@@ -168,10 +168,10 @@ def _as_numbers(name: str, cells: list[str], context: Context) -> _Reading:
 
 def _decimal_mark(name: str, cells: list[str], context: Context) -> tuple[str, InputError | None]:
     """The column's own evidence decides, then the table's. Failing both, ask."""
-    if context.options.decimal:
-        return context.options.decimal, None
     if "," not in "".join(cells) and plain_point(cells):
         return ".", None
+    if context.options.decimal:
+        return context.options.decimal, None
     marks, two_way = decimal_evidence(cells)
     if marks or two_way is None:
         return ("," if marks == {","} else "."), None

@@ -33,6 +33,7 @@ _ONE_WAY = [
         r"(?P<y>(?:19|20)\d\d)[-/](?P<m>\d\d)",
         r"(?P<m>\d{1,2})[-/](?P<y>(?:19|20)\d\d)",
         rf"{_NAMED}[-/ ](?P<y>\d{{4}})",
+        r"(?P<m>[a-z]{3})-(?P<y>\d\d)",  # How Excel shows a month.
     )
 ]
 _ANY_ORDER = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)")

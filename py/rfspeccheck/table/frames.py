@@ -48,7 +48,7 @@ def as_table(data: Any, **options: Any) -> Table:
 
 def cell_text(value: object) -> str:
     """A Python value as a file would hold it."""
-    if isinstance(value, float | np.floating):
+    if isinstance(value, (float, np.floating)):
         return number_label(float(value))
     return "" if value is None else str(value)
 

@@ -14,10 +14,11 @@ from .grid import Row
 HEAD_ROWS = 120
 _JUDGED_COLUMNS = 60
 _SUMMARY = re.compile(
-    r"((grand |sub)?totals?|totale|sum|summe|somme|suma|gesamt|overall|mean|average|avg|mittelwert"
-    r"|moyenne|median|sd|std\.? ?dev\.?|sem|min|max|count):?",
+    r"((grand |sub)?totals?|totale|sum|summe|somme|gesamt|overall|mean|average|avg|mittelwert"
+    r"|moyenne|median|sd|std\.? ?dev\.?)( \(.*\))?:?",
     re.IGNORECASE,
 )
+_SUMMARY_OR_NAME = frozenset(["min", "max", "n", "se", "sem", "count"])
 _UNIT_OR_RULE = re.compile(r"[^\w.]+|\(.*\)|\[.*\]")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff\x00-\x08\x0e-\x1f]")
 
@@ -59,7 +60,8 @@ def find_start(head: Sequence[Row], body: Body, header: bool | None) -> tuple[in
         values, words = body.tally(row.cells)
         filled = len(_filled(row.cells))
         spans = filled >= min(2, body.filled) and 2 * filled >= body.filled
-        if spans and (words or not body.value_columns or _lists_times(index, head)):
+        names = words or not body.value_columns or _lists_times(index, head)
+        if spans and names and not (values and _shares_a_label(index, head, body)):
             candidates.append(index)
         if values and values >= max(words, 0.7 * len(body.value_columns)):
             break
@@ -69,27 +71,33 @@ def find_start(head: Sequence[Row], body: Body, header: bool | None) -> tuple[in
     best = max(candidates, key=lambda index: _header_merit(index, head, body))
     first = best + 1
     while first < len(head) - 1 and _describes_columns(head[first], body):
+        if _shares_a_label(first, head, body):
+            break
         first += 1
     return best, first
 
 
 def count_footer(tail: Sequence[Row], body: Body) -> int:
     """How many of the last rows are notes, or summaries under a label that no other row has."""
-    count = 0
-    labels = Counter(cell.strip() for row in tail for cell in row.cells)
-    for row in reversed(tail[1:][-20:]):
+    counts = Counter(cell.strip() for row in tail for cell in row.cells)
+    footer, labels = 0, set[str]()
+    for length, row in enumerate(reversed(tail[1:][-20:]), start=1):
         label = next((cell for cell in _filled(row.cells) if not is_value(cell)), "")
-        summary = _SUMMARY.fullmatch(label) and labels[label] == 1
-        if not (summary or _is_title(row, body) or _is_footnote(row, body)):
+        labels.add(label.lower())
+        if counts[label] == 1 and label.lower() in _SUMMARY_OR_NAME:
+            # Max may be a child. He is a summary only below one, or together with Min.
+            footer = length if label.lower() == "min" and "max" in labels else footer
+        elif (counts[label] == 1 and _SUMMARY.fullmatch(label)) or _is_note(row, body):
+            footer = length
+        else:
             break
-        count += 1
-    return count
+    return footer
 
 
 def clean_name(cell: str) -> str:
-    """A name as a user would type it. A formula could not quote a backtick."""
+    """A name as a user would type it."""
     name = unicodedata.normalize("NFC", " ".join(cell.split()))
-    return _INVISIBLE.sub("", name).replace("`", "'").strip()
+    return _INVISIBLE.sub("", name).strip()
 
 
 def _filled(cells: Sequence[str]) -> list[str]:
@@ -98,15 +106,23 @@ def _filled(cells: Sequence[str]) -> list[str]:
 
 def _is_title(row: Row, body: Body) -> bool:
     first, *rest = _filled(row.cells)
-    return first.startswith("# ") or (not rest and body.filled > 1 and not is_value(first))
+    comment = first.startswith("# ") and not body.tally(row.cells)[0]
+    return comment or (not rest and body.filled > 1 and not is_value(first))
 
 
-def _is_footnote(row: Row, body: Body) -> bool:
-    """A sentence that the separator has cut in pieces."""
+def _is_note(row: Row, body: Body) -> bool:
+    """A line of text, or a sentence that the separator has cut in pieces."""
     values, words = body.tally(row.cells)
-    if " " not in _filled(row.cells)[0] and len(row.cells) == body.length:
-        return False
-    return bool(body.value_columns) and (not values or (words > 0 and len(row.cells) < body.length))
+    is_prose = words > 0 and " " in _filled(row.cells)[0]
+    return _is_title(row, body) or (is_prose and (not values or len(row.cells) < body.length))
+
+
+def _shares_a_label(index: int, head: Sequence[Row], body: Body) -> bool:
+    """Whether a row has the id or group of the next one, as a row of data would."""
+    below = head[index + 1].cells if index + 1 < len(head) else []
+    pairs = enumerate(zip(head[index].cells, below, strict=False))
+    shared = (a.strip() for column, (a, b) in pairs if a == b and column not in body.value_columns)
+    return any(shared) and body.tally(below)[0] > 0
 
 
 def _describes_columns(row: Row, body: Body) -> bool:

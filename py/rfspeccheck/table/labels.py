@@ -14,7 +14,7 @@ from .limits import MAX_LEVELS
 from .options import LabelRule, question
 
 _NUMERAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
-_ROUNDED_ID = re.compile(r"[1-9](\.[0-9]{1,5})?E\+(1[1-9]|[2-9][0-9])")
+_ROUNDED_ID = re.compile(r"[1-9](\.[0-9]+)?[Ee]\+(1[1-9]|[2-9][0-9])")
 
 
 class Factor(NamedTuple):
@@ -99,8 +99,8 @@ def _refuse_rounded_ids(name: str, labels: list[str]) -> None:
     rounded = next(filter(_ROUNDED_ID.fullmatch, labels), None)
     if rounded:
         raise question(
-            f"Column '{name}' has labels such as '{rounded}': long ids that a spreadsheet has "
-            "rounded, which can merge different ids. Export the column as text.",
+            f"Column '{name}' has labels such as '{rounded}': long ids that were rounded as "
+            "numbers, which can merge different ids. Export the column as text.",
             {"Use them as they are": {"labels": {name: "keep"}}},
             column=name,
         )

@@ -12,7 +12,7 @@ from ..errors import InputError
 from .grid import Grid, Row
 from .header import HEAD_ROWS, Body, clean_name, count_footer, find_start
 from .limits import MAX_COLUMNS, check_shape
-from .options import ReadOptions, unknown_column
+from .options import ReadOptions
 
 _CHUNK_CELLS = 50_000
 _FORCED_TEXT = re.compile('="([^"\0]*)"')  # How exports stop a spreadsheet from dropping zeros.
@@ -22,6 +22,7 @@ _FORCED_TEXT = re.compile('="([^"\0]*)"')  # How exports stop a spreadsheet from
 class Layout:
     """Each column is one string, its cells joined by NUL: a tenth of the memory of a list."""
 
+    grid: Grid
     columns: dict[str, str]
     lines: Sequence[int]
     header: bool
@@ -64,8 +65,8 @@ def lay_out(grid: Grid, options: ReadOptions) -> Layout:
     packed, lines = _pack(chunks, len(names), header, grid, notes)
     if not lines:
         raise InputError("The file has a header but no rows of data.")
-    columns = _name_columns(names, packed, options, notes)
-    return Layout(columns, lines, header is not None, head[top].line - 1, notes)
+    columns = _name_columns(names, packed, notes)
+    return Layout(grid, columns, lines, header is not None, head[top].line - 1, notes)
 
 
 def _has_row_names(header: list[str], rows: Sequence[Row], body: Body) -> bool:
@@ -141,9 +142,7 @@ def _fit(row: Row, width: int, grid: Grid) -> list[str]:
     )
 
 
-def _name_columns(
-    header: list[str], packed: list[str], options: ReadOptions, notes: list[str]
-) -> dict[str, str]:
+def _name_columns(header: list[str], packed: list[str], notes: list[str]) -> dict[str, str]:
     """Drop empty unnamed columns and exact copies, and give every other column its own name."""
     kept = [(clean_name(name), cells) for name, cells in zip(header, packed, strict=True)]
     kept = [(name, cells) for name, cells in kept if name or cells.strip("\0")]
@@ -159,17 +158,4 @@ def _name_columns(
             unique = f"{name}_{numbered[name]}"
         columns[unique] = cells
     notes += [f"Several columns are named '{name}', so they were numbered." for name in numbered]
-    return _renamed(columns, options)
-
-
-def _renamed(columns: dict[str, str], options: ReadOptions) -> dict[str, str]:
-    for old in options.rename:
-        if old not in columns:
-            raise unknown_column(old, list(columns))
-    renamed: dict[str, str] = {}
-    for old, cells in columns.items():
-        new = clean_name(str(options.rename.get(old, old))) or old
-        if new in renamed:
-            raise InputError(f"Two columns cannot both be named '{new}'.", column=new)
-        renamed[new] = cells
-    return renamed
+    return columns

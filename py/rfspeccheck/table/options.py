@@ -34,6 +34,8 @@ class ReadOptions:
         for name in ("missing", "stray_as_missing"):
             if isinstance(getattr(self, name), str | int | float):
                 object.__setattr__(self, name, [getattr(self, name)])
+        if not isinstance(self.sheet, str | None):
+            raise InputError(f"sheet must be a sheet's name, not {self.sheet!r}.")
         _allow("separator", [self.separator], (None, *SEPARATORS))
         _allow("decimal", [self.decimal], (None, ".", ","))
         _allow("header", [self.header], (None, True, False))

@@ -6,11 +6,15 @@ from ..errors import InputError, require
 from .cells import column_from_cells
 from .delimited import split_text
 from .grid import Grid
-from .layout import lay_out
+from .header import clean_name
+from .layout import Layout, lay_out
+from .limits import check_bytes
 from .numerals import decimal_evidence
-from .options import Context, ReadOptions
+from .options import Context, ReadOptions, unknown_column
 from .table import Table
 from .workbook import OLE, ZIP, open_sheet
+
+LAYOUT_OPTIONS = ("sheet", "separator", "header", "skip", "skip_last")
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SPSS = (
@@ -30,11 +34,16 @@ _FOREIGN: dict[bytes | tuple[bytes, ...], str] = {
 }
 
 
-def parse(contents: bytes | str, settings: ReadOptions) -> Table:
-    """Lay the contents out in columns, each of which is typed when first used."""
-    grid = _open(contents, settings)
-    layout = lay_out(grid, settings)
-    settings.check_columns(list(layout.columns))
+def find_layout(contents: bytes | str, settings: ReadOptions) -> Layout:
+    """The slow half of reading. It depends on `LAYOUT_OPTIONS` alone."""
+    check_bytes(len(contents))
+    return lay_out(_open(contents, settings), settings)
+
+
+def typed_table(layout: Layout, settings: ReadOptions) -> Table:
+    """Name the columns as the user wishes. Each is typed when first used."""
+    grid, columns = layout.grid, _renamed(layout.columns, settings)
+    settings.check_columns(list(columns))
     lines, place = layout.lines, grid.place
 
     @cache
@@ -50,7 +59,7 @@ def parse(contents: bytes | str, settings: ReadOptions) -> Table:
     )
     makers = {
         name: partial(column_from_cells, name, partial(packed.split, "\0"), context)
-        for name, packed in layout.columns.items()
+        for name, packed in columns.items()
     }
     found = {
         "sheet": grid.sheet,
@@ -60,6 +69,19 @@ def parse(contents: bytes | str, settings: ReadOptions) -> Table:
         "skip": layout.skip,
     }
     return Table(makers, len(lines), layout.notes, found)
+
+
+def _renamed(columns: dict[str, str], options: ReadOptions) -> dict[str, str]:
+    for old in options.rename:
+        if old not in columns:
+            raise unknown_column(old, list(columns))
+    renamed: dict[str, str] = {}
+    for old, cells in columns.items():
+        new = clean_name(str(options.rename.get(old, old))) or old
+        if new in renamed:
+            raise InputError(f"Two columns cannot both be named '{new}'.", column=new)
+        renamed[new] = cells
+    return renamed
 
 
 def _open(contents: bytes | str, options: ReadOptions) -> Grid:

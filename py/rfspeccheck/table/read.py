@@ -21,9 +21,9 @@ def read_table(source: Source, **options: Any) -> Table:
     stray_as_missing and labels.
     """
     settings = ReadOptions.of(options)
-    from .parse import parse  # Not at the top: the page's first run reads no file.
+    from . import parse  # Not at the top: the page's first run reads no file.
 
-    return parse(_contents(source), settings)
+    return parse.typed_table(parse.find_layout(_contents(source), settings), settings)
 
 
 def _contents(source: Source) -> bytes | str:
@@ -39,7 +39,6 @@ def _contents(source: Source) -> bytes | str:
             raise InputError("The file is not in the encoding it was opened with.") from error
     else:
         raise InputError(f"Expected a path, bytes or an open file, not {type(source).__name__}.")
-    check_bytes(len(contents))
     return contents
 
 

@@ -41,7 +41,7 @@ def open_sheet(data: bytes, options: ReadOptions) -> Grid:
 def _choose(book: Any, names: tuple[str, ...], wanted: str | None, visible: object) -> str:
     if wanted is not None:
         if wanted not in names:
-            hint = did_you_mean(str(wanted), names) or f" Its sheets are: {', '.join(names)}."
+            hint = did_you_mean(wanted, names) or f" Its sheets are: {', '.join(names)}."
             raise InputError(f"The workbook has no sheet '{wanted}'.{hint}", sheets=list(names))
         return wanted
     shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible] or names

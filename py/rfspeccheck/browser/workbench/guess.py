@@ -83,10 +83,9 @@ def _name(profile: Profile | None) -> str | None:
 
 
 def first_formula(response: str | None, cluster: str | None, time: str | None) -> str:
-    if response is None:
+    if response is None or cluster is None:
         return ""
-    random = f" + (1 | {quote(cluster)})" if cluster else ""
-    return f"{quote(response)} ~ {quote(time) if time else 1}{random}"
+    return f"{quote(response)} ~ {quote(time) if time else 1} + (1 | {quote(cluster)})"
 
 
 def guess_reshape(profiles: Sequence[Profile]) -> dict[str, Any] | None:

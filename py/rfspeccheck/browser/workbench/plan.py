@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ...analysis import Settings
-from ...diagnose.predictors import is_default, listed_predictors, predictors_of
+from ...diagnose.predictors import Predictor, is_default, listed_predictors, predictors_of
 from ...diagnose.residuals import from_column
 from ...errors import InputError
 from ...export.pictures import picture
-from ...formula import Frame, columns_of, label, spell
+from ...formula import Frame, Node, columns_of, label, spell
 from ...lmm import Design, build_design
 from ...lmm.design import response_columns
 from ...table import Table
@@ -79,7 +79,7 @@ def _plan_model(
     ]
     nodes = predictors_of(design, settings.predictors, settings.time)
     answer["predictors"] = list(map(spell, nodes))
-    answer["notes"].append(f"The forest sees {listing(map(label, nodes))}.")
+    answer["notes"].append(_forest_note(design, nodes))
     answer["picture"] = _trajectories(design, settings)
 
 
@@ -100,6 +100,17 @@ def _plan_residuals(table: Table, given: dict[str, Any], answer: dict[str, Any])
         found = from_column(table, residual, cluster, predictors, given["errors"])
         answer["rows"] = _rows_sentence(len(found.values), table, found.groups.count, cluster)
         answer["notes"] = list(found.notes)
+
+
+def _forest_note(design: Design, nodes: tuple[Node, ...]) -> str:
+    """Reads the predictors, so that any doubt about one is raised before the run."""
+    table, rows = design.frame.table, design.frame.rows
+    frame = Frame.complete(table, columns_of(table, *nodes), rows)
+    for node in nodes if len(frame.rows) else ():
+        Predictor.read(node, frame, as_factor=node in design.model.formula.groups)
+    lost = len(rows) - len(frame.rows)
+    gaps = f", and leaves out {lost:,} more of the rows for lack of them" if lost else ""
+    return f"The forest sees {listing(map(label, nodes))}{gaps}."
 
 
 def _rows_sentence(used: int, table: Table, clusters: int, name: str) -> str:

@@ -33,6 +33,7 @@ def preview(source: dict[str, Any]) -> Steps[dict[str, Any]]:
         roles = guess_roles(profiles)
         time = roles[2]
         wide = None if time else guess_reshape(profiles)
+        cluster = roles[1]
         formula = "" if wide else first_formula(*roles)
     cells = [_first_cells(p.column) for p in profiles[:FIRST_COLUMNS]]
     columns = [_describe(p) for p in profiles]
@@ -44,6 +45,7 @@ def preview(source: dict[str, Any]) -> Steps[dict[str, Any]]:
         "notes": [*table.layout_notes, *(n for p in read for n in _remarks(p.column))][:8],
         "layout": table.layout,
         "wide": wide,
+        "clustered": cluster is not None,
         "guess": {"formula": formula, "time": time},
     }
 

@@ -8,7 +8,10 @@ from typing import Any
 
 from ...analysis import Settings
 from ...export.script import reading_lines
-from ...table import Table, read_table, wide_to_long
+from ...table import Table, wide_to_long
+from ...table.layout import Layout
+from ...table.options import ReadOptions
+from ...table.parse import LAYOUT_OPTIONS, find_layout, typed_table
 from ..core import settings_from
 from ..upload import Upload
 
@@ -45,8 +48,16 @@ class Source:
 
 
 @lru_cache(maxsize=1)
+def _laid_out(file: Upload, options: tuple[Any, ...]) -> Layout:
+    return find_layout(file.data, ReadOptions(**dict(zip(LAYOUT_OPTIONS, options, strict=True))))
+
+
+@lru_cache(maxsize=1)
 def _read(file: Upload, options: str) -> Table:
-    return read_table(file.data, **json.loads(options))
+    """As `read_table`, but a new name or type for a column does not parse the file again."""
+    settings = ReadOptions.of(json.loads(options))
+    layout = _laid_out(file, tuple(getattr(settings, name) for name in LAYOUT_OPTIONS))
+    return typed_table(layout, settings)
 
 
 @lru_cache(maxsize=1)
