@@ -97,20 +97,25 @@ test("a worker killed mid-run ends in a message, and Retry finishes the run", as
         workers.push([options.name, this]);
       }
     };
-    const victims = ["forest", "python"];
+    // With draws in, and more to come, both kinds of worker are in use.
     new MutationObserver(() => {
-      const status = document.querySelector("[role=status]")?.textContent;
-      if (status === "Starting") window.armed = true;
-      if (!window.armed || !status?.startsWith("Shuffling") || !victims.length) return;
-      window.armed = false;
-      const victim = victims.shift();
-      for (const [name, worker] of workers) if (name.startsWith(victim)) worker.terminate();
+      const stages = document.querySelector(".stages")?.textContent;
+      if (!window.victim || !/Shuffling within clusters: [1-9]/.test(stages)) return;
+      for (const [name, worker] of workers) if (name.startsWith(window.victim)) worker.terminate();
+      window.victim = null;
     }).observe(document, { childList: true, subtree: true });
   });
   await page.goto("");
-  await page.getByLabel("Clusters").fill("30");
-  for (const message of ["A forest worker stopped", "The Python worker stopped"]) {
+  await page.getByLabel("Clusters").evaluate((slider) => {
+    Object.assign(slider, { value: 30 }).dispatchEvent(new Event("input"));
+    window.victim = "forest";
+  });
+  for (const [message, next] of [
+    ["A forest worker stopped", "python"],
+    ["The Python worker stopped", null],
+  ]) {
     await expect(page.getByRole("alert")).toContainText(message);
+    await page.evaluate((victim) => (window.victim = victim), next);
     await page.getByRole("button", { name: "Retry" }).click();
   }
   await expect(page.locator(".report")).toContainText("Model likely misspecified");
