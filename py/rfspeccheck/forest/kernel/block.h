@@ -20,6 +20,16 @@ OUTLINE void copy_sorted(Column *column, const u32 *rows, u32 size, const Mass *
   }
 }
 
+// The leader, if it has no ties: each row's level is its place, as it was set once for all.
+OUTLINE void copy_distinct(Column *column, const u32 *rows, u32 size, const Mass *mass) {
+  const double *x = column->variable->x;
+  i64x2 levels = {0, 1 << LEVEL_SHIFT};
+  for (u32 i = 0; i < size; i += 2, levels += 2 << LEVEL_SHIFT) {
+    *(f64x2 *)(column->value + i) = (f64x2){x[rows[i]], x[rows[i + 1]]};
+    *(i64x2 *)(column->entry + i) = (i64x2){mass[rows[i]], mass[rows[i + 1]]} | levels;
+  }
+}
+
 // Running totals of WORD small counts. Multiplying by 0x0101… adds each byte to all above it.
 INLINE void accumulate(u8 *counts) {
   u64 total = 0;
@@ -66,7 +76,7 @@ OUTLINE void copy_marks(Column *column, const u32 *held, u32 size) {
 }
 
 // A block numbers its rows in the leader's order, so the leader's places never change.
-OUTLINE Twig fill_block(Forest *f, const Node *node, Block *block) {
+INLINE Twig fill_block(Forest *f, const Node *node, Block *block) {
   const u32 *rows = f->lists + node->begin, *held = f->held + node->held_begin, size = node->size;
   u8 *number = f->draws;  // Free once the tree has its masses.
   if (f->list_count > 1)
@@ -75,7 +85,10 @@ OUTLINE Twig fill_block(Forest *f, const Node *node, Block *block) {
     const Variable *variable = column->variable;
     copy_marks(column, held, node->held_size);
     if (variable == f->leader) {
-      copy_sorted(column, rows, size, f->mass, column->level);
+      if (variable->levels == f->is.rows)
+        copy_distinct(column, rows, size, f->mass);
+      else
+        copy_sorted(column, rows, size, f->mass, column->level);
       continue;
     }
     if (variable->sorted) {

@@ -82,7 +82,7 @@ static void fill_variable(Forest *f, const Problem *problem, u32 v, const u32 *n
     Column *column = block_at(f, i)->columns + v;
     *column = (Column){.variable = variable};
     __builtin_memcpy(column->value, variable->value, sizeof column->value);
-    for (u32 place = 0; place < WORD; place++) column->byte[place] = place;
+    for (u32 place = 0; place < WORD; place++) column->byte[place] = column->level[place] = place;
     locate_rows(column);
   }
 }

@@ -35,7 +35,10 @@ OUTLINE Node plant(Forest *f, u64 key) {
     u32 *list = variable->sorted;
     const u32 *order = variable->order;
     if (!list || variable == f->leader) continue;
-    for (u32 i = 0; i < n; i++) list += draws[ *list = order[i]] != 0;
+    for (u32 i = 0; i < n; i++) {
+      u32 row = *list = order[i];
+      list += draws[row] != 0;
+    }
   }
   u32 held_size = to.right - f->held;
   return (Node){
@@ -87,25 +90,24 @@ INLINE i32 last_held_level(const Forest *f, const Variable *by, const Split *spl
   return level;
 }
 
-INLINE void divide(Forest *f, const Node *node, const Split *split, Node children[2]) {
+// Pushes the children, the smaller on top, with forks from `fork` on. Returns the new top.
+INLINE Node *divide(Forest *f, Node node, const Split *split, u32 fork, Node *top) {
   const Variable *by = f->variables + split->variable;
-  u32 size = split->index, held_size, *held = f->held + node->held_begin;
+  u32 size = split->index, held_size, *held = f->held + node.held_begin;
   for (u32 *list = f->lists, k = 0; k < f->list_count; k++, list += f->list_stride)
     if (list != by->sorted)
-      size = partition(f, list + node->begin, node->size, by->level, split->last_level);
+      size = partition(f, list + node.begin, node.size, by->level, split->last_level);
   if (by == f->leader)
-    held_size = count_up_to(held, node->held_size, by->x, split->cut);
+    held_size = count_up_to(held, node.held_size, by->x, split->cut);
   else
-    held_size = partition(f, held, node->held_size, by->level, last_held_level(f, by, split));
-  children[0] = (Node){
-      split->left, child_key(node->key, 0), node->begin, size, node->held_begin, held_size, 0};
-  children[1] = (Node){node->mass - split->left,
-                       child_key(node->key, 1),
-                       node->begin + size,
-                       node->size - size,
-                       node->held_begin + held_size,
-                       node->held_size - held_size,
-                       0};
+    held_size = partition(f, held, node.held_size, by->level, last_held_level(f, by, split));
+  const bool left_on_top = 2 * size <= node.size;
+  top[left_on_top] = (Node){
+      split->left, child_key(node.key, 0), node.begin, size, node.held_begin, held_size, fork};
+  top[!left_on_top] = (Node){
+      node.mass - split->left,     child_key(node.key, 1),     node.begin + size, node.size - size,
+      node.held_begin + held_size, node.held_size - held_size, fork + 1};
+  return top + 2;
 }
 
 // With `store`, the whole tree goes into `forks`. Otherwise only the held rows' leaves matter:
@@ -118,30 +120,26 @@ OUTLINE u32 grow_tree(Forest *f, u64 key, bool store) {
   u32 fork_count = 1;
   f->forks->prediction = 0;
   while (top > stack) {
-    Node node = *--top;
-    if (!store && !node.held_size) continue;
-    if (!store && fits_block(f, &node) && may_split(f, node.mass)) {
-      add_block(f, &node);
+    Node *node = --top;
+    if (!store && !node->held_size) continue;
+    if (!store && fits_block(f, node) && may_split(f, node->mass)) {
+      add_block(f, node);
       continue;
     }
-    Fork *fork = f->forks + node.fork;
+    Fork *fork = f->forks + (store ? node->fork : 0);
     i64 offset = fork->prediction;
-    Split split = find_split(f, &node, &offset);
+    Split split = find_split(f, node, &offset);
     if (split.gain < 0) {
-      credit(f, &node, vote_of(f, node.mass));
-      if (store) *fork = (Fork){.prediction = offset + mean_of(f, node.mass)};
+      credit(f, node, vote_of(f, node->mass));
+      if (store) *fork = (Fork){.prediction = offset + mean_of(f, node->mass)};
       continue;
     }
-    Node children[2];
-    divide(f, &node, &split, children);
+    top = divide(f, *node, &split, fork_count, top);
     if (store) {
       *fork = (Fork){.cut = split.cut, .variable = split.variable, .left = fork_count};
-      for (u32 side = 0; side < 2; side++)
-        f->forks[children[side].fork = fork_count++].prediction = offset;
+      f->forks[fork_count].prediction = f->forks[fork_count + 1].prediction = offset;
+      fork_count += 2;
     }
-    const bool smaller = 2 * children[0].size > node.size;
-    *top++ = children[!smaller];
-    *top++ = children[smaller];
   }
   return held_count;
 }

@@ -43,10 +43,10 @@ typedef struct {
 } Step;
 
 // A lane that runs out of rows reads the empty last entry, whose level is no rise.
-INLINE Mass take_entry(const Mass *entries, u64 *places) {
-  Mass entry = entries[lowest(*places)];
-  *places &= *places - 1;
-  return entry;
+INLINE i64x2 take_two(const Mass *entries[2], u64 places[2]) {
+  i64x2 two = {entries[0][lowest(places[0])], entries[1][lowest(places[1])]};
+  places[0] &= places[0] - 1, places[1] &= places[1] - 1;
+  return two;
 }
 
 // Four trials, one in each lane. A candidate lies before each row whose level is a rise.
@@ -58,15 +58,16 @@ OUTLINE void search_four(const Forest *f, Trial t[4], Step *step, Step *end) {
   for (u32 lane = 0; lane < 4; lane++)
     places[lane] = t[lane].places, entries[lane] = t[lane].column->entry;
   const i64 field = f->level_field;
-  i64x2 left_a = {0}, left_b = {0};
-  i32x4 before = (i32x4){0} + LEVEL_FIELD;
+  i64x2 a = take_two(entries, places), b = take_two(entries + 2, places + 2);
+  i64x2 left_a = a & ~field, left_b = b & ~field;
+  *(i32x4 *)step->level = low_halves(a & field, b & field);
+  step++;
   do {
-    i64x2 a = {take_entry(entries[0], places), take_entry(entries[1], places + 1)};
-    i64x2 b = {take_entry(entries[2], places + 2), take_entry(entries[3], places + 3)};
+    a = take_two(entries, places), b = take_two(entries + 2, places + 2);
     i32x4 levels = *(i32x4 *)step->level = low_halves(a & field, b & field);
     *(i64x2 *)step->left = left_a, *(i64x2 *)(step->left + 2) = left_b;
-    consider(&search, left_a, left_b, levels <= before);
-    left_a += a & ~field, left_b += b & ~field, before = levels;
+    consider(&search, left_a, left_b, levels <= *(i32x4 *)step[-1].level);
+    left_a += a & ~field, left_b += b & ~field;
   } while (++step < end);
 
   const i32x4 blurs = blur(f, &search);
@@ -161,7 +162,7 @@ OUTLINE void count_votes(Forest *f) {
 
 // Children are never in a higher class than their parent, so one pass downwards does it all.
 OUTLINE void grow_blocks(Forest *f) {
-  Step steps[WORD + 2], *step = steps + 2;  // A search that finds nothing looks two steps back.
+  Step steps[WORD + 1], *step = steps + 1;  // A search that finds nothing looks one step back.
   for (u32 size_class = CLASSES - 1; size_class; size_class--)
     for (Twig *twig = f->first[size_class], *end; twig < f->last[size_class]; twig = end) {
       end = f->last[size_class] - twig > WAVE ? twig + WAVE : f->last[size_class];
