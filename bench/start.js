@@ -69,6 +69,7 @@ async function coldVisit(host, path, measure) {
         observer.disconnect();
       }).observe(document, { childList: true, subtree: true });
     });
+    await page.waitForTimeout(3000); // A browser that has just started is busy with itself.
     host.sent = 0;
     await page.goto(host.url + path);
     const readyAt = await (

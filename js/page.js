@@ -16,6 +16,7 @@ const VIEWS = {
   lab: () => import("./ui/lab/view.js"),
 };
 
+const CACHING_DELAY_MS = 2000;
 const SITE_TITLE = document.title;
 const sections = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[data-view]")]);
 const links = /** @type {HTMLAnchorElement[]} */ ([
@@ -66,9 +67,10 @@ route();
 
 if (SINGLE_FILE) for (const link of document.querySelectorAll("[data-hosted]")) link.remove();
 // The runtime loads while the visitor reads. If it fails, the first run says so and offers Retry.
-// Caching waits for it, so that the same files are not downloaded twice at once.
+// Caching comes after it, so as neither to download a file twice nor to slow the first result.
 sharedEngine
   .load()
   .catch(() => {})
+  .then(() => new Promise((resolve) => setTimeout(resolve, CACHING_DELAY_MS)))
   .then(() => (SINGLE_FILE ? null : navigator.serviceWorker?.register("service-worker.js")))
   .catch(() => {});
