@@ -1,12 +1,9 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { PYTHON, ROOT, example, expect, expectAccessible, test } from "./fixtures.js";
+import { ROOT, example, expect, expectAccessible, test } from "./fixtures.js";
 import {
   check,
   chip,
-  download,
   enter,
   formula,
   headline,
@@ -18,7 +15,6 @@ import {
   textFile,
 } from "./workbench-helpers.js";
 
-const fixture = (name) => join(ROOT, "tests", "fixtures", name);
 const SLEEP = example("sleepstudy.csv");
 const fitsWidth = (page) => page.evaluate(() => document.documentElement.scrollWidth <= innerWidth);
 
@@ -96,42 +92,6 @@ test("Framingham, as it is handed out, reaches the published AIC by pickers alon
   await expect(page.locator(".comparison tbody")).toContainText(/13,660\s*130,707\.75/);
 });
 
-for (const [sheet, actions] of [
-  ["Long", []],
-  [
-    "Wide",
-    [(page) => picker(page, "Sheet").selectOption("Wide"), (page) => press(page, "Make it long")],
-  ],
-]) {
-  test(`a ${sheet} sheet becomes a report in ${3 + actions.length} actions, with no typing`, async ({
-    page,
-  }, info) => {
-    await openFile(page, fixture("sleepstudy.xlsx"));
-    for (const act of actions) await act(page);
-    await check(page);
-    const report = await download(page, "Download the report");
-    mkdirSync(info.outputDir, { recursive: true });
-    writeFileSync(info.outputPath(report.name), report.buffer);
-
-    await page.getByText("Methods paragraph, figures").click();
-    const script = await download(page, "Python script");
-    const printed = execFileSync(PYTHON, ["-X", "utf8", "-c", String(script.buffer)], {
-      cwd: fixture(""),
-      encoding: "utf8",
-    });
-    expect(printed).toContain((await resultsJson(page)).report);
-
-    page.on("dialog", (dialog) => dialog.accept());
-    await page.goto(pathToFileURL(info.outputPath(report.name)).href);
-    await expect(page.locator("body")).toContainText(
-      /Flagged[^]*Random slope: [Dd]ay[^]*1786\.[45][^]*Delno, K\. \(2025\)/,
-    );
-    expect(await page.locator("svg").count()).toBeGreaterThanOrEqual(5);
-    await expect(page.locator("script, link, [src], [href]")).toHaveCount(0);
-    await expectAccessible(page);
-  });
-}
-
 test("pickers and the formula stay in step, and bad input loses nothing", async ({ page }) => {
   await page.goto("#data");
   await page.getByRole("button", { name: "dietox" }).click();
@@ -159,6 +119,10 @@ test("pickers and the formula stay in step, and bad input loses nothing", async 
   await expect(page.locator(".rows")).toContainText("all 861 rows");
   await openFile(page, textFile("corrected.csv", example("dietox.csv").replace(/.*\n$/, "")));
   await expect(page.locator(".rows")).toContainText("all 860 rows");
+  await page.getByRole("combobox", { name: "Time", exact: true }).selectOption("Feed");
+  await expect(formula(page)).toHaveValue("Weight ~ Feed + (1 | Pig)");
+  await page.getByRole("combobox", { name: "Time", exact: true }).selectOption("Time");
+  await expect(formula(page)).toHaveValue("Weight ~ Time + (1 | Pig)");
   await enter(page, "Name of Time", "week no");
   await expect(formula(page)).toHaveValue("Weight ~ `week no` + (1 | Pig)");
   await makeQuick(page, { screen: false });
@@ -239,113 +203,6 @@ test("residuals from elsewhere need an answer about their errors", async ({ page
   await makeQuick(page);
   await check(page);
   expect(await resultsJson(page)).toMatchObject({ fit: null, predictors: ["Days", "Subject"] });
-});
-
-test("hostile names and values stay text in the page and in every take-away", async ({
-  page,
-}, info) => {
-  const [response, time, cluster] = ["<img src=x onerror=alert(1)>", "=1+1", 'a"); quit("'];
-  const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
-  const rows = SLEEP.trim().split("\n").slice(1);
-  const body = rows.map((row) => row.replace(/\d+$/, (id) => quoted(`=1+1</svg><img src=x>${id}`)));
-  const file = textFile(
-    "<img src=x>'); quit('.csv",
-    [[response, time, cluster].map(quoted), ...body].join("\n"),
-  );
-  await openFile(page, file);
-  await picker(page, "Cluster").selectOption({ label: cluster });
-  await makeQuick(page);
-  await check(page);
-  await expect(formula(page)).toHaveValue(`\`${response}\` ~ \`${time}\` + (1 | \`${cluster}\`)`);
-  await expect(page.locator("img")).toHaveCount(0);
-
-  const { report } = await resultsJson(page);
-  for (const [name, type] of [
-    ["Download the report", "text/html"],
-    ["Importances as SVG", "image/svg+xml"],
-  ]) {
-    const parsed = await page.evaluate(
-      ([text, type]) => {
-        const root = new DOMParser().parseFromString(text, type).documentElement;
-        return {
-          text: root.textContent,
-          bad: root.querySelectorAll("img, script, parsererror").length,
-        };
-      },
-      [String((await download(page, name)).buffer).replace(/<style>[^]*<\/style>/, ""), type],
-    );
-    expect(parsed).toEqual({ text: expect.stringContaining(cluster), bad: 0 });
-  }
-  const png = (await download(page, "Permutation null as PNG")).buffer;
-  expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1920]);
-  const csv = String((await download(page, "Residuals as CSV")).buffer);
-  expect(csv).toContain(",'=1+1,");
-  expect(csv).not.toMatch(/(^|,)"?=/m);
-
-  mkdirSync(info.outputDir, { recursive: true });
-  writeFileSync(info.outputPath(file.name), file.buffer);
-  const script = String((await download(page, "Python script")).buffer);
-  const printed = execFileSync(PYTHON, ["-X", "utf8", "-c", script], {
-    cwd: info.outputDir,
-    encoding: "utf8",
-  });
-  expect(printed).toContain(report);
-});
-
-test("a saved analysis and a link come back whole; leaving unsaved asks first", async ({
-  page,
-  context,
-}) => {
-  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
-  await openFile(page, fixture("sleepstudy.xlsx"));
-  await picker(page, "Sheet").selectOption("Wide");
-  await press(page, "Make it long");
-  await chip(page, "Slopes that vary by Subject", "day").check();
-  await makeQuick(page);
-  await check(page);
-  const result = await resultsJson(page);
-  const wouldAsk = () =>
-    page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
-  expect(await wouldAsk()).toBe(true);
-  const saved = await download(page, "Save the analysis");
-  expect(await wouldAsk()).toBe(false);
-  await press(page, "Copy a link to the settings");
-  const link = await page.evaluate(() => navigator.clipboard.readText());
-  expect(decodeURIComponent(link.split("#")[1])).not.toMatch(/249\.56|308|sleepstudy/);
-
-  await page.goto(link);
-  await expect(page.getByText("This link holds settings")).toBeVisible();
-  await openFile(page, fixture("sleepstudy.xlsx"));
-  await check(page);
-  expect(await resultsJson(page)).toEqual(result);
-  page.on("dialog", (dialog) => dialog.accept());
-  await openFile(page, { ...saved, name: "renamed.json" });
-  await expect.poll(wouldAsk).toBe(false);
-  expect(await resultsJson(page)).toEqual(result);
-});
-
-test("version 1 of each stored format opens; a newer or damaged one gets a message", async ({
-  page,
-}) => {
-  await page.goto(readFileSync(fixture("link-v1.txt"), "utf8").trim());
-  await expect(formula(page)).toHaveValue("Reaction ~ Days + (Days | Subject)");
-  await expect(picker(page, "Correlation of errors")).toHaveValue("ar1");
-  await expect(picker(page, "Seed")).toHaveValue("7");
-
-  const text = readFileSync(fixture("analysis-v1.json"), "utf8");
-  await openFile(page, textFile("a.json", text));
-  await expect(page.locator(".comparison tbody tr")).toHaveCount(2);
-  const { result } = JSON.parse(text).runs[1].outcome;
-  expect(await resultsJson(page)).toMatchObject(result);
-  await page.getByLabel("another threshold").fill("0.1");
-  await expect(page.locator(".outcome .report")).toContainText(/threshold:\s+0\.1\s/);
-  expect((await resultsJson(page)).null).toEqual(result.null);
-
-  await openFile(page, textFile("a.json", text.replace(/"version": ?1/, '"version":2')));
-  await expect(page.getByRole("alert")).toContainText("newer release");
-  await openFile(page, textFile("a.json", text.slice(0, 900)));
-  await expect(page.getByRole("alert")).toContainText("damaged or cut short");
-  await expect(page.locator(".comparison tbody tr")).toHaveCount(2);
 });
 
 test("the keyboard alone reaches a result; every state is accessible at 390 px, dark and light", async ({

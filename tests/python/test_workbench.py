@@ -143,6 +143,15 @@ def test_a_saved_result_is_decided_again_on_its_own_draws():
         assert f"threshold of {threshold}" in outcome["methods"]
 
 
+def test_the_script_repeats_a_check_of_bare_residuals(monkeypatch, capsys):
+    bare = {"residual": "Reaction", "errors": "normalized", "cluster": "Subject"}
+    settings = SETTINGS | bare | {"predictors": "~ Days", "seed": 5}
+    outcome = run(OPERATIONS["check"](source(SLEEP, "sleepstudy.csv"), settings))
+    monkeypatch.chdir(EXAMPLES)
+    exec(outcome["python"], {})
+    assert outcome["result"]["report"] in capsys.readouterr().out
+
+
 def test_r_fits_the_exported_data_whatever_its_names_and_labels(tmp_path, run_r):
     lines = [line.split(",") for line in SLEEP.splitlines()[1:]]
     body = [

@@ -99,12 +99,16 @@ function columnRow({ name, kind, examples, missing, doubt }, bench) {
     const to = text.replace(/\s+/g, " ").replaceAll("`", "'").normalize();
     const { columns = [], read = [] } = bench.preview ?? {};
     const taken = to !== name && [...columns, ...read].some((column) => column.name === to);
-    nameBox.setCustomValidity(taken ? "Another column has this name." : "");
-    if (nameBox.reportValidity() && to && to !== name && bench.source) {
+    if (taken || !to) nameBox.value = name;
+    if (taken) {
+      nameBox.setCustomValidity(`Another column is named ${to}.`);
+      nameBox.reportValidity();
+    } else if (to && to !== name && bench.source) {
       bench.reread(withRenamed(bench.source, name, to), { rename: { [name]: to } });
     }
   };
   const nameBox = textBox(`name/${name}`, name, rename, { "aria-label": `Name of ${name}` });
+  nameBox.addEventListener("input", () => nameBox.setCustomValidity(""));
   /** @param {string} text */
   const setCodes = (text) =>
     set({ missing: forSources(text.split(/\s*;\s*|,\s+/).filter(Boolean)) });

@@ -174,6 +174,11 @@ function residualPickers(bench) {
       ),
     ),
     predictorChips(bench),
+    h(
+      "p",
+      { class: "hint" },
+      "Leave out the response and the fitted values: they can predict the residuals of any model.",
+    ),
     radios("Did that model have correlated or unequal errors?", ERRORS, errors, answer),
   ];
 }

@@ -1,4 +1,5 @@
 // The ways in: a chosen, dropped or pasted table, an example, a link or a saved analysis.
+import { MAX_FILE_BYTES } from "#manifest";
 import { exampleFile } from "../../engine/assets.js";
 import { fill, h } from "../dom.js";
 import { button, errorNotice, field } from "../widgets.js";
@@ -41,7 +42,7 @@ export function createOpener(bench, page) {
 
   /** @param {File | undefined} file */
   const openFile = (file) =>
-    file && open(async () => (await readSaved(file)) ?? [file, link ?? {}]);
+    file && open(async () => (await readSaved(file)) ?? [await copyOf(file), link ?? {}]);
 
   /** @param {string} text */
   const openText = (text) => openFile(new File([text], PASTED));
@@ -104,6 +105,15 @@ export function createOpener(bench, page) {
     },
   };
 }
+
+/** The analysis can then be saved even after the file on disk has changed. @param {File} file */
+const copyOf = (file) =>
+  file.size > MAX_FILE_BYTES
+    ? file
+    : file.arrayBuffer().then(
+        (bytes) => new File([bytes], file.name),
+        () => file,
+      );
 
 /** @param {(file: File | undefined) => void} openFile @param {(text: string) => void} openText */
 function dropZone(openFile, openText) {

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 
 from ..arrays import Floats, Ints
 from ..table import Column, Table
-from ..table.labels import number_label
 
 _BEFORE_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[-=+@])")
 _HARMLESS = re.compile(r"[-+]+|[-+][0-9.]+")
@@ -40,12 +39,8 @@ def _written(columns: Mapping[str, list[str]]) -> str:
 
 
 def _cells(column: Column, rows: Ints) -> list[str]:
-    if column.kind == "number" and column.exact and not column.doubt:
-        numbers = map(number_label, column.numbers()[rows].tolist())
-        return ["" if text == "nan" else text for text in numbers]
-    codes, levels = column.factor() if column.label_rule else column.spelled()
-    labels = [*map(_as_text, levels), ""]
-    return [labels[code] for code in codes[rows].tolist()]
+    texts = column.texts(rows)
+    return texts if column.is_numeric and not column.doubt else list(map(_as_text, texts))
 
 
 def _as_text(cell: str) -> str:

@@ -80,6 +80,14 @@ class Column:
         array.flags.writeable = False
         return array
 
+    def texts(self, rows: Ints) -> list[str]:
+        """The cells at these rows in their standard spelling, "" where missing."""
+        if self.kind == "number" and self.exact and not self.doubt:
+            numbers = map(number_label, self.numbers()[rows].tolist())
+            return ["" if text == "nan" else text for text in numbers]
+        codes, levels = self.factor() if self.label_rule else self.spelled()
+        return [levels[code] if code >= 0 else "" for code in codes[rows].tolist()]
+
     def take(self, rows: Ints) -> "Column":
         """The column at the given rows, which may repeat."""
 

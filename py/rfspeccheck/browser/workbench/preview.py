@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...arrays import Ints
 from ...formula import quote
 from ...steps import Progress, Steps
 from ...table import Column, Table
@@ -91,8 +92,5 @@ def _first_cells(column: Column) -> list[str]:
     return _cells(column, np.arange(min(FIRST_ROWS, len(column.missing))))
 
 
-def _cells(column: Column, rows: Any) -> list[str]:
-    if column.kind == "number" and column.exact and not column.doubt:
-        return ["" if np.isnan(v) else f"{v:.15g}" for v in column.numbers()[rows].tolist()]
-    codes, levels = column.spelled()
-    return [levels[code][:40] if code >= 0 else "" for code in codes[rows].tolist()]
+def _cells(column: Column, rows: Ints) -> list[str]:
+    return [text[:40] for text in column.texts(rows)]

@@ -1,0 +1,163 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { PYTHON, ROOT, example, expect, expectAccessible, test } from "./fixtures.js";
+import {
+  check,
+  chip,
+  download,
+  formula,
+  makeQuick,
+  openFile,
+  picker,
+  press,
+  resultsJson,
+  textFile,
+} from "./workbench-helpers.js";
+
+const fixture = (name) => join(ROOT, "tests", "fixtures", name);
+const SLEEP = example("sleepstudy.csv");
+
+for (const [sheet, actions] of [
+  ["Long", []],
+  [
+    "Wide",
+    [(page) => picker(page, "Sheet").selectOption("Wide"), (page) => press(page, "Make it long")],
+  ],
+]) {
+  test(`a ${sheet} sheet becomes a report in ${3 + actions.length} actions, with no typing`, async ({
+    page,
+  }, info) => {
+    await openFile(page, fixture("sleepstudy.xlsx"));
+    for (const act of actions) await act(page);
+    await check(page);
+    const report = await download(page, "Download the report");
+    mkdirSync(info.outputDir, { recursive: true });
+    writeFileSync(info.outputPath(report.name), report.buffer);
+
+    await page.getByText("Methods paragraph, figures").click();
+    const script = await download(page, "Python script");
+    const printed = execFileSync(PYTHON, ["-X", "utf8", "-c", String(script.buffer)], {
+      cwd: fixture(""),
+      encoding: "utf8",
+    });
+    expect(printed).toContain((await resultsJson(page)).report);
+
+    page.on("dialog", (dialog) => dialog.accept());
+    await page.goto(pathToFileURL(info.outputPath(report.name)).href);
+    await expect(page.locator("body")).toContainText(
+      /Flagged[^]*Random slope: [Dd]ay[^]*1786\.[45][^]*Delno, K\. \(2025\)/,
+    );
+    expect(await page.locator("svg").count()).toBeGreaterThanOrEqual(5);
+    await expect(page.locator("script, link, [src], [href]")).toHaveCount(0);
+    await expectAccessible(page);
+  });
+}
+
+test("hostile names and values stay text in the page and in every take-away", async ({
+  page,
+}, info) => {
+  const [response, time, cluster] = ["<img src=x onerror=alert(1)>", "=1+1", 'a"); quit("'];
+  const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
+  const rows = SLEEP.trim().split("\n").slice(1);
+  const body = rows.map((row) => row.replace(/\d+$/, (id) => quoted(`=1+1</svg><img src=x>${id}`)));
+  const file = textFile(
+    "<img src=x>'); quit('.csv",
+    [[response, time, cluster].map(quoted), ...body].join("\n"),
+  );
+  await openFile(page, file);
+  await picker(page, "Cluster").selectOption({ label: cluster });
+  await makeQuick(page);
+  await check(page);
+  await expect(formula(page)).toHaveValue(`\`${response}\` ~ \`${time}\` + (1 | \`${cluster}\`)`);
+  await expect(page.locator("img")).toHaveCount(0);
+
+  const { report } = await resultsJson(page);
+  for (const [name, type] of [
+    ["Download the report", "text/html"],
+    ["Importances as SVG", "image/svg+xml"],
+  ]) {
+    const parsed = await page.evaluate(
+      ([text, type]) => {
+        const root = new DOMParser().parseFromString(text, type).documentElement;
+        return {
+          text: root.textContent,
+          bad: root.querySelectorAll("img, script, parsererror").length,
+        };
+      },
+      [String((await download(page, name)).buffer).replace(/<style>[^]*<\/style>/, ""), type],
+    );
+    expect(parsed).toEqual({ text: expect.stringContaining(cluster), bad: 0 });
+  }
+  const png = (await download(page, "Permutation null as PNG")).buffer;
+  expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 1920]);
+  const csv = String((await download(page, "Residuals as CSV")).buffer);
+  expect(csv).toContain(",'=1+1,");
+  expect(csv).not.toMatch(/(^|,)"?=/m);
+
+  mkdirSync(info.outputDir, { recursive: true });
+  writeFileSync(info.outputPath(file.name), file.buffer);
+  const script = String((await download(page, "Python script")).buffer);
+  const printed = execFileSync(PYTHON, ["-X", "utf8", "-c", script], {
+    cwd: info.outputDir,
+    encoding: "utf8",
+  });
+  expect(printed).toContain(report);
+});
+
+test("a saved analysis and a link come back whole; leaving unsaved asks first", async ({
+  page,
+  context,
+}) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await openFile(page, fixture("sleepstudy.xlsx"));
+  await picker(page, "Sheet").selectOption("Wide");
+  await press(page, "Make it long");
+  await chip(page, "Slopes that vary by Subject", "day").check();
+  await makeQuick(page);
+  await check(page);
+  const result = await resultsJson(page);
+  const wouldAsk = () =>
+    page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  expect(await wouldAsk()).toBe(true);
+  const saved = await download(page, "Save the analysis");
+  expect(await wouldAsk()).toBe(false);
+  await press(page, "Copy a link to the settings");
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  expect(decodeURIComponent(link.split("#")[1])).not.toMatch(/249\.56|308|sleepstudy/);
+
+  await page.goto(link);
+  await expect(page.getByText("This link holds settings")).toBeVisible();
+  await openFile(page, fixture("sleepstudy.xlsx"));
+  await check(page);
+  expect(await resultsJson(page)).toEqual(result);
+  page.on("dialog", (dialog) => dialog.accept());
+  await openFile(page, { ...saved, name: "renamed.json" });
+  await expect.poll(wouldAsk).toBe(false);
+  expect(await resultsJson(page)).toEqual(result);
+});
+
+test("version 1 of each stored format opens; a newer or damaged one gets a message", async ({
+  page,
+}) => {
+  await page.goto(readFileSync(fixture("link-v1.txt"), "utf8").trim());
+  await expect(formula(page)).toHaveValue("Reaction ~ Days + (Days | Subject)");
+  await expect(picker(page, "Correlation of errors")).toHaveValue("ar1");
+  await expect(picker(page, "Seed")).toHaveValue("7");
+
+  const text = readFileSync(fixture("analysis-v1.json"), "utf8");
+  await openFile(page, textFile("a.json", text));
+  await expect(page.locator(".comparison tbody tr")).toHaveCount(2);
+  const { result } = JSON.parse(text).runs[1].outcome;
+  expect(await resultsJson(page)).toMatchObject(result);
+  await page.getByLabel("another threshold").fill("0.1");
+  await expect(page.locator(".outcome .report")).toContainText(/threshold:\s+0\.1\s/);
+  expect((await resultsJson(page)).null).toEqual(result.null);
+
+  await openFile(page, textFile("a.json", text.replace(/"version": ?1/, '"version":2')));
+  await expect(page.getByRole("alert")).toContainText("newer release");
+  await openFile(page, textFile("a.json", text.slice(0, 900)));
+  await expect(page.getByRole("alert")).toContainText("damaged or cut short");
+  await expect(page.locator(".comparison tbody tr")).toHaveCount(2);
+});
