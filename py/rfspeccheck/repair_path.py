@@ -226,7 +226,7 @@ def repair_steps(
 
 
 def repair(
-    fitted_model: object,
+    fit: object,
     data: object,
     formula_rf: PredictorList = None,
     time: str | None = None,
@@ -244,9 +244,9 @@ def repair(
 
     `B` and `trees` are for the published rule, which is run on every model along the way.
     """
-    fit, limit = adopt(fitted_model, data), whole_number("max_steps", max_steps, 1, 20)
+    start, limit = adopt(fit, data), whole_number("max_steps", max_steps, 1, 20)
     settings = Settings(
-        fit.formula,
+        start.formula,
         formula_rf,
         cluster=cluster,
         time=time,
@@ -257,7 +257,7 @@ def repair(
     )
 
     def steps() -> Steps[RepairPath]:
-        analysis = yield from examine(fit, settings)
+        analysis = yield from examine(start, settings)
         return (yield from follow_repairs(analysis, settings, limit))
 
     return run_showing(steps(), workers, progress)

@@ -98,6 +98,25 @@ test("given the same residuals, the browser's answer is the native one to the la
   expect(ruleOf(result)).toEqual(ruleOf(native));
 });
 
+test("nested and crossed factors and error structures get the native fit and screen", async () => {
+  const models = [
+    { formula: "Weight ~ ns(Time, 3) + Cu + (Time || Litter/Pig)", variance: "ident(Cu)" },
+    { formula: "Weight ~ Time * Evit + (1 | Pig) + (1 | Time)", correlation: "car1(Time)" },
+    { formula: "Weight ~ Time + Start + (1 | Pig)", correlation: "ar1(Time)", reml: false },
+  ];
+  const program = `import json, sys, rfspeccheck as rf
+data = rf.read_table("examples/dietox.csv")
+fits = [rf.fit_lmm(data=data, **model) for model in json.loads(sys.argv[1])]
+print(json.dumps([[fit.loglik, [f.kind for f in rf.screen(fit, data).findings]] for fit in fits]))`;
+  const output = execFileSync(PYTHON, ["-c", program, JSON.stringify(models)], { cwd: ROOT });
+  for (const [index, [loglik, kinds]] of JSON.parse(output).entries()) {
+    const result = await check({ ...quick, data: example("dietox.csv"), ...models[index] });
+    expect(result.fit.loglik).toBeCloseTo(loglik, 4);
+    expect(result.residual_kind).toBe("normalized");
+    expect(result.screen.findings.map(({ kind }) => kind)).toEqual(kinds);
+  }
+});
+
 test("progress shows each stage, and a null that only grows", async () => {
   const { seen, result } = await page.evaluate(async (request) => {
     const seen = [];

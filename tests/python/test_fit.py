@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -157,6 +158,13 @@ def test_an_unconverged_fit_says_so_and_gets_no_verdict(monkeypatch, sleepstudy)
 def test_bad_input_is_named(change, arguments, message):
     with pytest.raises(rf.InputError, match=message):
         rf.fit_lmm(data={**rf.simulate(), **change}, **{"formula": INTERCEPT, **arguments})
+
+
+def test_a_fit_survives_pickling_with_its_data(sleepstudy):
+    fit = rf.fit_lmm("Reaction ~ Days + (1 | Subject)", sleepstudy, correlation="ar1(Days)")
+    copy, data = pickle.loads(pickle.dumps((fit, sleepstudy)))
+    assert str(copy) == str(fit)
+    assert rf.screen(copy, data).checks == rf.screen(fit, sleepstudy).checks
 
 
 def test_an_oversized_crossed_model_is_refused():

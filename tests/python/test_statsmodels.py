@@ -132,3 +132,12 @@ def test_an_unconverged_fit_is_refused(frame):
 def test_other_models_are_refused(frame):
     with pytest.raises(rf.InputError, match="residual_check"):
         rf.spec_check(smf.ols("y ~ time", frame).fit(), frame)
+
+
+def test_a_second_column_of_ids_neither_replaces_the_models_nor_is_refused(frame):
+    frame = frame.dropna().assign(name=lambda f: "child " + (f["cluster"] * 8 % 21).astype(str))
+    result = smf.mixedlm("y ~ time", frame, groups="cluster").fit()
+    assert rf.spec_check(result, frame, B=40, trees=5, cluster="name").predictors == [
+        "time",
+        "cluster",
+    ]

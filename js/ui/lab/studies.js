@@ -1,6 +1,6 @@
 // The simulation studies: our stored run, and the visitor's own beside it.
 import { STUDIES } from "#manifest";
-import { fill, h } from "../dom.js";
+import { fill, h, saveFile } from "../dom.js";
 import { count } from "../format.js";
 import { button } from "../widgets.js";
 import { commandLine, fileButton, origin, withStored } from "./parts.js";
@@ -130,9 +130,7 @@ function createStudies(engine, stored) {
 
   function download() {
     if (!run) return;
-    const href = URL.createObjectURL(new Blob([run.saved], { type: "application/octet-stream" }));
-    h("a", { href, download: FILE_NAME }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    saveFile(FILE_NAME, run.saved);
     run.unsavedMs = 0;
   }
 

@@ -1,6 +1,6 @@
 // Buttons that make a file and hand it to the browser.
 import { messageOf } from "../../engine/errors.js";
-import { h } from "../dom.js";
+import { h, saveFile } from "../dom.js";
 import { button } from "../widgets.js";
 import { writeSaved } from "./stored.js";
 
@@ -17,10 +17,7 @@ export function downloadButton(bench, label, ending, make, look) {
     const stem = bench.source?.file.name.replace(/\.[^.]*$/, "") || "data";
     problem.remove();
     try {
-      const file = new Blob([await make()], { type: "application/octet-stream" });
-      const href = URL.createObjectURL(file);
-      h("a", { href, download: stem + ending }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      saveFile(stem + ending, await make());
     } catch (error) {
       problem.textContent = `The file could not be made. ${messageOf(error)}`;
       element.after(problem);

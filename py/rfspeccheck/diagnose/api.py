@@ -61,7 +61,7 @@ def residual_check(
 
 
 def screen(
-    fitted_model: object,
+    fit: object,
     data: object,
     formula_rf: PredictorList = None,
     time: str | None = None,
@@ -75,5 +75,5 @@ def screen(
     effects, under one family-wise p-value. `time` names the column that orders a cluster's rows.
     """
     tau, seed = checked_threshold(threshold), checked_seed(seed)
-    sample = take_sample(adopt(fitted_model, data), formula_rf, time, cluster)
+    sample = take_sample(adopt(fit, data), formula_rf, time, cluster)
     return run_showing(screen_sample(sample, tau, seed), workers, progress)

@@ -52,6 +52,6 @@ def adopt(fitted_model: object, data: object) -> Fit:
 
         return translate(fitted_model, data)
     raise InputError(
-        "fitted_model must be the result of fit_lmm or of statsmodels' MixedLM.fit(), not "
+        "The model must be the result of fit_lmm or of statsmodels' MixedLM.fit(), not "
         f"{type(fitted_model).__name__}. For a model from another program, use residual_check."
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, orthonormalise
 from ..errors import InputError, did_you_mean
-from ..formula import Frame, Term, build_matrix, columns_of, label
+from ..formula import Frame, Name, Term, build_matrix, columns_of, label
 from ..table import Table
 from .grouping import Grouping, arrange, build_groupings, nesting_notes
 from .model import Model
@@ -49,8 +49,11 @@ class Design:
         for grouping in self.groupings:
             if grouping.is_called(name):
                 return grouping
-        for grouping in self.groupings:
-            if grouping.columns[0].name == name:  # The b of a/b.
+        table = self.frame.table
+        known = name in table and not table.column(name).missing[self.frame.rows].any()
+        alias = self.frame.levels(Name(name)).groups if known else None
+        for grouping in self.groupings:  # The b of a/b, or another column for the same clusters.
+            if grouping.columns[0].name == name or (alias and alias.same_as(grouping.groups)):
                 return grouping
         names = [grouping.name for grouping in self.groupings]
         raise InputError(

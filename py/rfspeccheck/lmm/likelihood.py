@@ -67,7 +67,8 @@ class Likelihood:
     def point_of(self, roots: list[Floats]) -> Floats:
         """The vector with these roots, for a model with independent errors."""
         entries = [root[tuple(cells)] for root, cells in zip(roots, self._cells, strict=True)]
-        return np.arcsinh(np.concatenate(entries))
+        point: Floats = np.arcsinh(np.concatenate(entries))
+        return point
 
     def roots(self, point: Floats) -> list[Floats]:
         entries, roots, at = np.sinh(point[: self._n_roots]), [], 0

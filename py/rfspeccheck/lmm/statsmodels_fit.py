@@ -50,9 +50,11 @@ class _Namer:
         return Terms(INTERCEPT in spelled, tuple((node,) for node in nodes)), spelled
 
     def group(self, name: str, groups: Groups, within: tuple[Name, ...] = ()) -> tuple[Name, ...]:
-        for column, own in partitions(self._frame):
-            if own.same_as(groups):
-                return (column,)
+        alike = {column: own for column, own in partitions(self._frame) if own.same_as(groups)}
+        if alike:  # The forest reads the ids' order, so prefer a column that has the model's.
+            return (
+                max(alike, key=lambda column: np.array_equal(alike[column].codes, groups.codes)),
+            )
         for column, _ in partitions(self._frame):
             if within and self._frame.crossed((column, *within)).same_as(groups):
                 return (column, *within)

@@ -143,7 +143,7 @@ def power_steps(
 
 
 def power(
-    fitted_model: object,
+    fit: object,
     data: object,
     formula_rf: PredictorList = None,
     time: str | None = None,
@@ -159,6 +159,6 @@ def power(
     trees: int = 500,
 ) -> PowerResult:
     """How often each check would catch each kind of fault, on this fit's own rows and clusters."""
-    options, fit = Options(B, threshold, trees, seed), adopt(fitted_model, data)
-    steps = power_steps(fit, options, replicates, formula_rf, time, cluster, kinds)
+    options = Options(B, threshold, trees, seed)
+    steps = power_steps(adopt(fit, data), options, replicates, formula_rf, time, cluster, kinds)
     return run_showing(steps, workers, progress)

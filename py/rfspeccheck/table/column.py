@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,6 +40,10 @@ class Column:
         for array in (self.missing, self.values):
             if array is not None:
                 array.flags.writeable = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A closure cannot be pickled, so the labels are made now."""
+        return vars(self) | {"spelled": partial(Factor, *self.spelled())}
 
     @property
     def is_numeric(self) -> bool:

@@ -29,6 +29,11 @@ class Table(Mapping[str, AnyArray]):
         self.layout_notes = tuple(notes)
         self.layout = dict(layout or {})
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Closures cannot be pickled, so every column is typed now."""
+        columns = {name: self.column(name) for name in self}
+        return vars(self) | {"_makers": dict.fromkeys(columns), "_columns": columns}
+
     def column(self, name: str) -> Column:
         """The named column, or an InputError that suggests the nearest name."""
         if name not in self._makers:
