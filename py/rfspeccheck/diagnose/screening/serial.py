@@ -57,7 +57,8 @@ class _Serial(Probe):
         which = "two visits apart" if self.form == "second neighbours" else "that are neighbours"
         return (
             f"Residuals {which} in {self.variables[0].name} "
-            f"{'are alike' if rho > 0 else 'tend to alternate'}, with a correlation of about {rho:.2f}"
+            f"{'are alike' if rho > 0 else 'tend to alternate'}, "
+            f"with a correlation of about {rho:.2f}"
         )
 
     def candidates(self) -> list[Candidate]:
