@@ -43,6 +43,7 @@ async function growInPage({ name, size, kernelUrl, workerUrl }) {
 async function inChromium(browser, url, name, size) {
   const page = await browser.newPage();
   await page.goto(`${url}blank`);
+  await page.waitForTimeout(1500); // Opening a page keeps the browser itself busy for a while.
   const assets = readdirSync(join(site, "assets"));
   const [kernelUrl, workerUrl] = [/^forest-\w+\.wasm$/, /^forest-worker-/].map(
     (pattern) => `/site/assets/${assets.find((asset) => pattern.test(asset))}`,

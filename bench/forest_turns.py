@@ -19,11 +19,11 @@ import rfspeccheck as rf  # noqa: E402
 from rfspeccheck.forest import Grower, run  # noqa: E402
 from rfspeccheck.study import FORMULA  # noqa: E402
 
-# Forests in a turn of ours, of ranger and of scikit-learn: enough for about a second, or else one.
+# Forests in a turn of ours, of ranger and of scikit-learn. On small data ours is a whole null.
 FORESTS = {
-    "200": (300, 20, 2),
-    "500": (100, 10, 2),
-    "framingham": (3, 1, 1),
+    "200": (500, 30, 2),
+    "500": (500, 20, 2),
+    "framingham": (8, 1, 1),
     "tenfold": (1, 0, 0),
 }
 

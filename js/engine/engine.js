@@ -8,7 +8,7 @@ import { OPTIONAL_ASSETS, PYTHON_ASSETS, Python, Retired } from "./python.js";
 import { spawner } from "./spawn.js";
 import { runWork } from "./work.js";
 
-/** @import { CallOptions, CheckRequest, Result } from "../rfspeccheck.js" */
+/** @import { CallOptions, CheckRequest, Progress, Result } from "../rfspeccheck.js" */
 /** @import { Reply, Request } from "./protocol.js" */
 /** @typedef {CallOptions & {signal: AbortSignal}} Options */
 
@@ -65,16 +65,18 @@ export class Engine {
     for (;;) {
       const python = await this.#running({ ...options, signal });
       const call = ++this.#callCount;
+      const over = new AbortController(); // A failure on one side must end the other too.
       try {
         const start = /** @type {const} */ ({ type: "start", call, operation, ...encoded });
         return await this.#drive(python, start, {
           ...options,
-          signal: anySignal(signal, python.ended),
+          signal: anySignal(signal, python.ended, over.signal),
         });
       } catch (error) {
         signal.throwIfAborted();
         if (!(error instanceof Retired)) throw error;
       } finally {
+        over.abort();
         python.release(call);
       }
     }
@@ -98,10 +100,11 @@ export class Engine {
     return python;
   }
 
-  /** @param {Python} python @param {Extract<Request, {type: "start"}>} start @param {Options} options */
+  /** @param {Python} python @param {Extract<Request, {type: "start" | "resume"}>} start @param {Options} options */
   async #drive(python, start, options) {
     const { onProgress, signal, stop } = options;
     const { call } = start;
+    const side = start.type === "resume";
 
     /** @param {Request} request */
     const step = async (request) => {
@@ -114,7 +117,7 @@ export class Engine {
     };
     /** @param {Uint8Array[]} answers */
     const absorb = async (answers) => {
-      const reply = await step({ type: "absorb", call, answers });
+      const reply = await step({ type: "absorb", call, side, answers });
       return reply.type === "progress" && reply.settled;
     };
 
@@ -127,9 +130,19 @@ export class Engine {
         installed.add(module);
         await withDownloads(python.install(module), OPTIONAL_ASSETS[module], options);
       } else if (reply.type === "work") {
-        await runWork(reply, { pool: await this.#pool(), absorb, signal, stop });
+        let growing = true;
+        const grown = runWork(reply, { pool: await this.#pool(), absorb, signal, stop });
+        // One stage shows at a time, so the side is heard only once the work is done.
+        const quiet = {
+          ...options,
+          onProgress: (/** @type {Progress} */ p) => growing || onProgress?.(p),
+        };
+        await Promise.all([
+          grown.then(() => (growing = false)),
+          reply.overlaps && this.#drive(python, { type: "resume", call, side: true }, quiet),
+        ]);
       }
-      reply = await step(reply.type === "missing" ? start : { type: "resume", call });
+      reply = await step(reply.type === "missing" ? start : { type: "resume", call, side });
     }
     return reply.value;
   }

@@ -11,9 +11,13 @@ from .diagnose.result import CheckResult
 from .diagnose.rule import published_rule
 from .diagnose.screening import ScreenResult, screen_sample, take_sample
 from .lmm import Fit, Model, fit_model, require_convergence
-from .steps import Progress, Steps
+from .steps import Progress, Steps, side_by_side
 from .table import Table
 from .text import DIVIDER, Report, paragraph
+
+# On small data the screen is mostly Python, which would idle during the permutations. On large
+# data it is mostly forests, which would only delay the provisional verdict.
+_MAX_OVERLAP_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -85,8 +89,14 @@ def examine(fit: Fit, settings: Settings) -> Steps[Analysis]:
     residuals = from_fit(require_convergence(fit), settings.predictors, cluster, time)
     # Taken first, so that a mistake in the screen's settings shows before the long wait.
     sample = take_sample(fit, settings.predictors, time, cluster) if settings.screen else None
-    check = yield from published_rule(residuals, options)
-    screen = (yield from screen_sample(sample, options.threshold, options.seed)) if sample else None
+    ruling = published_rule(residuals, options)
+    if sample is None:
+        return Analysis((yield from ruling), fit)
+    screening = screen_sample(sample, options.threshold, options.seed)
+    if fit.n_obs > _MAX_OVERLAP_ROWS:
+        return Analysis((yield from ruling), fit, (yield from screening))
+    check, screen = yield from side_by_side(ruling, screening)
+    yield Progress("screen", screen.draws + 1, screen.draws + 1)
     return Analysis(check, fit, screen)
 
 

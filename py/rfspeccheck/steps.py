@@ -4,11 +4,12 @@ A computation is a generator. It yields `Progress` to report, and `Work` to have
 and it returns its result. A driver per host supplies the workers, the display and cancelling.
 """
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,16 @@ class Work(Protocol):
     def absorb(self, answers: Sequence[bytes]) -> Progress: ...
 
 
-Steps: TypeAlias = Generator[Progress | Work, None, T]
+@dataclass(frozen=True)
+class Overlap:
+    """Work during which a driver may also run `meanwhile` to its end. It need not."""
+
+    work: Work
+    meanwhile: "Steps[None]"
+
+
+Step: TypeAlias = Progress | Work | Overlap
+Steps: TypeAlias = Generator[Step, None, T]
 
 
 @dataclass(frozen=True)
@@ -65,12 +75,42 @@ class _Part:
         return replace(self.progress, settled=self.work.absorb(answers).settled)
 
 
-def reported_as(progress: Progress, steps: Steps[T]) -> Steps[T]:
-    """Run `steps` as one unit of a larger job, reporting `progress` in place of their own."""
+def relay(steps: Steps[T], change: Callable[[Step], Step]) -> Steps[T]:
+    """`steps`, with each one passed through `change`."""
     while True:
         try:
             step = next(steps)
         except StopIteration as finished:
             result: T = finished.value
             return result
-        yield progress if isinstance(step, Progress) else _Part(step, progress)
+        yield change(step)
+
+
+def reported_as(progress: Progress, steps: Steps[T]) -> Steps[T]:
+    """Run `steps` as one unit of a larger job, reporting `progress` in place of their own."""
+
+    def restate(step: Step) -> Step:
+        if isinstance(step, Progress):
+            return progress
+        return _Part(step.work if isinstance(step, Overlap) else step, progress)
+
+    return relay(steps, restate)
+
+
+def side_by_side(main: Steps[T], side: Steps[U]) -> Steps[tuple[T, U]]:
+    """Two independent results. `side` runs during the long work of `main`, or else after it."""
+    kept: list[U] = []
+
+    def keep() -> Steps[None]:
+        kept.append((yield from side))
+
+    rest = keep()
+
+    def offer(step: Step) -> Step:
+        if isinstance(step, Progress | Overlap) or not step.stoppable:
+            return step
+        return Overlap(step, rest)
+
+    first = yield from relay(main, offer)
+    yield from rest
+    return first, kept[0]

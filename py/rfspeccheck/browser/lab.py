@@ -10,7 +10,7 @@ from typing import Any
 from ..analysis import Settings
 from ..diagnose.options import Options
 from ..lmm import fit_model, require_convergence
-from ..steps import Progress, Steps
+from ..steps import Progress, Step, Steps, relay
 from ..study import plan as plans
 from ..study.design_power import PERMUTATIONS, power_steps
 from ..study.framingham import framingham_steps, read_framingham
@@ -67,13 +67,12 @@ def _power(table: Table, settings: Settings) -> Steps[dict[str, Any]]:
         time=settings.time or None,
         cluster=settings.cluster or None,
     )
-    while True:
-        try:
-            step = next(steps)
-        except StopIteration as finished:
-            return dict(finished.value.to_dict())
-        # The session may skip a report within a stage, and these must reach the page.
-        yield replace(step, stage="round") if isinstance(step, Progress) and step.details else step
+
+    def mark_rounds(step: Step) -> Step:
+        """The session may skip a report within a stage, and these must reach the page."""
+        return replace(step, stage="round") if isinstance(step, Progress) and step.details else step
+
+    return (yield from relay(steps, mark_rounds)).to_dict()
 
 
 def examples() -> list[dict[str, Any]]:

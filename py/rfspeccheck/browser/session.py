@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias
 
 from rfspeccheck.browser.upload import Upload
 from rfspeccheck.errors import InputError
-from rfspeccheck.steps import Progress, Steps, Work
+from rfspeccheck.steps import Overlap, Progress, Steps, Work
 
 # Each has a table, OPERATIONS, of functions that return a JSON-ready value or Steps to one.
 MODULES = ("core", "workbench", "lab", "opinion")
@@ -33,6 +33,7 @@ class _Call:
     steps: Steps[Any]
     stage: str | None = None
     work: Work | None = None
+    side: "_Call | None" = None  # What may run during `work`.
 
 
 class Session:
@@ -50,16 +51,21 @@ class Session:
         self._calls[call] = _Call(_steps_of(operation, json.loads(args, object_hook=self._revive)))
         return self.resume(call)
 
-    def resume(self, call: int) -> Reply:
-        return _guarded(lambda: _advance(self._calls[call]))
+    def resume(self, call: int, side: bool = False) -> Reply:
+        return _guarded(lambda: _advance(self._lane(call, side)))
 
-    def absorb(self, call: int, answers: Iterable[JsBytes]) -> Reply:
-        work = self._calls[call].work
+    def absorb(self, call: int, answers: Iterable[JsBytes], side: bool = False) -> Reply:
+        work = self._lane(call, side).work
         assert work is not None
         return _guarded(lambda: _progress(work.absorb([answer.to_bytes() for answer in answers])))
 
     def drop(self, call: int) -> None:
         self._calls.pop(call).steps.close()
+
+    def _lane(self, call: int, side: bool) -> _Call:
+        lane = self._calls[call].side if side else self._calls[call]
+        assert lane is not None
+        return lane
 
     def _revive(self, value: dict[str, Any]) -> Any:
         is_file = value.keys() == {"$file"} and isinstance(value["$file"], int)
@@ -78,16 +84,19 @@ def _steps_of(operation: str, args: dict[str, Any]) -> Steps[Any]:
 
 
 def _advance(call: _Call) -> Reply:
-    call.work = None
+    call.work = call.side = None
     turn_ends = time.monotonic() + TURN_SECONDS
     while True:
         try:
             step = next(call.steps)
         except StopIteration as finished:
             return _reply("result", value=finished.value)
+        if isinstance(step, Overlap):
+            call.side, step = _Call(step.meanwhile), step.work
         if not isinstance(step, Progress):
             call.work = step
-            return _reply("work", [step.problem, *step.tasks], stoppable=step.stoppable)
+            flags = {"stoppable": step.stoppable, "overlaps": call.side is not None}
+            return _reply("work", [step.problem, *step.tasks], **flags)
         if step.stage != call.stage or time.monotonic() > turn_ends:
             call.stage = step.stage
             return _progress(step)

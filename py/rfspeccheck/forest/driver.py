@@ -9,7 +9,7 @@ from contextlib import closing
 from typing import TypeVar
 
 from ..errors import InputError
-from ..steps import Progress, Steps, Work
+from ..steps import Overlap, Progress, Steps, Work
 from .binding import Kernel
 from .work import ForestWork
 
@@ -37,9 +37,10 @@ def run(
             if isinstance(step, Progress):
                 report(step)
                 continue
-            with closing(_answers(step, threads)) as answers:
+            work = step.work if isinstance(step, Overlap) else step
+            with closing(_answers(work, threads)) as answers:
                 for answer in answers:
-                    state = step.absorb([answer])
+                    state = work.absorb([answer])
                     report(state)
                     if state.settled:
                         break

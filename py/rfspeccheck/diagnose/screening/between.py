@@ -12,9 +12,10 @@ from ...lmm import Grouping
 from ...text import listing
 from ..predictors import Predictor
 from . import edits, features
+from .edits import Candidate
 from .null import Batch, Null
 from .pictures import Picture, scatter, split_lines
-from .probe import Candidate, Probe, surprise
+from .probe import Probe, surprise
 from .shape import bends, crossing
 
 WEIGHTS = {
@@ -137,12 +138,12 @@ class _Between(Probe):
         if self.form == "interaction":
             return [crossing(sample, self.variables)]
         if not self._of_means:
-            return bends(sample, x, text, simple=self.form == "omitted")
+            return bends(self.null, x, text, simple=self.form == "omitted")
         grouping = effects.grouping
         text = f"ave({x.text}, {', '.join(quote(column.name) for column in grouping.columns)})"
         means = grouping.groups.expand(grouping.groups.mean(x.values))
         return bends(
-            sample,
+            self.null,
             Predictor(Name(f"each {grouping.name}'s mean {x.name}"), means),
             text,
             simple=True,

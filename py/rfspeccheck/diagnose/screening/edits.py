@@ -1,8 +1,7 @@
 """Small changes to a model, from which the repairs are made."""
 
 import math
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,16 +11,26 @@ from ...formula import parse_expression as parse
 from ...lmm import Fit, Grouping, Model
 from ..predictors import Predictor
 
-_parsed = lru_cache(256)(parse_formula)  # Several probes propose the same repairs.
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model that might mend a finding. A knot chosen from the data counts as a parameter.
+
+    If it also mends another kind of fault, `rival` is the model that mends only that one.
+    """
+
+    model: Model
+    action: str
+    knots: int = 0
+    rival: Model | None = None
 
 
 def _rewritten(model: Model, formula: Formula) -> Model:
-    text = formula.spell()
-    return replace(model, formula=_parsed(text), text=text)
+    return replace(model, formula=formula, text=formula.spell())
 
 
 def _extended(terms: Terms, additions: str) -> Terms:
-    return _parsed(f"y ~ {terms.spell()} + {additions}").fixed
+    return parse_formula(f"y ~ {terms.spell()} + {additions}").fixed
 
 
 def add_fixed(model: Model, additions: str) -> Model:

@@ -24,6 +24,10 @@ NOTHING_FOUND = (
 )
 
 
+def is_material(kind: str, size: float, threshold: float) -> bool:
+    return size >= (MATERIAL_SPREAD if kind == "spread" else threshold)
+
+
 @dataclass(frozen=True)
 class Check:
     """`pvalue` is family-wise. A check that did not run has the reason in `not_run`."""
@@ -51,7 +55,7 @@ class Finding:
 
     @property
     def material(self) -> bool:
-        return self.size >= (MATERIAL_SPREAD if self.kind == "spread" else self.threshold)
+        return is_material(self.kind, self.size, self.threshold)
 
     @property
     def size_text(self) -> str:
@@ -93,7 +97,7 @@ class Finding:
         return {
             **{name: getattr(self, name) for name in plain},
             "repair": repair,
-            "picture": asdict(self.picture),
+            "picture": dict(vars(self.picture)),
         }
 
     def __str__(self) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 
 from ...arrays import Floats, Groups
 from ...steps import Progress
+from .edits import Candidate
 from .sample import Sample
 
 DRAWS = 399
@@ -76,6 +77,7 @@ class Null:
     def __init__(self, sample: Sample, seed: int) -> None:
         self.sample, self.seed = sample, seed
         self.observed = sample.fit.residuals("normalized")
+        self.bends: dict[tuple[str, bool], list[Candidate]] = {}
         self._step = max(1, _BATCH_CELLS // len(self.observed))
 
     def _correct_model(self, count: int, rng: "np.random.Generator") -> tuple[Floats, Floats]:

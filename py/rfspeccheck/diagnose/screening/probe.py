@@ -8,27 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
-from ...lmm import Model
 from ...steps import Steps
 from ..predictors import Predictor
+from .edits import Candidate
 from .null import Batch, Null
 from .pictures import Picture
 
 FITTED_SHARE = 0.15  # Of its weight, for a probe whose question the fit has mostly answered.
 _TIME_SHARE = 0.5  # Of a form's weight, when time competes with other variables.
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A model that might mend a finding. A knot chosen from the data counts as a parameter.
-
-    If it also mends another kind of fault, `rival` is the model that mends only that one.
-    """
-
-    model: Model
-    action: str
-    knots: int = 0
-    rival: Model | None = None
 
 
 class Probe(ABC):

@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Floats
 from ...steps import Progress, Steps
 from . import between, serial, shape, slope, spread
-from .findings import ALPHA, Check, Finding, ScreenResult
+from .findings import ALPHA, Check, Finding, ScreenResult, is_material
 from .null import DRAWS, Null
 from .probe import Outcome, Probe, combine
 from .repairs import Refitter, Repair
@@ -68,6 +68,7 @@ def _finding(
 ) -> Steps[Finding]:
     for outcome in suspects:
         yield from outcome.probe.prepare()
+    sizes = {outcome.probe: outcome.probe.size(outcome.measured) for outcome in suspects}
     readings = []
     for outcome in suspects:
         probe, repairs = outcome.probe, list[Repair | None]([None])
@@ -75,20 +76,21 @@ def _finding(
             yield Progress("screen", DRAWS + 1, DRAWS + 1)
             repairs.append(refitter.attempt(candidate))
         # Probes of the same variables each see a part of one fault, which is at least the largest.
-        peers = (other for other in suspects if other.probe.variables == probe.variables)
-        readings.append(
-            Finding(
-                kind=probe.kind,
-                variables=[variable.name for variable in probe.variables],
-                pvalue=pvalue,
-                size=max(peer.probe.size(peer.measured) for peer in peers),
-                threshold=tau,
-                description=probe.describe(outcome.measured),
-                repair=min(repairs, key=_gain),
-                picture=probe.picture(),
-            )
-        )
-    return min(readings, key=lambda finding: (not finding.material, _gain(finding.repair)))
+        size = max(size for peer, size in sizes.items() if peer.variables == probe.variables)
+        readings.append((outcome, size, min(repairs, key=_gain)))
+    kind = suspects[0].probe.kind
+    material = [reading for reading in readings if is_material(kind, reading[1], tau)]
+    lead, size, repair = min(material or readings, key=lambda reading: _gain(reading[2]))
+    return Finding(
+        kind=kind,
+        variables=[variable.name for variable in lead.probe.variables],
+        pvalue=pvalue,
+        size=size,
+        threshold=tau,
+        description=lead.probe.describe(lead.measured),
+        repair=repair,
+        picture=lead.probe.picture(),
+    )
 
 
 def screen_sample(sample: Sample, threshold: float, seed: int) -> Steps[ScreenResult]:

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import InputError
 from ...formula import columns_of
 from ...lmm import Fit, Model, build_design, fit_design
-from .probe import Candidate
+from .edits import Candidate
 
 _SAME_BIC = 1e-3  # The same model under another name, as car1 can be of ar1.
 

@@ -9,9 +9,10 @@ from ...formula import Name
 from ...lmm import Correlation
 from ...lmm.structure import Series
 from ..predictors import Predictor
+from .edits import Candidate
 from .null import Batch, Null
 from .pictures import Picture, scatter
-from .probe import FITTED_SHARE, Candidate, Probe
+from .probe import FITTED_SHARE, Probe
 from .sample import timed_clusters
 
 WEIGHTS = {"neighbours": 0.22, "near in time": 0.02, "second neighbours": 0.04}

@@ -11,10 +11,11 @@ from ...steps import Steps
 from ...text import listing
 from ..predictors import Predictor
 from . import edits, features
+from .edits import Candidate
 from .forests import ShallowForest
 from .null import Batch, Null
 from .pictures import Picture, scatter, split_lines
-from .probe import Candidate, Probe, standardise
+from .probe import Probe, standardise
 from .sample import Sample
 
 WEIGHTS = {
@@ -48,8 +49,14 @@ def _best_cut(sample: Sample, values: Floats, kink: bool) -> float:
     return cuts[_best_combination(sample, beyond if kink else np.sign(beyond), np.eye(len(cuts)))]
 
 
-def bends(sample: Sample, x: Predictor, text: str, simple: bool) -> list[Candidate]:
+def bends(null: Null, x: Predictor, text: str, simple: bool) -> list[Candidate]:
     """Ways to let the mean depend on `x`, which formulas spell as `text`."""
+    if (text, simple) not in null.bends:  # Every probe of one variable asks for the same ones.
+        null.bends[text, simple] = _bends(null.sample, x, text, simple)
+    return null.bends[text, simple]
+
+
+def _bends(sample: Sample, x: Predictor, text: str, simple: bool) -> list[Candidate]:
     model, distinct = sample.fit.model, len(np.unique(x.values))
     found = [Candidate(edits.add_fixed(model, text), f"Add {x.name} to the fixed effects")]
     if x.levels:
@@ -111,7 +118,7 @@ class _Shape(Probe):
         if len(self.variables) > 1:
             found.append(crossing(sample, self.variables))
         for x in self.variables if self.form != "interaction" else ():
-            found += bends(sample, x, edits.term_text(x, sample.fit), self.form == "omitted")
+            found += bends(self.null, x, edits.term_text(x, sample.fit), self.form == "omitted")
         return found
 
     def picture(self) -> Picture:

@@ -6,9 +6,10 @@ from ...arrays import Floats, orthonormalise
 from ...lmm import Grouping
 from ..predictors import Predictor
 from . import edits, features
+from .edits import Candidate
 from .null import Batch, Null
 from .pictures import MAX_LINES, Picture, thinned
-from .probe import Candidate, Probe, standardise, surprise
+from .probe import Probe, standardise, surprise
 
 WEIGHT = 0.20
 OTHER_FACTORS_WEIGHT = 0.06

@@ -11,10 +11,11 @@ from ...steps import Steps
 from ...text import listing
 from ..predictors import Predictor
 from . import edits, features
+from .edits import Candidate
 from .forests import ShallowForest
 from .null import Batch, Null
 from .pictures import Picture, scatter
-from .probe import FITTED_SHARE, Candidate, Probe
+from .probe import FITTED_SHARE, Probe
 from .shape import logged
 
 WEIGHTS = {"trend": 0.27, "levels": 0.06, "curve": 0.02, "forest": 0.01}
