@@ -181,7 +181,7 @@ def follow_repairs(
                 start, steps, f"A material finding remains after {limit} of {limit} steps."
             )
         step = None
-        for finding in last.screen.findings:  # They are in order of BIC.
+        for finding in last.screen.material:  # They are in order of BIC.
             if step is None and finding.repair and finding.repair.delta_bic < 0:
                 step = yield from _apply(finding, last, settings)
         if step is None:

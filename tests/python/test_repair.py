@@ -101,3 +101,11 @@ def test_the_generated_python_and_r_fit_the_same_model(tmp_path, monkeypatch, ru
         assert scope["fit"].loglik == fit.loglik
     script = "".join(f"{r_code(fit)}answer <- c(answer, logLik(fit))\n" for fit in fits)
     assert run_r(f"answer <- c()\n{script}") == pytest.approx([f.loglik for f in fits], abs=0.01)
+
+
+def test_a_small_finding_is_not_mended_even_where_its_repair_gains_most(shared):
+    data = rf.read_table(shared / "reference/data/framingham.csv")
+    data = {name: values[:6000] for name, values in data.items()}
+    path = repaired("cholesterol ~ time + age + sex + (1 | id)", data, trees=2, max_steps=1)
+    assert not path.start.screen.findings[0].material
+    assert path.steps[0].kind == path.start.screen.material[0].kind == "slope"
