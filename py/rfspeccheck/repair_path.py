@@ -1,10 +1,10 @@
 """`repair`: mend the likeliest cause, check again, and say whether any of it mattered."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from .analysis import Analysis, Settings, analyse, examine
+from .analysis import Analysis, Settings, examine
 from .diagnose import consequences
 from .diagnose.options import whole_number
 from .diagnose.predictors import PredictorList
@@ -14,7 +14,6 @@ from .lmm import Fit, adopt, fit_model
 from .lmm.code import python_code, r_code
 from .progress_bar import ProgressOption, run_showing
 from .steps import Progress, Steps
-from .table import Table
 from .text import Report, p_value, paragraph
 
 MAX_STEPS = 4
@@ -213,16 +212,6 @@ def try_repair(
                 return RepairPath(start, [step], left)
             raise InputError("The repaired model did not converge, so it gets no verdict.")
     raise InputError("That repair is not among the screen's findings. Run the check again.")
-
-
-def repair_steps(
-    table: Table, settings: Settings, first: Mapping[str, Any] | None = None
-) -> Steps[RepairPath]:
-    settings = replace(settings, screen=True)
-    analysis = yield from analyse(table, settings)
-    if first is None:
-        return (yield from follow_repairs(analysis, settings))
-    return (yield from try_repair(analysis, settings, first))
 
 
 def repair(

@@ -80,7 +80,7 @@ def from_fit(
 ) -> Residuals:
     design, nodes = fit.design, predictors_of(fit.design, formula_rf, time)
     columns = _cluster_columns(fit, cluster)
-    kind = "conditional" if fit.model.independent_errors else "normalized"
+    kind = fit.model.residual_kind
     return _gather(fit.residuals(kind), kind, design.frame, nodes, columns, [])
 
 

@@ -109,7 +109,7 @@ class _RScript:
         ]
 
     def effects(self, grouping: Grouping) -> list[str]:
-        own = (t for t in self.model.formula.random if set(t.group) == set(grouping.columns))
+        own = (t for t in self.model.formula.random if grouping.is_made_of(t.group))
         return [term.effects.spell(self.name) for term in own]
 
     def factor(self, grouping: Grouping) -> str:

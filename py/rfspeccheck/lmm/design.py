@@ -136,7 +136,7 @@ def _correlated_grouping(model: Model, groupings: list[Grouping]) -> Grouping:
     if model.correlation is None or not model.correlation.group:
         return groupings[0]
     for grouping in groupings:
-        if set(grouping.columns) == set(model.correlation.group):
+        if grouping.is_made_of(model.correlation.group):
             return grouping
     names = ", ".join(grouping.name for grouping in groupings)
     raise model.correlation.group[0].place.error(f"Name one of the grouping factors: {names}.")

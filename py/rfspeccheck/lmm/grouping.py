@@ -46,6 +46,10 @@ class Grouping:
     def n_effects(self) -> int:
         return len(self.z) * self.groups.count
 
+    def is_made_of(self, columns: Sequence[Name]) -> bool:
+        """In any order: a:b and b:a are one factor."""
+        return set(columns) == set(self.columns)
+
     def is_called(self, name: str) -> bool:
         return name == self.name or sorted(name.split(":")) == sorted(c.name for c in self.columns)
 

@@ -102,6 +102,11 @@ class Model:
         return self.correlation is None and self.variance is None
 
     @property
+    def residual_kind(self) -> str:
+        """The residuals that are independent and alike if this model is right."""
+        return "conditional" if self.independent_errors else "normalized"
+
+    @property
     def predictors(self) -> tuple[Node, ...]:
         """Every variable but the response and the grouping factors."""
         time = (self.correlation.time,) if self.correlation else ()

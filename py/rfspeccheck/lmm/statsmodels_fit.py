@@ -108,7 +108,7 @@ def _roots(design: Design, covariances: Covariances, scale: float) -> list[Float
     roots = []
     for grouping in design.groupings:
         root = np.zeros((len(grouping.z), len(grouping.z)))
-        own = (v for term, v in covariances.items() if set(term.group) == set(grouping.columns))
+        own = (v for term, v in covariances.items() if grouping.is_made_of(term.group))
         for block, (names, covariance) in zip(grouping.blocks, own, strict=True):
             order = [names.index(name) for name in block.names]
             relative = block.unscale @ covariance[np.ix_(order, order)] @ block.unscale.T / scale

@@ -50,7 +50,7 @@ def replace_fixed(model: Model, predictor: Predictor, text: str) -> Model | None
 
 def add_slope(model: Model, grouping: Grouping, slope: str) -> Model:
     random = list(model.formula.random)
-    at = next(i for i, term in enumerate(random) if set(term.group) == set(grouping.columns))
+    at = next(i for i, term in enumerate(random) if grouping.is_made_of(term.group))
     random[at] = replace(random[at], effects=_extended(random[at].effects, slope))
     return _rewritten(model, replace(model.formula, random=tuple(random)))
 

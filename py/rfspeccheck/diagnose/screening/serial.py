@@ -87,7 +87,7 @@ class _Serial(Probe):
 
     def picture(self) -> Picture:
         fit = self.sample.fit
-        residuals = fit.residuals("conditional" if fit.model.independent_errors else "normalized")
+        residuals = fit.residuals(fit.model.residual_kind)
         earlier, later = residuals[self._pairs]
         lag = (
             "Residual two visits before"

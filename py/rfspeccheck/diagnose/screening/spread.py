@@ -134,9 +134,7 @@ class _Spread(Probe):
 
     def picture(self) -> Picture:
         fit, x = self.sample.fit, self.variables[0]
-        sizes = np.abs(
-            fit.residuals("conditional" if fit.model.independent_errors else "normalized")
-        )
+        sizes = np.abs(fit.residuals(fit.model.residual_kind))
         title = f"The residuals' size along {x.name}"
         return scatter(title, x, sizes, "Absolute residual", self.sample.order, float(sizes.mean()))
 
