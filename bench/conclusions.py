@@ -12,9 +12,9 @@ import numpy as np
 
 from bench.designs import DROPOUT_FAULTS, DROPOUT_MODELS, NULL_EFFECTS
 from bench.harness import answered, fitted, main, show
+from rfspeccheck.diagnose.screening.procedure import screen_sample
 from rfspeccheck.forest import run
-from rfspeccheck.screening.procedure import screen_sample
-from rfspeccheck.screening.sample import take_sample
+from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.settings import Settings
 
 DROPOUT = list(product((100, 300), (2, 3)))

@@ -15,11 +15,11 @@ import numpy as np
 import rfspeccheck as rf
 from bench.count_scenarios import CORRECT, DROPOUT, FAULTY, NULL_EFFECTS
 from rfspeccheck.analysis import answer_of
+from rfspeccheck.diagnose.rule.procedure import verdict_alone
+from rfspeccheck.diagnose.rule.residuals import from_fit
+from rfspeccheck.diagnose.screening.procedure import detects
 from rfspeccheck.forest import run
-from rfspeccheck.rule.procedure import verdict_alone
-from rfspeccheck.rule.residuals import from_fit
-from rfspeccheck.screening.procedure import detects
-from rfspeccheck.screening.sample import take_sample
+from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.settings import Settings
 
 SEED = 2026

@@ -15,13 +15,13 @@ import rfspeccheck as rf
 from bench import scenarios
 from bench.harness import SEED, Make, answered, fitted, main, show
 from bench.scenarios import CORRECT, FAULTY, Problem, Rng
+from rfspeccheck.diagnose.rule.procedure import verdict_alone
+from rfspeccheck.diagnose.rule.residuals import from_fit
+from rfspeccheck.diagnose.unusual.search import find_unusual
 from rfspeccheck.forest import run
-from rfspeccheck.rule.procedure import verdict_alone
-from rfspeccheck.rule.residuals import from_fit
 from rfspeccheck.settings import Settings
 from rfspeccheck.study.generators import FORMULA, STUDIES, Cell
 from rfspeccheck.study.published import data_text
-from rfspeccheck.unusual.search import find_unusual
 
 
 def _study(name: str, effect: float, rng: Rng) -> Problem:

@@ -16,27 +16,39 @@ FITS = ["test_answers.py", "-k", "a_fit"]
 FORESTS = ["test_answers.py", "test_forest.py", "-k", "ranger or stored_ones"]
 # The fault, its file, the right text and the wrong one, and the tests to run.
 FAULTS = [
-    ("power() is exp()", "lmm/structure.py", "np.log(np.abs(raw))", "np.abs(raw)", FITS),
+    ("power() is exp()", "model/structure.py", "np.log(np.abs(raw))", "np.abs(raw)", FITS),
     (
         "A variance function scales the variance, not the SD",
-        "lmm/structure.py",
+        "model/structure.py",
         "np.exp((parameters @ self.features)",
         "np.exp((parameters @ self.features / 2)",
         FITS,
     ),
-    ("Weights are inverted", "lmm/likelihood.py", "_weight / weights", "_weight * weights", FITS),
-    ("ar1() ignores gaps", "lmm/structure.py", 'kind == "order":', 'kind != "car1":', FITS),
-    ("car1() ignores time", "lmm/structure.py", 'kind == "order":', 'kind != "ar1":', FITS),
-    ("ar1h is csh", "lmm/covariances.py", "** np.arange(k),", "** np.arange(k).clip(0, 1),", FITS),
+    (
+        "Weights are inverted",
+        "solver/likelihood.py",
+        "_weight / weights",
+        "_weight * weights",
+        FITS,
+    ),
+    ("ar1() ignores gaps", "model/structure.py", 'kind == "order":', 'kind != "car1":', FITS),
+    ("car1() ignores time", "model/structure.py", 'kind == "order":', 'kind != "ar1":', FITS),
+    (
+        "ar1h is csh",
+        "model/covariances.py",
+        "** np.arange(k),",
+        "** np.arange(k).clip(0, 1),",
+        FITS,
+    ),
     (
         "toep is banded",
-        "lmm/covariances.py",
+        "model/covariances.py",
         "by_lag[..., _lags(k)]",
         "by_lag[..., _lags(k) % 3]",
         FITS,
     ),
-    ("The df ignore σ", "lmm/inference/satterthwaite.py", "+ 2 / self.residual_df", "+ 1e-9", FITS),
-    ("CR2 is CR3", "lmm/inference/leverage.py", "= inflate @ (l", "= inflate @ inflate @ (l", FITS),
+    ("The df ignore σ", "effects/satterthwaite.py", "+ 2 / self.residual_df", "+ 1e-9", FITS),
+    ("CR2 is CR3", "effects/leverage.py", "= inflate @ (l", "= inflate @ inflate @ (l", FITS),
     ("A node of 5 is split", "forest/grower.py", "split: int = 6", "split: int = 5", FORESTS),
     ("A node of 6 is not", "forest/grower.py", "split: int = 6", "split: int = 7", FORESTS),
 ]

@@ -15,14 +15,14 @@ import numpy as np
 import rfspeccheck as rf
 from bench.harness import SEED, show
 from rfspeccheck.analysis import clean_sample
+from rfspeccheck.diagnose.scale import assess_scale
+from rfspeccheck.diagnose.screening.procedure import screen_sample
+from rfspeccheck.effects.questions import targets_of
 from rfspeccheck.forest import run
-from rfspeccheck.repairs.refit import Refitter
-from rfspeccheck.response_scale import assess_scale
-from rfspeccheck.screening.procedure import screen_sample
-from rfspeccheck.screening.sample import take_sample
+from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.settings import Settings
 from rfspeccheck.study.generators import FORMULA
-from rfspeccheck.targets import targets_of
+from rfspeccheck.variants.repairs import Refitter
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ROUNDS = 3

@@ -2,25 +2,27 @@
 
 from dataclasses import asdict, dataclass, replace
 
-from .conclusions.procedure import conclude
-from .conclusions.result import Conclusions
-from .conclusions.working_model import WorkingModel, working_model
-from .headline import Headline, reconcile
-from .lmm import Fit, fit_model, require_convergence
-from .repairs.refit import Refitter
-from .response_scale import ResponseScale, assess_scale, kind_of
+from .diagnose.rule.procedure import observe, permute
+from .diagnose.rule.residuals import NothingToShuffle, Residuals, from_column, from_fit
+from .diagnose.rule.result import RuleResult
+from .diagnose.scale import ResponseScale, assess_scale, kind_of
+from .diagnose.screening.findings import ScreenResult
+from .diagnose.screening.procedure import screen_sample
+from .diagnose.unusual.search import Unusual, find_unusual
+from .effects.questions import Targets, targets_of
+from .fit.adopted.adopt import require_convergence
+from .fit.base import Fit
+from .fit.fitting import fit_model
+from .judge.conclusions import Conclusions
+from .judge.headline import Headline, reconcile
+from .judge.procedure import conclude
+from .judge.working_model import WorkingModel, working_model
+from .layout.layout import Sample, take_sample
 from .result import Result
-from .rule.procedure import observe, permute
-from .rule.residuals import NothingToShuffle, Residuals, from_column, from_fit
-from .rule.result import RuleResult
-from .screening.findings import ScreenResult
-from .screening.procedure import screen_sample
-from .screening.sample import Sample, take_sample
 from .settings import Settings
 from .steps import Progress, Steps
 from .table import Table
-from .targets import Targets, targets_of
-from .unusual.search import Unusual, find_unusual
+from .variants.repairs import Refitter
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -4,19 +4,19 @@ from collections.abc import Iterable
 from typing import Any
 
 from .analysis import Analysis, clean_sample, examine
+from .diagnose.rule.procedure import published_rule
+from .diagnose.rule.residuals import from_column, from_fit
+from .diagnose.rule.result import RuleResult
+from .diagnose.screening.findings import ScreenResult
+from .diagnose.screening.procedure import screen_sample
+from .effects.questions import targets_of
 from .errors import InputError
-from .lmm import adopt
+from .fit.adopted import adopt
 from .progress_bar import ProgressOption, run_showing
-from .repairs.path import MAX_STEPS, RepairPath, mend
-from .rule.procedure import published_rule
-from .rule.residuals import from_column, from_fit
-from .rule.result import RuleResult
-from .screening.findings import ScreenResult
-from .screening.procedure import screen_sample
+from .repair_path import MAX_STEPS, RepairPath, mend
 from .settings import OPTIONS, PredictorList, Settings, whole_number
 from .study.design_power import PERMUTATIONS, REPLICATES, PowerResult, power_steps
 from .table import as_table
-from .targets import targets_of
 
 
 def _settings(formula_rf: PredictorList, **options: Any) -> Settings:

@@ -12,10 +12,10 @@ from typing import Any
 from .analysis import answer, complete
 from .cli_options import as_flags, build_parser, on_table, reading_options, settings_of
 from .errors import InputError
-from .lmm import fit_model
+from .fit.fitting import fit_model
 from .present.analysis import answer_text, headline_text, rest_text
 from .progress_bar import run_showing
-from .repairs.path import follow_repairs
+from .repair_path import follow_repairs
 from .result import Result
 from .study.design_power import power_steps
 from .study.framingham import framingham_steps, read_framingham

@@ -2,22 +2,24 @@
 
 from .analysis import Analysis
 from .api import check, power, repair, residual_check, screen, spec_check
-from .conclusions.result import Conclusion, Conclusions
+from .diagnose.rule.result import RuleResult
+from .diagnose.screening.findings import Finding, ScreenResult
+from .diagnose.unusual.search import Unusual
+from .effects.results import Effect, FTest
 from .errors import InputError
-from .glmm.fit import GeneralisedFit
-from .glmm.fitting import fit_glmm
-from .headline import Headline
-from .lmm import Effect, Fit, FTest, fit_lmm
+from .fit.base import Fit
+from .fit.fitting import fit_lmm
+from .fit.generalised.fit import GeneralisedFit
+from .fit.generalised.fitting import fit_glmm
+from .judge.conclusions import Conclusion, Conclusions
+from .judge.headline import Headline
 from .present.spreadsheet import write_table
-from .repairs.path import RepairPath
-from .rule.result import RuleResult
-from .screening.findings import Finding, ScreenResult
+from .repair_path import RepairPath
 from .study.design_power import PowerResult
 from .study.generators import simulate
 from .study.results import StudyResult
 from .study.runner import run_study
 from .table import Table, as_table, read_table, wide_to_long
-from .unusual.search import Unusual
 
 __all__ = [
     "Analysis",

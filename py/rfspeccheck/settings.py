@@ -12,8 +12,7 @@ from .errors import InputError, did_you_mean
 from .forest import Grower
 from .forest.grower import ENGINES
 from .formula.coding import CONTRASTS, Coding
-from .lmm import Model
-from .lmm.model import FAMILIES, as_list, labels, row_numbers
+from .model.spec import FAMILIES, Model, as_list, labels, row_numbers
 
 MIN_PERMUTATIONS = 40  # With fewer, no draw lies beyond the 97.5th percentile.
 MAX_PERMUTATIONS = 100_000

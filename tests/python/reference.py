@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rfspeccheck.glmm.fitting import fit_glmm
-from rfspeccheck.lmm import fit_lmm
+from rfspeccheck.fit.fitting import fit_lmm
+from rfspeccheck.fit.generalised.fitting import fit_glmm
 from rfspeccheck.table import read_table
 
 OPTIONS = (

@@ -9,8 +9,8 @@ from forest_cases import QUIET
 from reference import OPTIONS, check_inference, load_cases
 
 import rfspeccheck as rf
+from rfspeccheck.diagnose.rule.residuals import from_fit
 from rfspeccheck.forest import Grower, run
-from rfspeccheck.rule.residuals import from_fit
 from rfspeccheck.settings import Settings
 
 ANSWERS = Path(__file__).parents[1] / "answers"

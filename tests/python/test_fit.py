@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from reference import check_case, load_cases
 
 import rfspeccheck as rf
-from rfspeccheck.lmm import optimise
+from rfspeccheck.solver import optimise
 
 INTERCEPT = "y ~ time + (1 | cluster)"
 

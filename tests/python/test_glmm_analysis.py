@@ -12,9 +12,10 @@ import rfspeccheck as rf
 from bench.count_rates import replicate
 from bench.count_scenarios import CORRECT, FAULTY, Scenario
 from rfspeccheck import cli
-from rfspeccheck.glmm.resolving import Resolver
+from rfspeccheck.fit.fitting import fit_model
+from rfspeccheck.fit.generalised.resolving import Resolver
+from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.present.code import analysis_script, python_code, r_code
-from rfspeccheck.screening.sample import take_sample
 from rfspeccheck.settings import Settings
 from rfspeccheck.study.plantable import PLANTABLE
 
@@ -77,7 +78,7 @@ def test_a_linear_model_of_counts_offers_the_right_family():
     data = example("epil")
     (action,) = rf.check(rf.fit_lmm(SEIZURES, data), data, **QUICK).headline.actions
     model = Settings.of({"formula": SEIZURES, **action.settings}).model
-    assert rf.lmm.fit_model(model, data).theta == pytest.approx(7.4, abs=0.2)
+    assert fit_model(model, data).theta == pytest.approx(7.4, abs=0.2)
 
 
 def test_a_slip_in_a_count_is_named():

@@ -9,8 +9,8 @@ from reference import check_generalised, load_cases
 from scipy import stats
 
 import rfspeccheck as rf
-from rfspeccheck.glmm.families import Binomial, NegativeBinomial, Poisson
-from rfspeccheck.glmm.laplace import Laplace
+from rfspeccheck.fit.generalised.laplace import Laplace
+from rfspeccheck.model.families.family import Binomial, NegativeBinomial, Poisson
 from rfspeccheck.present.comparison import basis_of, compare
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -8,7 +8,7 @@ from test_fit import panel
 
 import rfspeccheck as rf
 from rfspeccheck.arrays import Groups
-from rfspeccheck.lmm.inference import leverage
+from rfspeccheck.effects import leverage
 
 
 @pytest.mark.parametrize("index", range(10))

@@ -6,7 +6,7 @@ from conftest import ROOT
 from test_fit import panel
 
 import rfspeccheck as rf
-from rfspeccheck.lmm import Model
+from rfspeccheck.model.spec import Model
 from rfspeccheck.settings import Settings
 
 SLEEP = "Reaction ~ Days + (1 | Subject)"

@@ -12,8 +12,8 @@ from rfspeccheck.analysis import analyse
 from rfspeccheck.browser import opinion as operations
 from rfspeccheck.browser.opinion.case import write_case
 from rfspeccheck.browser.opinion.peers import compare, judge
+from rfspeccheck.fit.fitting import fit_model
 from rfspeccheck.forest import Grower, run
-from rfspeccheck.lmm import fit_model
 from rfspeccheck.settings import Settings
 from rfspeccheck.steps import Progress
 from rfspeccheck.table import read_table

@@ -6,9 +6,9 @@ from conftest import ROOT
 
 import rfspeccheck as rf
 from bench import scenarios
+from rfspeccheck.diagnose.rule.procedure import provisional_flag, published_rule, verdict_alone
+from rfspeccheck.diagnose.rule.residuals import from_column, from_fit
 from rfspeccheck.forest import run
-from rfspeccheck.rule.procedure import provisional_flag, published_rule, verdict_alone
-from rfspeccheck.rule.residuals import from_column, from_fit
 from rfspeccheck.settings import Settings
 
 INTERCEPT = "y ~ time + (1 | cluster)"

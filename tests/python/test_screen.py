@@ -6,9 +6,9 @@ import pytest
 import rfspeccheck as rf
 from bench.scenarios import CORRECT, FAULTY
 from rfspeccheck.analysis import analyse
+from rfspeccheck.diagnose.screening.procedure import detects
 from rfspeccheck.forest import run
-from rfspeccheck.screening.procedure import detects
-from rfspeccheck.screening.sample import take_sample
+from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.settings import Settings
 
 INTERCEPT = "y ~ time + (1 | cluster)"

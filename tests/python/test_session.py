@@ -104,6 +104,6 @@ from rfspeccheck.forest import run
 run(operation_named("analysis.check")({"simulation": {}}, {"B": 40, "trees": 5}), 1)
 print(*(name.removeprefix("rfspeccheck.") for name in sys.modules))"""
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
-    assert "screening.procedure" in loaded
+    assert "diagnose.screening.procedure" in loaded
     unused = {"table.parse", "study.plan", "repairs.path", "present.code", "browser.workbench"}
     assert not loaded & unused

@@ -14,9 +14,9 @@ from conftest import ROOT
 from dask.distributed import Client, LocalCluster
 
 import rfspeccheck as rf
-from rfspeccheck.lmm import fit_model
-from rfspeccheck.screening.checks import CHECKS
-from rfspeccheck.screening.sample import take_sample
+from rfspeccheck.diagnose.screening.checks import CHECKS
+from rfspeccheck.fit.fitting import fit_model
+from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.settings import Settings
 from rfspeccheck.study import runner
 from rfspeccheck.study.framingham import MODELS, read_framingham

@@ -12,7 +12,7 @@ from rfspeccheck.browser.upload import Upload
 from rfspeccheck.browser.workbench import OPERATIONS
 from rfspeccheck.browser.workbench.picks import picks_of, written
 from rfspeccheck.forest import run
-from rfspeccheck.lmm import Model
+from rfspeccheck.model.spec import Model
 from rfspeccheck.present.comparison import basis_of, compare
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"

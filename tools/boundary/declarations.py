@@ -8,7 +8,7 @@ from typing import Any
 
 from rfspeccheck.browser.session import MODULES
 from rfspeccheck.browser.upload import Upload
-from rfspeccheck.screening.checks import CHECKS
+from rfspeccheck.diagnose.screening.checks import CHECKS
 from tools.boundary.options import settings_type
 from tools.boundary.samples import Samples
 from tools.boundary.shapes import Shapes

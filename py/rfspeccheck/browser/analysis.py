@@ -5,7 +5,7 @@ from typing import Any
 
 from ..analysis import complete
 from ..formula import Name
-from ..lmm import build_design
+from ..model.design import build_design
 from ..steps import Progress, Step, Steps, relay
 from .subject import Simulation, Subject
 from .trajectories import trajectories

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ..lmm import require_convergence
+from ..fit.adopted.adopt import require_convergence
 from ..steps import Progress, Step, Steps, relay
 from ..study.design_power import power_steps
 from .subject import Subject

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..present.spreadsheet import export_name, table_csv
-from ..repairs.path import follow_repairs, try_repair
+from ..repair_path import follow_repairs, try_repair
 from ..steps import Steps
 from .subject import Simulation, Subject
 

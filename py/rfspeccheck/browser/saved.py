@@ -6,7 +6,7 @@ these are added; the parts that later releases compute are empty.
 
 from typing import Any
 
-from ..screening.checks import CHECKS
+from ..diagnose.screening.checks import CHECKS
 from ..text import p_digits, p_value
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ..analysis import Analysis, answer
+from ..diagnose.rule.result import RuleResult
 from ..errors import InputError
-from ..lmm import Fit, fit_model
-from ..rule.result import RuleResult
+from ..fit.base import Fit
+from ..fit.fitting import fit_model
 from ..settings import Settings
 from ..steps import Steps
 from ..study.generators import FORMULA, PREDICTORS, simulate

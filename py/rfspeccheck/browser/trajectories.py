@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
+from ..diagnose.screening.pictures import Picture, mean_curve
 from ..formula import Name, Node, label
-from ..lmm import Design
-from ..lmm.grouping import Grouping
+from ..model.design import Design
+from ..model.grouping import Grouping
 from ..present.pictures import picture
-from ..screening.pictures import Picture, mean_curve
 
 PICTURED_CLUSTERS, PICTURED_VISITS, PICTURED_BANDS = 60, 100, 12
 

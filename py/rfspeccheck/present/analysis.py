@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ..analysis import Analysis
-from ..headline import Headline
+from ..judge.headline import Headline
 from ..text import DIVIDER, paragraph
 from . import conclusions, follow_up, response_scale, rule, unusual
 from .blocks import Section

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from ..headline import Action
-from ..screening.pictures import Picture
+from ..diagnose.screening.pictures import Picture
+from ..judge.headline import Action
 from ..text import columns, paragraph
 
 

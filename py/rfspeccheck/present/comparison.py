@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from ..lmm import Fit
+from ..fit.base import Fit
 
 _OBSTACLES = {
     "rows": "Not comparable: it uses other rows.",

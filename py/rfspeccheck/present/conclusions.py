@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from ..conclusions.result import STATUSES, Conclusion, Conclusions
-from ..lmm import Effect, FTest
+from ..effects.results import Effect, FTest
+from ..judge.conclusions import STATUSES, Conclusion, Conclusions
 from ..text import listing, p_digits, paragraph
 from .blocks import TextTable
 from .effects import EffectScale, f_text, plain

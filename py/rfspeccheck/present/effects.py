@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from ..effects.results import Effect, FTest
+from ..fit.base import Fit
 from ..formula import Call
-from ..lmm import Effect, Fit, FTest
 from ..text import number, p_digits, p_value, percent
 from .blocks import TextTable
 

@@ -7,9 +7,9 @@ import numpy as np
 from ..errors import require
 
 if TYPE_CHECKING:
-    from ..rule.result import RuleResult
-    from ..screening.findings import ScreenResult
-    from ..screening.pictures import Picture
+    from ..diagnose.rule.result import RuleResult
+    from ..diagnose.screening.findings import ScreenResult
+    from ..diagnose.screening.pictures import Picture
 
 _BLUE, _RED, _GREY = "#2b6cb0", "#c0392b", "#8a94a0"
 

@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from ..screening.findings import Finding
+from ..diagnose.screening.findings import Finding
 from ..text import p_value, paragraph
 
 

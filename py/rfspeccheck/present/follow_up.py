@@ -1,6 +1,6 @@
 """Who remains at each visit."""
 
-from ..screening.follow_up import FollowUp
+from ..layout.follow_up import FollowUp
 from ..text import p_value, percent
 from .blocks import Section, TextTable
 

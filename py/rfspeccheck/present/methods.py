@@ -7,12 +7,13 @@ import numpy as np
 
 from .. import __version__
 from ..analysis import Analysis
-from ..conclusions.result import Conclusion, Conclusions
+from ..diagnose.rule.result import RuleResult
+from ..diagnose.screening.checks import CHECKS
+from ..diagnose.screening.findings import ScreenResult
+from ..effects.results import Effect, FTest
+from ..fit.base import Fit
 from ..formula import label
-from ..lmm import Effect, Fit, FTest
-from ..rule.result import RuleResult
-from ..screening.checks import CHECKS
-from ..screening.findings import ScreenResult
+from ..judge.conclusions import Conclusion, Conclusions
 from ..text import listing, p_value
 from . import follow_up
 from .effects import EffectScale, f_text

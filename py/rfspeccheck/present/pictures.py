@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..diagnose.screening.pictures import Picture
 from ..distributions import normal_quantiles
+from ..fit.base import Fit
+from ..fit.generalised.fit import GeneralisedFit
 from ..formula import spell
-from ..glmm.fit import GeneralisedFit
-from ..lmm import Fit
-from ..screening.pictures import Picture
 
 MAX_POINTS = 600
 _MAX_EFFECT_PLOTS = 3

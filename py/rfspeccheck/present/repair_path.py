@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from ..lmm import Effect
-from ..repairs.path import RepairPath
+from ..effects.results import Effect
+from ..repair_path import RepairPath
 from ..text import number, p_digits, paragraph
 from .blocks import TextTable
 from .code import python_code, r_code

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..repairs.path import RepairStep
-from ..rule.result import VERDICTS
+from ..diagnose.rule.result import VERDICTS
+from ..repair_path import RepairStep
 from ..text import p_value
 from . import finding
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..headline import rescaling
-from ..response_scale import ResponseScale
+from ..diagnose.scale import ResponseScale
+from ..judge.headline import rescaling
 from .blocks import Section
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..rule.result import RuleResult
+from ..diagnose.rule.result import RuleResult
 from ..settings import Settings
 from ..text import columns, p_digits, paragraph
 from .figures import draw_null as plot

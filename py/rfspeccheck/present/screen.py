@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..screening.checks import CHECKS
-from ..screening.findings import CheckStatus, ScreenResult
+from ..diagnose.screening.checks import CHECKS
+from ..diagnose.screening.findings import CheckStatus, ScreenResult
 from ..text import columns, p_digits, paragraph
 from .figures import draw_findings as plot
 

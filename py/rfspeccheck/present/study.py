@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from ..screening.procedure import VERSION
+from ..diagnose.screening.procedure import VERSION
 from ..study.published import CREDIT
 from ..study.results import StudyResult
 from ..text import columns, listing, paragraph

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..glmm.fit import GeneralisedFit
-from ..lmm import Effect, Fit, FTest
-from ..lmm.covariances import FORMS
-from ..lmm.model import FAMILY_NAMES
+from ..effects.results import Effect, FTest
+from ..fit.base import Fit
+from ..fit.generalised.fit import GeneralisedFit
+from ..model.covariances import FORMS
+from ..model.spec import FAMILY_NAMES
 from ..text import columns, number, p_digits, paragraph
 from .effects import EffectScale
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ..diagnose.unusual.search import Unusual
 from ..formula import label
-from ..headline import leaving_out
+from ..judge.headline import leaving_out
 from ..text import counted, listing, number
-from ..unusual.search import Unusual
 from .blocks import Section, TextTable
 from .pictures import quantile_pictures
 

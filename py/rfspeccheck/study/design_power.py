@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..diagnose.screening.check import Fault
 from ..errors import InputError
-from ..lmm import Fit
+from ..fit.base import Fit
+from ..layout.layout import take_sample
 from ..result import Result
-from ..screening.check import Fault
-from ..screening.sample import take_sample
 from ..settings import Settings, list_of_names, whole_number
 from ..steps import Progress, Steps, reported_as
 from .plan import replicate_seed

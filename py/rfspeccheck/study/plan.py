@@ -7,8 +7,8 @@ from dataclasses import asdict, astuple, dataclass, replace
 from typing import Any, TypeAlias, TypeVar
 
 from ..errors import InputError
+from ..fit.fitting import fit_lmm
 from ..forest import run
-from ..lmm import fit_lmm
 from ..settings import Settings, whole_number
 from ..steps import Steps
 from .generators import FORMULA, PREDICTORS, STUDIES, Cell

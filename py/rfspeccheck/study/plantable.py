@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
+from ..diagnose.scale import assess_scale
+from ..diagnose.screening.check import Fault
+from ..diagnose.screening.checks import CHECKS, checks_for
+from ..diagnose.screening.procedure import detects
+from ..diagnose.unusual.rows import gross_responses
+from ..fit.base import Fit
+from ..fit.fitting import fit_design, fit_model
 from ..formula import Name, columns_of
-from ..lmm import Fit, Model, fit_design, fit_model
-from ..repairs.refit import Refitter
-from ..response_scale import assess_scale
-from ..screening.check import Fault
-from ..screening.checks import CHECKS, checks_for
-from ..screening.procedure import detects
-from ..screening.sample import Sample
+from ..layout.layout import Sample
+from ..model.spec import Model
 from ..steps import Steps
 from ..text import percent
-from ..unusual.rows import gross_responses
+from ..variants.repairs import Refitter
 from .rates import Detector
 
 NO_FAULT = Fault(lambda _: "no fault", lambda errors, size, rng: (errors, 0.0))

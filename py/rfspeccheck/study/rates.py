@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..lmm import Fit, require_convergence
-from ..rule.procedure import verdict_alone
-from ..rule.residuals import NothingToShuffle, from_fit
-from ..screening.procedure import VERSION, detects
-from ..screening.sample import Sample, take_sample
+from ..diagnose.rule.procedure import verdict_alone
+from ..diagnose.rule.residuals import NothingToShuffle, from_fit
+from ..diagnose.screening.procedure import VERSION, detects
+from ..fit.adopted.adopt import require_convergence
+from ..fit.base import Fit
+from ..layout.layout import Sample, take_sample
 from ..settings import Settings
 from ..steps import Steps
 

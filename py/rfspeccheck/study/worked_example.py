@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..analysis import Analysis, analyse
+from ..diagnose.screening.pictures import Picture, mean_curve
 from ..formula import Name
-from ..screening.pictures import Picture, mean_curve
 from ..settings import Settings
 from ..steps import Steps
 from ..table import Table

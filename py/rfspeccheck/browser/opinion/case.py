@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...lmm import Fit
-from ...rule.residuals import from_fit
+from ...diagnose.rule.residuals import from_fit
+from ...fit.base import Fit
 from ...settings import Settings
 
 # statsmodels holds a dense matrix of each group's rows by its inner effects.

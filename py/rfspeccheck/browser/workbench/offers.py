@@ -5,7 +5,7 @@ from typing import Any
 
 from ...formula import INTERCEPT, Frame, Name, Node, label, spell
 from ...formula.functions import factor_column
-from ...lmm import Design
+from ...model.design import Design
 
 MOST_LEVELS, MOST_COEFFICIENTS = 50, 60
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ...errors import InputError
 from ...formula import RandomTerm, Terms, parse_expression, parse_predictors, quote, spell
-from ...lmm import Model
-from ...lmm.covariances import FORMS
+from ...model.covariances import FORMS
+from ...model.spec import Model
 
 
 def picks_of(model: Model) -> dict[str, Any]:

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from typing import Any
 
+from ...diagnose.rule.residuals import from_column
 from ...errors import InputError
 from ...formula import Frame, Name, Node, columns_of, label, names_in, read_typed, spell
-from ...lmm import Design, build_design
-from ...lmm.design import response_columns
-from ...predictors import Predictor, listed_predictors, predictors_of
-from ...rule.residuals import from_column
+from ...layout.predictors import Predictor, listed_predictors, predictors_of
+from ...model.design import Design, build_design, response_columns
 from ...settings import OPTIONS, Settings
 from ...table import Table
 from ...table.cells import suspect_note

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ...lmm import Fit, Model
+from ...fit.base import Fit
+from ...model.spec import Model
 from ...settings import MIN_PERMUTATIONS, OPTIONS, Settings
 from ...table import Table
 from ...table.cells import is_value

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...fit.base import Fit
 from ...formula import Call, Name, columns_of
 from ...formula.syntax import walk
-from ...lmm import Fit
-from ...repairs.elsewhere import R_FAMILIES, Elsewhere
+from ...variants.elsewhere import R_FAMILIES, Elsewhere
 from . import r_text
 from .r_data import reading
 from .r_nlme import nlme_call

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ...fit.base import Fit
 from ...formula import Node
-from ...lmm import Fit, Grouping
-from ...lmm.covariances import FORMS
-from ...lmm.visits import visit_levels
+from ...model.covariances import FORMS
+from ...model.grouping import Grouping
+from ...model.visits import visit_levels
 from . import r_text
 from .r_variables import Variables
 

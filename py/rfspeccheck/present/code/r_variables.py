@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...fit.base import Fit
 from ...formula import Call, Frame, Name, Node, Operation, Terms, columns_of, factor_column, spell
 from ...formula.expansions import EXPANSIONS, moved_breaks
 from ...formula.functions import bind, label_given
 from ...formula.syntax import Named, Negation, Number, Parenthesis, Text
-from ...lmm import Fit
 from . import r_text
 
 _RESERVED = (

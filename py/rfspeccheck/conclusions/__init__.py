@@ -1,1 +1,0 @@
-"""Each effect as fitted and as checked, and whether its conclusion holds."""

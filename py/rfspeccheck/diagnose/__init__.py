@@ -1,0 +1,1 @@
+"""Measurements of what a fit leaves unexplained. They hold no verdicts."""

@@ -1,0 +1,87 @@
+"""What a check of the screen declares. Each file of `checks/` holds one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ...arrays import Floats
+from ...fit.generalised.fit import GeneralisedFit
+from ...layout.layout import Sample
+from ...text import percent
+from .null import Null
+from .probe import Probe
+
+# Takes standard errors, a size and a generator. Gives the errors, and what to add to the mean.
+Plant = Callable[[Floats, float, "np.random.Generator"], tuple[Floats, Floats | float]]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A fault that power can plant. `wording` names one of a given size."""
+
+    wording: Callable[[float], str]
+    plant: Plant
+
+    def simulate(self, sample: Sample, size: float, rng: "np.random.Generator") -> Floats:
+        """A new response on the same rows."""
+        errors, effects = sample.simulate(1, rng)
+        planted, shift = self.plant(errors[0], size, rng)
+        view, fit = sample.view, sample.fit
+        if isinstance(fit, GeneralisedFit):  # It has no errors, so a fault can only shift it.
+            eta = view.mean + view.sigma * (effects[0] + shift)
+            return fit.mode.family.draw_in_order(eta, rng, sample.order)
+        response: Floats = view.mean + view.sigma * (effects[0] + view.colour(planted) + shift)
+        return response
+
+
+@dataclass(frozen=True)
+class Units:
+    """How a fault's size is read. It is material from `material_from`, or else from τ."""
+
+    sentence: Callable[[float], str]
+    axis: str
+    tick: Callable[[float], str]
+    material_from: float | None = None
+
+    def is_material(self, size: float, threshold: float) -> bool:
+        return size >= (self.material_from or threshold)
+
+
+def share_of(whole: str) -> Units:
+    def sentence(size: float) -> str:
+        share = "less than 0.1%" if size < 0.001 else f"about {percent(size)}"
+        return f"It accounts for {share} of {whole}"
+
+    return Units(sentence, "Share of variance", percent)
+
+
+def relative_sd(share: float) -> float:
+    """The SD, relative to what is there, of an addition that makes up `share` of the total."""
+    return float(np.sqrt(share / (1 - share)))
+
+
+@dataclass(frozen=True)
+class Check:
+    """`probes` and `planted` give the reason, as text, where the design rules them out.
+
+    `title` heads a result that this fault leads, and `fault` names it inside a sentence.
+    Power plants the fault at each of `sizes`, which are in `units`.
+    """
+
+    kind: str
+    label: str
+    question: str
+    title: str
+    fault: str
+    units: Units
+    probes: Callable[[Null], list[Probe] | str]
+    planted: Callable[[Sample], Fault | str]
+    sizes: tuple[float, ...]
+    models: Literal["all", "linear", "generalised"] = "all"
+
+    @property
+    def manual(self) -> str:
+        """The anchor of its section in the methods, which is headed by its label."""
+        return self.label.lower().replace(" ", "-")

@@ -1,0 +1,13 @@
+"""The list of the screen's checks. No other file names them."""
+
+from ....model.spec import Model
+from ..check import Check
+from . import between, dispersion, grouping, serial, shape, slope, spread, zeros
+
+_LISTED = (shape, slope, serial, spread, between, grouping, dispersion, zeros)
+CHECKS: dict[str, Check] = {module.CHECK.kind: module.CHECK for module in _LISTED}
+
+
+def checks_for(model: Model) -> dict[str, Check]:
+    own = "generalised" if model.generalised else "linear"
+    return {kind: check for kind, check in CHECKS.items() if check.models in ("all", own)}

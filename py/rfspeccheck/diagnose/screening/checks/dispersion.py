@@ -1,0 +1,170 @@
+"""The `dispersion` check: do the counts vary as much as their family says, and no more?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....arrays import Floats
+from ....fit.base import Fit
+from ....formula import Call, Name
+from ....layout.layout import Sample
+from ....layout.predictors import Predictor
+from ....table.table import ROW
+from ....variants import edits
+from ....variants.edits import Candidate
+from ....variants.elsewhere import Elsewhere
+from .. import features
+from ..check import Check, Fault, Units
+from ..null import Batch, Null
+from ..pictures import Picture, scatter
+from ..probe import Probe
+from ..simulated import SimulatedBatch, SimulatedNull
+
+WEIGHTS = {"noise": 0.18, "ratio": 0.06, "varying": 0.12}
+_BANDS = 3
+
+
+def _picture(null: SimulatedNull, x: Predictor, usual: float) -> Picture:
+    """A fit absorbs some variance, so squared residuals are set against their `usual` size."""
+    title = "Variance seen, over the model's (1 if it is right)"
+    whole = scatter(title, x, null.plotted**2 / usual, "Variance ratio", null.sample.order, 1.0)
+    curve = np.array(whole.curve)
+    curve[:, 2] = curve[:, 2].clip(0)
+    return replace(whole, points=curve[:, :2].tolist(), curve=curve.tolist())
+
+
+class _Overall(Probe):
+    """The score for noise in each row's linear predictor.
+
+    As the "ratio", it counts all rows nearly alike, where the score leans on the large counts.
+    """
+
+    def __init__(self, null: SimulatedNull, form: str) -> None:
+        super().__init__(null, form, WEIGHTS[form])
+        self._null, self.lean = null, 1.0 if form == "noise" else 0.7
+
+    def measure(self, batch: Batch) -> Floats:
+        assert isinstance(batch, SimulatedBatch)
+        score, weights = batch.score, batch.weights
+        even = 1 / (0.5 + weights)
+        by = even if self.form == "ratio" else 1
+        excess = score**2 - weights - batch.family.weight_growth(batch.eta) * score
+        z = (by * excess).sum(axis=1) / np.linalg.norm(by * weights, axis=1)
+        return np.column_stack([z, (even * score**2).sum(axis=1) / (even * weights).sum(axis=1)])
+
+    def log_evidence(self, measured: Floats) -> Floats | None:
+        return super().log_evidence(measured[:, :1])
+
+    def size(self, measured: Floats) -> float:
+        self._usual = float(measured[1:, 1].mean())
+        ratio = float(max(measured[0, 1], 1e-3) / self._usual)
+        self._wider = bool(measured[0, 0] > measured[1:, 0].mean())
+        return max(ratio if self._wider else 1 / ratio, 1)
+
+    def describe(self, measured: Floats) -> str:
+        family = "Poisson" if self.sample.fit.design.trials is None else "binomial"
+        if self._wider:
+            return f"The counts vary more than {family} ones do (overdispersion)"
+        return f"The counts vary less than {family} ones do (underdispersion)"
+
+    def candidates(self) -> list[Candidate]:
+        model = self.sample.fit.model
+        if not self._wider:
+            action = "Use the Conway-Maxwell-Poisson family, which allows that"
+            narrower = Candidate(model, action, elsewhere=Elsewhere(self.sample.fit, "compois"))
+            return [narrower] * (model.family == "poisson")
+        by_row = edits.add_random(model, (Name(ROW),))
+        found = [
+            Candidate(by_row, "Add a random intercept for each row", roughness=1, adds_noise=True)
+        ]
+        if model.family == "poisson":
+            wider = replace(model, family="negative_binomial")
+            found.append(Candidate(wider, "Use the negative binomial family", adds_noise=True))
+        return found
+
+    def picture(self) -> Picture:
+        fitted = Predictor(Name("Fitted count"), self._null.fit.fitted())
+        return _picture(self._null, fitted, self._usual)
+
+
+class _Varying(Probe):
+    """The score for letting the negative binomial's θ depend on a variable."""
+
+    def __init__(self, null: SimulatedNull, x: Predictor, columns: Floats) -> None:
+        super().__init__(null, "varying", WEIGHTS["varying"], x)
+        self._null = null
+        information = null.fit.mode.family.information(null.fit.mode.fixed) ** 2
+        self._columns: Floats = columns - (columns @ information / information.sum())[:, None]
+
+    def measure(self, batch: Batch) -> Floats:
+        assert isinstance(batch, SimulatedBatch)
+        return batch.dispersion_scores @ self._columns.T
+
+    def size(self, measured: Floats) -> float:
+        x = self.variables[0]
+        groups = features.bands(x.values, features.MAX_LEVELS if x.levels else _BANDS)
+        squares = (groups.sum(self._null.plotted**2) + 1) / (groups.sizes + 1)
+        return float(squares.max() / squares.min())
+
+    def describe(self, measured: Floats) -> str:
+        return f"The counts' variance changes with {self.variables[0].name} more than one θ allows"
+
+    def candidates(self) -> list[Candidate]:
+        fit, x = self.sample.fit, self.variables[0]
+        numbered = x.levels and not fit.design.frame.is_factor(x.node)
+        varying = Elsewhere(fit, dispersion=Call("factor", (x.node,)) if numbered else x.node)
+        return [Candidate(fit.model, f"Let θ depend on {x.name}", elsewhere=varying)]
+
+    def picture(self) -> Picture:
+        return _picture(self._null, self.variables[0], float(np.mean(self._null.plotted**2)))
+
+
+def _ruled_out(fit: Fit) -> str | None:
+    if fit.design.outcome.is_yes_no:
+        return "A yes/no response has no variance but the one that its mean gives it."
+    if any(grouping.by_row for grouping in fit.design.groupings):
+        return "The random effect for each row already takes up any extra variance."
+    return None
+
+
+def probes(null: Null) -> list[Probe] | str:
+    assert isinstance(null, SimulatedNull)
+    sample = null.sample
+    if reason := _ruled_out(null.fit):
+        return reason
+    if null.fit.theta is None:
+        return [_Overall(null, "noise"), _Overall(null, "ratio")]
+    found: list[Probe] = [
+        _Varying(null, x, columns)
+        for x in sample.predictors
+        if len(columns := features.main_effect(x))
+    ]
+    return found or "θ already takes up any extra variance, and has no predictor to depend on."
+
+
+def _planted(sample: Sample) -> Fault | str:
+    if sample.fit.model.family == "negative_binomial":
+        return "θ already takes up any extra variance."
+    return _ruled_out(sample.fit) or Fault(
+        lambda size: f"noise that makes the variance about {size:g} times the model's",
+        lambda errors, size, rng: (errors, errors * (size - 1) ** 0.5),
+    )
+
+
+CHECK = Check(
+    kind="dispersion",
+    label="Dispersion",
+    question="Do the counts vary as much as their family says?",
+    title="The model has the counts' variance wrong",
+    fault="a wrong dispersion",
+    units=Units(
+        lambda size: f"The variance is out by a factor of about {size:.{2 if size < 2 else 1}f}",
+        "Variance ratio",
+        lambda size: f"{size:g}×",
+        material_from=1.2,
+    ),
+    probes=probes,
+    planted=_planted,
+    sizes=(1.2, 1.5, 2),
+    models="generalised",
+)

@@ -1,0 +1,255 @@
+"""The `serial` check: are neighbouring residuals in a cluster alike?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....arrays import Floats, Groups, Ints
+from ....formula import Name
+from ....layout.layout import Sample, timed_clusters
+from ....layout.predictors import Predictor
+from ....model.spec import Correlation, Model, Variance
+from ....model.whitening import Markov, Series
+from ....variants import edits
+from ....variants.alternatives import repeated_alternatives
+from ....variants.edits import Candidate
+from ....variants.elsewhere import Elsewhere, Process
+from ..check import Check, Fault, relative_sd, share_of
+from ..null import Batch, Null
+from ..pictures import Picture, scatter
+from ..probe import FITTED_SHARE, Probe
+
+WEIGHTS = {"neighbours": 0.22, "near in time": 0.02, "second neighbours": 0.04, "pattern": 0.04}
+_FEW_VISITS = 8
+_LATENT = 0.8  # The correlation of the process that power plants in a generalised model.
+# The best test against a correlation of twice this, not only against a vanishing one, also counts
+# each series' first and last squares by this much.
+_END_WEIGHT = 0.2
+
+
+def over_visits(sample: Sample, rival: Model) -> list[Candidate]:
+    """Repeated-measures covariances, which mend both correlation and spread if visits are few.
+
+    `rival` mends only the other of those two faults.
+    """
+    time, cluster = sample.time, sample.cluster
+    if time is None or (cluster.blocks and len(np.unique(time.values)) > _FEW_VISITS):
+        return []
+    found = repeated_alternatives(sample.fit, cluster, time.node)
+    if found and cluster.blocks and not sample.fit.design.frame.is_factor(time.node):
+        rival = edits.add_slope(rival, cluster, time.text)  # They stand in for that too.
+    return [Candidate(model, words, rival=rival, roughness=1) for model, words in found]
+
+
+def _latent_process(sample: Sample, time: Predictor) -> Candidate:
+    """A generalised model has no errors to correlate, so its linear predictor gets the process."""
+    fit, cluster = sample.fit, sample.cluster
+    by_rank = len(np.unique(time.values)) > 2 * cluster.groups.sizes.max()
+    process = Elsewhere(fit, process=Process(time.node, cluster.columns, bool(by_rank)))
+    return Candidate(fit.model, f"Add an AR(1) process over {time.name}", elsewhere=process)
+
+
+class _Serial(Probe):
+    """A weighted sum of the products of pairs of residuals."""
+
+    lean = 0.93
+
+    def __init__(
+        self, null: Null, form: str, time: Predictor, pairs: Ints, weights: Floats
+    ) -> None:
+        super().__init__(null, form, WEIGHTS[form], time)
+        self._pairs, self._weights = pairs, weights
+        if form == "neighbours" and self.sample.fit.model.correlation:
+            self.weight *= FITTED_SHARE
+        self._ends = np.flatnonzero(np.bincount(pairs.ravel()) == 1)
+
+    def measure(self, batch: Batch) -> Floats:
+        earlier, later = (batch.residuals.take(rows, axis=1) for rows in self._pairs)
+        ends = (batch.residuals.take(self._ends, axis=1) ** 2).sum(axis=1)
+        return np.column_stack([(earlier * later) @ self._weights, ends])
+
+    def log_evidence(self, measured: Floats) -> Floats | None:
+        end_weight = _END_WEIGHT * (self.form == "neighbours")
+        return super().log_evidence(measured[:, :1] + end_weight * measured[:, 1:])
+
+    def _raw(self, measured: Floats) -> Floats:
+        """The residuals' correlation, and what the fit alone would induce."""
+        earlier, later = self.null.observed[self._pairs] ** 2 @ self._weights
+        raw: Floats = np.array([measured[0, 0], measured[1:, 0].mean()]) / np.sqrt(earlier * later)
+        return raw
+
+    def _correlation(self, measured: Floats) -> float:
+        """Of the errors. A fit pulls that of its residuals down, the more so in short series.
+
+        That pull grows as 1 + 3ρ (Marriott and Pope, 1954), and must fade as ρ nears 1.
+        """
+        seen, induced = self._raw(measured)
+        rho = max(seen, 0)
+        return float(np.clip(seen - induced * (1 + 3 * rho) * (1 - rho), -0.99, 0.99))
+
+    def size(self, measured: Floats) -> float:
+        return self._correlation(measured) ** 2
+
+    def describe(self, measured: Floats) -> str:
+        rho, seen = self._correlation(measured), self._raw(measured)[0]
+        pulled = f", which suggests about {rho:.2f} in the errors" * bool(abs(rho - seen) >= 0.03)
+        which = "two visits apart" if self.form == "second neighbours" else "that are neighbours"
+        return (
+            f"Residuals {which} in {self.variables[0].name} "
+            f"{'are alike' if rho > 0 else 'tend to alternate'}, "
+            f"with a correlation of {seen:.2f}{pulled}"
+        )
+
+    def candidates(self) -> list[Candidate]:
+        sample, time = self.sample, self.variables[0]
+        if sample.fit.model.generalised:
+            return [_latent_process(sample, time)]
+        series = Series.of(sample.cluster.groups, time.values)
+        lags = (time.values - time.values[series.previous])[series.position > 0]
+        regular, whole = np.allclose(lags, lags[0]), (time.values % 1 == 0).all()
+        by_time = "ar1" if whole else "car1"
+        kinds = [by_time if whole and lags[0] == 1 else "order"] if regular else ["order", by_time]
+        default = sample.cluster.groups.count == max(
+            g.groups.count for g in sample.fit.design.groupings
+        )
+        group = (
+            ()
+            if default and sample.cluster.blocks and sample.cluster is sample.fit.design.chain[0]
+            else sample.cluster.columns
+        )
+        model = sample.fit.model
+        by_visit = replace(model, variance=Variance("ident", time.node))
+        return [
+            Candidate(
+                replace(model, correlation=spec), f"Model the correlation with {spec.spell()}"
+            )
+            for spec in (Correlation(kind, time.node, group) for kind in kinds)
+        ] + over_visits(sample, by_visit)
+
+    def picture(self) -> Picture:
+        fit = self.sample.fit
+        generalised = fit.model.generalised
+        residuals = self.null.plotted if generalised else fit.residuals(fit.model.residual_kind)
+        earlier, later = residuals[self._pairs]
+        lag = (
+            "Residual two visits before"
+            if self.form == "second neighbours"
+            else "Previous residual"
+        )
+        title = f"Each residual against an earlier one of its {self.sample.cluster.name}"
+        order = np.argsort(np.argsort(self.sample.order)[self._pairs[1]])
+        picture = scatter(title, Predictor(Name(lag), earlier), later, "Residual", order)
+        means = [row[:2] for row in picture.curve]
+        return replace(picture, points=means, y_label="Mean residual") if generalised else picture
+
+
+class _Pattern(_Serial):
+    """The products for each pair of a few shared visits, whatever the pattern in them."""
+
+    def __init__(self, null: Null, time: Predictor, pairs: Ints, rows: Ints) -> None:
+        """`rows` is (clusters, visits), with -1 for a missed visit."""
+        super().__init__(null, "pattern", time, pairs, np.ones(pairs.shape[1]))
+        self._rows, self._upper = rows, np.triu_indices(rows.shape[1], 1)
+
+    def _products(self, values: Floats) -> Floats:
+        wide = values[:, self._rows] * (self._rows >= 0)
+        products: Floats = (wide.transpose(0, 2, 1) @ wide)[:, *self._upper]
+        return products
+
+    def measure(self, batch: Batch) -> Floats:
+        return self._products(batch.residuals)
+
+    def log_evidence(self, measured: Floats) -> Floats | None:
+        return Probe.log_evidence(self, measured)
+
+    def size(self, measured: Floats) -> float:
+        """The mean over pairs of the squared correlation, less what chance gives."""
+        counts = self._products(np.ones((1, len(self.null.observed))))[0]
+        scale = np.maximum(counts, 1) * np.mean(self.null.observed**2)
+        squares = ((measured - measured[1:].mean(axis=0)) / scale) ** 2
+        return float(np.clip(squares[0].mean() - squares[1:].mean(), 0, 1))
+
+    def describe(self, measured: Floats) -> str:
+        name = self.variables[0].name
+        return (
+            f"Some pairs of visits ({name}) are more alike than the model allows, and others less"
+        )
+
+
+def _patterns(null: Null, time: Predictor, pairs: Ints) -> list[Probe]:
+    groups, visits = null.sample.cluster.groups, Groups.of(time.values)
+    correlation = null.sample.fit.model.correlation
+    if not 3 <= visits.count <= _FEW_VISITS or (correlation and correlation.kind == "us"):
+        return []
+    rows = np.full((groups.count, visits.count), -1)
+    rows[groups.codes, visits.codes] = np.arange(len(groups.codes))
+    tied = (rows >= 0).sum() < len(groups.codes)
+    return [] if tied else [_Pattern(null, time, pairs, rows)]
+
+
+def probes(null: Null) -> list[Probe] | str:
+    time, cluster = null.sample.time, null.sample.cluster
+    if time is None:
+        return "No predictor looks like a time. Name the column that orders the visits as the time."
+    groups = cluster.groups
+    timed = timed_clusters(groups, time.values)
+    if groups.sizes.max() < 3:
+        return "It needs clusters with three rows or more."
+    if not (groups.sizes[timed] > 2).any():
+        return f"{time.name} has tied values inside each {cluster.name}, so it gives no order."
+    series, usable = Series.of(groups, time.values), np.isin(groups.codes, timed)
+    later = np.flatnonzero(usable & (series.position > 0))
+    pairs = np.array([series.previous[later], later])
+    found: list[Probe] = [_Serial(null, "neighbours", time, pairs, np.ones(len(later)))]
+    found += _patterns(null, time, pairs)
+    lags = time.values[later] - time.values[pairs[0]]
+    if lags.std() > 0.1 * lags.mean():
+        found.append(_Serial(null, "near in time", time, pairs, np.exp(-lags / np.median(lags))))
+    if null.sample.fit.model.correlation:  # The fit has used up most of the first lag.
+        later = np.flatnonzero(usable & (series.position > 1))
+        pairs = np.array([series.previous[series.previous[later]], later])
+        found.append(_Serial(null, "second neighbours", time, pairs, np.ones(len(later))))
+    return found
+
+
+def _correlation_of(size: float) -> str:
+    """The size is ρ², the share of the variance that a neighbour explains."""
+    return f"{size**0.5:.2g}"
+
+
+def _planted(sample: Sample) -> Fault | str:
+    groups, time = sample.cluster.groups, sample.time
+    if (own := sample.fit.model.correlation) and own.kind not in ("cs", "csh"):
+        return "The model already lets the correlation depend on the time between rows."
+    if time is None or not len(timed_clusters(groups, time.values)):
+        return "No time variable orders the rows of a cluster."
+    series = Series.of(groups, time.values)
+
+    def drift(errors: Floats, size: float, rng: "np.random.Generator") -> tuple[Floats, Floats]:
+        process = Markov(np.where(series.position > 0, _LATENT, 0), series).colour(errors)
+        return errors, process * relative_sd(size**0.5 / _LATENT)
+
+    if sample.fit.model.generalised:
+        words = "a hidden process that would give neighbours a correlation of about {}"
+        return Fault(lambda size: words.format(_correlation_of(size)), drift)
+
+    def plant(errors: Floats, size: float, rng: "np.random.Generator") -> tuple[Floats, float]:
+        rho = np.where(series.position > 0, size**0.5, 0)
+        return Markov(rho, series).colour(errors), 0.0
+
+    return Fault(
+        lambda size: f"a correlation of {_correlation_of(size)} between neighbouring errors", plant
+    )
+
+
+CHECK = Check(
+    kind="serial",
+    label="Serial correlation",
+    question="Are neighbouring residuals alike?",
+    title="The model misses serial correlation",
+    fault="serial correlation",
+    units=replace(share_of("the residual variance"), axis="Correlation", tick=_correlation_of),
+    probes=probes,
+    planted=_planted,
+    sizes=(0.0625, 0.16, 0.36),
+)

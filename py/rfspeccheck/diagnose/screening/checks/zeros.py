@@ -1,0 +1,119 @@
+"""The `zeros` check: are there more zeros, or fewer, than the model expects?"""
+
+import numpy as np
+
+from ....arrays import Floats
+from ....layout.layout import Sample
+from ....text import percent
+from ....variants.edits import Candidate
+from ....variants.elsewhere import R_FAMILIES, Elsewhere
+from ..check import Check, Fault, Units
+from ..null import Batch, Null
+from ..pictures import Picture
+from ..probe import Probe
+from ..simulated import SimulatedBatch, SimulatedNull
+
+WEIGHT = 0.16
+_TEMPER = 0.05  # Added to a zero's chance, so that one unlikely zero cannot decide alone.
+_SHOWN = 12
+_NEVER = -1e3  # A linear predictor that gives no event.
+_YES_NO = "In a yes/no response, the number of zeros is just the mean."
+
+
+class _Zeros(Probe):
+    """The score for zero inflation, tempered. The second column is the share of surplus zeros."""
+
+    lean = 0.85
+
+    def __init__(self, null: SimulatedNull) -> None:
+        super().__init__(null, "zeros", WEIGHT)
+        self._fit, self._surplus = null.fit, 0.0
+
+    def measure(self, batch: Batch) -> Floats:
+        assert isinstance(batch, SimulatedBatch)
+        chance = batch.family.chance_of_zero(batch.eta)
+        surplus, by = (batch.y == 0) - chance, 1 / (chance + _TEMPER)
+        spread = np.sqrt((by**2 * chance * (1 - chance)).sum(axis=1) + 1 / _TEMPER)
+        return np.column_stack([(by * surplus).sum(axis=1) / spread, surplus.mean(axis=1)])
+
+    def log_evidence(self, measured: Floats) -> Floats | None:
+        return super().log_evidence(measured[:, :1])
+
+    def size(self, measured: Floats) -> float:
+        self._more = bool(measured[0, 0] > measured[1:, 0].mean())
+        self._surplus = float(measured[0, 1] - measured[1:, 1].mean())
+        return max(self._surplus if self._more else -self._surplus, 0)
+
+    def describe(self, measured: Floats) -> str:
+        fit = self._fit
+        seen = int((fit.design.y == 0).sum())
+        expected = max(seen - self._surplus * fit.n_obs, 0)
+        if self._more and seen < expected + 1:
+            return "Zeros occur in rows where the model expects larger counts"
+        return f"The data has {seen:,} zeros, where the model expects about {expected:,.0f}"
+
+    def candidates(self) -> list[Candidate]:
+        fit, model = self._fit, self._fit.model
+        if self._more:
+            return [Candidate(model, "Add zero inflation", elsewhere=Elsewhere(fit, zeros=True))]
+        if model.family == "binomial":
+            return []
+        hurdle = Elsewhere(fit, f"truncated_{R_FAMILIES[model.family]}", not fit.design.y.all())
+        action = "Use a hurdle model" if hurdle.zeros else "Use a family that has no zeros"
+        return [Candidate(model, action, elsewhere=hurdle)]
+
+    def picture(self) -> Picture:
+        y, mode = self._fit.design.y, self._fit.mode
+        counts, limit = np.arange(min(_SHOWN, int(y.max())) + 1.0), mode.family.largest()
+        expected = [
+            float(mode.family.chance(np.minimum(k + 0 * y, limit), mode.eta) @ (k + 0 * y <= limit))
+            for k in counts
+        ]
+        seen = (y == counts[:, None]).sum(axis=1)
+        return Picture(
+            "How often each low count occurs",
+            "Count",
+            "Rows",
+            lines=[np.column_stack([counts, rows]).tolist() for rows in (expected, seen)],
+            line_labels=["Fitted", "Observed"],
+        )
+
+
+def probes(null: Null) -> list[Probe] | str:
+    assert isinstance(null, SimulatedNull)
+    design, mode = null.fit.design, null.fit.mode
+    if design.outcome.is_yes_no:
+        return _YES_NO
+    if design.y.all() and mode.family.chance_of_zero(mode.eta).sum() < 2:
+        return "The data has no zeros, and the model expects hardly any."
+    return [_Zeros(null)]
+
+
+def _planted(sample: Sample) -> Fault | str:
+    def plant(errors: Floats, size: float, rng: "np.random.Generator") -> tuple[Floats, Floats]:
+        lost = np.empty(len(errors))
+        lost[sample.order] = rng.random(len(errors)) < size
+        return errors, lost * _NEVER / sample.view.sigma
+
+    if sample.fit.design.outcome.is_yes_no:
+        return _YES_NO
+    return Fault(lambda size: f"an extra zero in {percent(size)} of the rows", plant)
+
+
+CHECK = Check(
+    kind="zeros",
+    label="Zeros",
+    question="Are there as many zeros as the model expects?",
+    title="The model has the number of zeros wrong",
+    fault="a wrong number of zeros",
+    units=Units(
+        lambda size: f"The difference is {percent(size)} of the rows",
+        "Share of rows",
+        percent,
+        material_from=0.03,
+    ),
+    probes=probes,
+    planted=_planted,
+    sizes=(0.03, 0.08, 0.2),
+    models="generalised",
+)

@@ -1,0 +1,125 @@
+"""Residuals as they would look if the model were right.
+
+Given the data, the errors are drawn once from their conditional distribution. Under the model they
+are then independent and alike, so shuffling them inside clusters gives data that is exchangeable
+with the observed. Each shuffle goes through the projection that made the observed residuals. This
+one recipe serves slopes, nesting, crossing, correlation and variance functions. With a random
+intercept alone, it is the exact within-cluster permutation test.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...arrays import Floats, Groups, Ints
+from ...layout.layout import Sample
+from ...layout.predictors import Predictor
+from ...steps import Progress
+from ...variants.edits import Candidate
+from .pictures import Picture, scatter
+
+if TYPE_CHECKING:
+    from .effects import ClusterEffects
+
+DRAWS = 399
+_BATCH_CELLS = 1_000_000
+_SIMULATIONS = 100  # For weights only, whose noise costs a little power and no validity.
+_ERRORS, _WITHIN, _ACROSS, _WEIGHTS = range(4)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Whitened residuals over sigma, a row for each draw. Draw 0 is the observed data."""
+
+    sample: Sample
+    seed: int
+    first: int
+    residuals: Floats
+    _shuffles: dict[int, Ints] = field(default_factory=dict)  # By the number of levels.
+
+    @property
+    def progress(self) -> Progress:
+        return Progress("screen", self.first, DRAWS + 1)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """V⁻¹(y - Xβ): its product with a column is the score for adding that column."""
+        return self.sample.view.scores(self.residuals)
+
+    def across(self, groups: Groups, per_group: Floats, among: Floats) -> Floats:
+        """For each draw, `per_group` shuffled across the groups where `among` is positive."""
+        levels = self.sample.level_order(groups)
+        levels = levels[among[levels] > 0]
+        shuffled = np.zeros((len(self.residuals), groups.count))
+        if len(levels) not in self._shuffles:
+            rng = np.random.default_rng([self.seed, _ACROSS, self.first])
+            self._shuffles[len(levels)] = np.argsort(rng.random((len(shuffled), len(levels))))
+        shuffled[:, levels] = per_group[levels][self._shuffles[len(levels)]]
+        if self.first == 0:
+            shuffled[0, levels] = per_group[levels]
+        return shuffled
+
+    def of_effects(self, effects: "ClusterEffects") -> Floats:
+        """For each draw, the clusters' standardised effects."""
+        return self.across(effects.grouping.groups, effects.scores, effects.precision)
+
+
+class Null:
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.seed = sample, sample.settings.seed
+        self.observed = sample.fit.residuals("normalized")
+        self.bends: dict[tuple[str, bool], list[Candidate]] = {}
+        self._step = max(1, _BATCH_CELLS // len(self.observed))
+
+    @property
+    def plotted(self) -> Floats:
+        """The residuals that pictures show."""
+        return self.sample.fit.residuals()
+
+    def along(self, x: Predictor) -> Picture:
+        """How the fit follows the response along a predictor."""
+        return scatter(f"Residuals along {x.name}", x, self.plotted, "Residual", self.sample.order)
+
+    def adjusted(self, measured: Floats) -> Floats:
+        """A probe's measurements of all the draws, made comparable. Shuffles already are."""
+        return measured
+
+    def _correct_model(self, count: int, rng: "np.random.Generator") -> tuple[Floats, Floats]:
+        """Errors simulated from the fitted model, and the residuals that it leaves of them."""
+        errors, effects = self.sample.simulate(count, rng)
+        return errors, self.sample.view.project(errors + self.sample.view.whiten(effects))
+
+    @cached_property
+    def variances(self) -> tuple[Floats, list[Floats]]:
+        """Under the model, the variance of each residual and of each random effect's score."""
+        groupings, view = self.sample.fit.design.groupings, self.sample.view
+        rng = np.random.default_rng([self.seed, _WEIGHTS])
+        rows = np.zeros(len(self.observed))
+        effects = [np.zeros((len(g.shifts), g.groups.count)) for g in groupings]
+        for first in range(0, _SIMULATIONS, self._step):
+            residuals = self._correct_model(min(self._step, _SIMULATIONS - first), rng)[1]
+            rows += (residuals**2).sum(axis=0)
+            scores = view.scores(residuals)
+            for grouping, total in zip(groupings, effects, strict=True):
+                for own, z in zip(total, grouping.shifts, strict=True):
+                    own += (grouping.groups.sum(scores * z) ** 2).sum(axis=0)
+        return rows / _SIMULATIONS, [total / _SIMULATIONS for total in effects]
+
+    def batches(self) -> Iterator[Batch]:
+        sample, order = self.sample, self.sample.order
+        # What the residuals do not determine of the errors is filled in from a simulation.
+        simulated, explained = self._correct_model(1, np.random.default_rng([self.seed, _ERRORS]))
+        errors = self.observed + (simulated - explained)[0]
+        codes = sample.cluster.groups.codes[order]
+        cluster = np.cumsum(np.append(0, codes[1:] != codes[:-1]))
+        rng = np.random.default_rng([self.seed, _WITHIN])
+        for first in range(0, DRAWS + 1, self._step):
+            keys = cluster + rng.random((min(self._step, DRAWS + 1 - first), len(order)))
+            change = np.empty(keys.shape)
+            change[:, order] = errors[order][np.argsort(keys, axis=1)] - errors[order]
+            if first == 0:
+                change[0] = 0
+            yield Batch(sample, self.seed, first, self.observed + sample.view.project(change))

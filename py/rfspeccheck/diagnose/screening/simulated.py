@@ -1,0 +1,167 @@
+"""The null for counts and yes/no responses, whose residuals no shuffle leaves alike.
+
+Responses are simulated from the fit with new random effects. Each of them, and the observed one,
+is solved for its fixed and random effects with the variances held. What refitting the variances
+would have taken from a statistic is then taken out by regression on their scores.
+"""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Floats, orthonormalise
+from ...fit.generalised.fit import GeneralisedFit
+from ...fit.generalised.resolving import Resolver
+from ...layout.layout import Sample
+from ...layout.predictors import Predictor
+from ...model.families.family import Family, NegativeBinomial
+from .effects import ClusterEffects
+from .features import MAX_LEVELS, bands
+from .null import DRAWS, Batch, Null
+from .pictures import Picture
+
+_RESPONSES = 4  # After the streams of `Null`.
+_MAX_COVARIATES = 30
+
+
+@dataclass(frozen=True)
+class SimulatedBatch(Batch):
+    """`residuals` are the `score`s over their SD under the model, scaled to unit mean square."""
+
+    family: Family = field(kw_only=True)
+    y: Floats = field(kw_only=True)
+    eta: Floats = field(kw_only=True)
+    score: Floats = field(kw_only=True)
+    weights: Floats = field(kw_only=True)
+
+    def of_effects(self, effects: ClusterEffects) -> Floats:
+        grouping, precision = effects.grouping, effects.precision
+        sums = grouping.groups.sum(self.scores * grouping.z[effects.column])
+        return _unit(sums / np.sqrt(np.where(precision > 0, precision, np.inf)))
+
+    @cached_property
+    def dispersion_scores(self) -> Floats:
+        """For each row, the slope of the negative binomial's log-probability by 1/θ."""
+        assert isinstance(self.family, NegativeBinomial)
+        spread = 1 / self.family.theta
+        step = 1e-3 * (spread + 1 / self.y.mean())
+        ahead, here = (
+            family.kernel(self.y, self.eta) + family.rising(self.y.ravel()).reshape(self.y.shape)
+            for family in (NegativeBinomial(1 / (spread + step)), self.family)
+        )
+        slopes: Floats = (ahead - here) / step
+        return slopes
+
+
+def _unit(rows: Floats) -> Floats:
+    scaled: Floats = rows / np.sqrt((rows**2).mean(axis=1, keepdims=True) + 1e-300)
+    return scaled
+
+
+class SimulatedNull(Null):
+    def __init__(self, sample: Sample, fit: GeneralisedFit) -> None:
+        super().__init__(sample)
+        self.fit, self._resolver = fit, Resolver(fit)
+        self.observed = self._batch(0, fit.design.y[None], fit.mode.effects[None]).residuals[0]
+        self._covariates: list[Floats] = []
+
+    @property
+    def plotted(self) -> Floats:
+        return self.fit.residuals("normalized")
+
+    def along(self, x: Predictor) -> Picture:
+        """Single residuals of such data are unreadable, so it shows bands of rows."""
+        fit, trials = self.fit, self.fit.design.trials
+        levels = list(x.levels) if x.levels and len(x.levels) <= MAX_LEVELS else None
+        groups = bands(x.values, MAX_LEVELS if levels else int(np.clip(fit.n_obs // 20, 3, 10)))
+        totals = groups.sizes if trials is None else groups.sum(trials)
+        at = groups.mean(x.values) - bool(levels)
+        seen, expected = groups.sum(fit.design.y) / totals, groups.sum(fit.fitted()) / totals
+        margin = 1.96 * np.sqrt(groups.sum(fit.mode.family.variance(fit.mode.eta))) / totals
+        ends = np.clip([expected - margin, expected + margin], 0, np.inf if trials is None else 1)
+        return Picture(
+            "Observed and fitted, with the 95% range that the fit allows",
+            x.name,
+            "Mean count" if trials is None else "Share of events",
+            lines=[np.column_stack([at, means]).tolist() for means in (expected, seen)],
+            line_labels=["Fitted", "Observed"],
+            curve=np.column_stack([at, expected, *ends]).tolist(),
+            x_levels=levels,
+            reference=None,
+        )
+
+    def _batch(self, first: int, y: Floats, effects: Floats) -> SimulatedBatch:
+        family, eta = self.fit.mode.family, self._resolver.predictors(y, effects)
+        score, weights = family.score_and_weight(y, eta)
+        residuals = _unit(self.sample.view.colour(score))
+        return SimulatedBatch(
+            self.sample,
+            self.seed,
+            first,
+            residuals,
+            family=family,
+            y=y,
+            eta=eta,
+            score=score,
+            weights=weights,
+        )
+
+    def _simulate(self, count: int, rng: "np.random.Generator") -> tuple[Floats, Floats]:
+        """Responses and their spherical effects, dealt in an order that ignores the file's."""
+        mode, effects = self.fit.mode, []
+        for grouping, root in zip(self.fit.design.groupings, mode.loadings.roots, strict=True):
+            own = np.empty((len(root), count, grouping.groups.count))
+            own[..., self.sample.level_order(grouping.groups)] = rng.normal(size=own.shape)
+            # So the draws are the same whichever signs the optimiser left in the triangle.
+            left, _, right = np.linalg.svd(root)
+            effects += list(np.tensordot((left @ right).T, own, 1))
+        spherical = np.hstack(effects)
+        eta = mode.fixed + mode.loadings.spread(spherical)
+        return mode.family.draw_in_order(eta, rng, self.sample.order), spherical
+
+    def _held_scores(self, batch: SimulatedBatch) -> Floats:
+        """For each draw: its information, and roughly the score of each variance parameter."""
+        columns, covariances = [np.log(batch.weights.mean(axis=1))], []
+        if self.fit.theta:
+            columns.append(batch.dispersion_scores.sum(axis=1))
+        for grouping, root in zip(
+            self.fit.design.groupings, self.fit.mode.loadings.roots, strict=True
+        ):
+            sums = [grouping.groups.sum(batch.score * z) for z in grouping.z]
+            for z, own, variance in zip(grouping.z, sums, (root**2).sum(axis=1), strict=True):
+                information = grouping.groups.sum(batch.weights * z**2)
+                columns.append((own**2 - information / (1 + variance * information)).sum(axis=1))
+            for block in grouping.blocks:
+                pairs = itertools.combinations(sums[block.span], 2)
+                covariances += [(a * b).sum(axis=1) for a, b in pairs]
+        return np.array([*columns, *covariances][:_MAX_COVARIATES])
+
+    def batches(self) -> Iterator[Batch]:
+        rng = np.random.default_rng([self.seed, _RESPONSES])
+        for first in range(0, DRAWS + 1, self._step):
+            y, effects = self._simulate(min(self._step, DRAWS + 1 - first), rng)
+            if first == 0:
+                y[0], effects[0] = self.fit.design.y, self.fit.mode.effects
+            self._covariates.append(self._held_scores(batch := self._batch(first, y, effects)))
+            yield batch
+
+    @cached_property
+    def _held(self) -> Floats:
+        covariates = np.hstack(self._covariates)
+        return orthonormalise(np.vstack([np.ones(DRAWS + 1), covariates]))[0][1:]
+
+    def adjusted(self, measured: Floats) -> Floats:
+        """The regression is pulled to a draw of high leverage, so its residual is enlarged."""
+        held, centre = self._held, measured.mean(axis=0)
+        rest = measured - centre - held.T @ (held @ measured)
+        free = np.maximum(1 - (held**2).sum(axis=0), 0.05)
+        adjusted: Floats = centre + rest / np.sqrt(free)[:, None]
+        return adjusted
+
+
+def null_for(sample: Sample) -> Null:
+    fit = sample.fit
+    return SimulatedNull(sample, fit) if isinstance(fit, GeneralisedFit) else Null(sample)

@@ -1,0 +1,1 @@
+"""Questions about the fixed effects, and their tests."""

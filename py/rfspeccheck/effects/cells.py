@@ -1,0 +1,87 @@
+"""The fixed effects with a column for every level of every factor, so free of any coding."""
+
+import itertools
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..arrays import Floats, orthonormalise
+from ..formula import Levels, Node, Term, spell
+from ..model.design import Design
+
+
+class Cells:
+    """Each row of `coordinates` writes one such column in terms of the fit's own columns."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        fixed, frame = design.model.formula.fixed, design.frame
+        self.factors: dict[Node, Levels] = {
+            v: design.model.coding.levels(v, frame) for v in fixed.variables if frame.is_factor(v)
+        }
+        self.numeric = {v: frame.basis(v)[0] for v in fixed.variables if v not in self.factors}
+        self.terms: list[Term] = [()] * fixed.intercept + list(fixed.terms)
+        self._owners: list[Term] = []
+        self._first_levels: list[int] = []
+        overlaps = []
+        for term in self.terms:
+            for cell in itertools.product(*(range(self._width(v)) for v in term)):
+                parts = list(zip(term, cell, strict=True))
+                column = np.ones(len(frame.rows))
+                for variable, index in parts:
+                    column *= self._column(variable, index)
+                rows = np.flatnonzero(column)
+                overlaps.append(design.fixed.basis[:, rows] @ column[rows])
+                self._owners.append(term)
+                self._first_levels.append(sum(v in self.factors and not i for v, i in parts))
+        on_basis = np.reshape(overlaps, (len(overlaps), len(design.fixed.names)))
+        self.coordinates: Floats = on_basis @ design.fixed.unscale.T
+
+    def _width(self, variable: Node) -> int:
+        levels = self.factors.get(variable)
+        return levels.groups.count if levels else len(self.numeric[variable])
+
+    def _column(self, variable: Node, index: int) -> Floats:
+        levels = self.factors.get(variable)
+        column: Floats = levels.groups.codes == index if levels else self.numeric[variable][index]
+        return column
+
+    def row(self, values: Mapping[Node, Floats]) -> Floats:
+        """The columns where each variable has these values, or these shares of its levels."""
+        cells = (itertools.product(*(values[v] for v in term)) for term in self.terms)
+        return np.array([math.prod(cell) for term in cells for cell in term], dtype=float)
+
+    def contrast(self, row: Floats) -> Floats | None:
+        """The weights on the fit's coefficients that estimate `row`, unless none do."""
+        weights = np.linalg.lstsq(self.coordinates, row)[0]
+        size = np.abs(row).max()
+        if np.abs(self.coordinates @ weights - row).max() > 1e-6 * size:
+            return None
+        return np.where(np.abs(weights) > 1e-13 * size, weights, 0)
+
+    def _contains(self, outer: Term, inner: Term) -> bool:
+        return set(inner) < set(outer) and set(outer) - set(inner) <= set(self.factors)
+
+    def type_three(self) -> dict[str, Floats]:
+        """SAS's construction: a term's hypothesis is orthogonal to those of terms that contain it.
+
+        The rows are lmerTest's, in treatment coding, since the df of F depends on them.
+        """
+        fixed = self.design.fixed
+        names = {term: ":".join(map(spell, term)) for term in self.terms if term}
+        if len(names) == 1:
+            sequential = fixed.triangle / fixed.triangle.diagonal()[:, None]
+            own = sequential[[bool(term) for term in fixed.terms]]
+            return dict.fromkeys(names.values(), own) if len(own) else {}
+        order = np.lexsort((self._first_levels, [self.terms.index(t) for t in self._owners]))
+        treatment = order[orthonormalise(self.coordinates[order])[2]]
+        recode = np.linalg.inv(self.coordinates[treatment])
+        general, owners = self.coordinates @ recode, [self._owners[i] for i in treatment]
+        hypotheses = {}
+        for term in (term for term in names if term in owners):
+            own = general[:, [owner == term for owner in owners]]
+            above = general[:, [self._contains(owner, term) for owner in owners]]
+            own = own - above @ np.linalg.lstsq(above, own)[0]
+            hypotheses[names[term]] = own[treatment].T @ recode.T
+        return hypotheses

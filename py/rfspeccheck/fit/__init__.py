@@ -1,0 +1,1 @@
+"""Fitted models: linear, generalised and adopted ones, behind one interface."""

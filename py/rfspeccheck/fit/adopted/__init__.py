@@ -1,0 +1,1 @@
+"""Fits that were made elsewhere, or on another copy of the data."""

@@ -1,0 +1,52 @@
+"""Errors for a generalised fit that do not rest on its variances being right, or on many levels."""
+
+import numpy as np
+
+from ...arrays import Floats, Groups
+from ...effects.sandwich import Sandwich
+from ...effects.satterthwaite import Satterthwaite
+from ...solver.state import State
+from ...solver.system import Cholesky
+from .laplace import Mode
+
+_DIFFERENCE = 1e-3
+_DETERMINED = 1e-9
+
+
+def sandwich_of(mode: Mode, state: State, covariance: Floats, clusters: Groups) -> Sandwich:
+    """Each cluster's pull on the estimates is its own Laplace score times their covariance.
+
+    The working linear model gives the leverages, by which the pulls are enlarged as in CR2, and the
+    degrees of freedom.
+    """
+    laplace, system = mode.laplace, state.system
+    root, whitener = system.fixed_covariance_root, system.products.whitener
+    scores = -clusters.sum(mode.gradient_by_row) / 2
+    pulls = np.linalg.solve(root.T, laplace.frame @ covariance[laplace.n_variances :] @ scores)
+    x = root @ system.products.x
+    weighted = system.solve(x, fixed=False).residuals
+    leverages = np.array([clusters.sum(column * weighted) for column in x]).T
+    values, vectors = np.linalg.eigh(np.eye(len(x)) - leverages)
+    gains = (values > _DETERMINED) / np.sqrt(np.maximum(values, _DETERMINED))
+    enlarged = (vectors * gains[:, None]) @ (vectors.mT @ pulls.T[..., None])
+    residuals = mode.eta - mode.fixed + whitener.colour(state.whitened)
+    residuals -= weighted @ whitener.whiten(residuals) @ root @ laplace.design.fixed.basis
+    return Sandwich(system, clusters, residuals, state.on_basis, enlarged[..., 0].T)
+
+
+def satterthwaite_of(mode: Mode, state: State, covariance: Floats) -> Satterthwaite:
+    """From how the working model's covariance of the fixed effects follows the variances."""
+    layout = mode.laplace.layout
+
+    def fixed_covariance(step: Floats) -> Floats:
+        roots = layout.roots(mode.point[: layout.size] + step)
+        root = Cholesky(state.system.products, roots).fixed_covariance_root
+        return root.T @ root
+
+    steps = np.eye(layout.size) * _DIFFERENCE
+    slopes = np.array([fixed_covariance(h) - fixed_covariance(-h) for h in steps]) / (
+        2 * _DIFFERENCE
+    )
+    variances, axes = np.linalg.eigh(covariance[: layout.size, : layout.size])
+    shifts = np.tensordot((axes * np.sqrt(variances.clip(0))).T, slopes, 1)
+    return Satterthwaite(fixed_covariance(0 * steps[0]), shifts, len(mode.eta))

@@ -1,0 +1,99 @@
+"""Dropout: whether people leave because of responses already seen.
+
+The likelihood stays valid under such dropout, but a shuffle does not, since a person's last
+response is then no typical one.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Groups
+from ..distributions import normal_tail
+from ..model.whitening import Series
+from .predictors import Predictor
+
+RELATED_BELOW = 0.05
+MAX_VISITS = 12  # Shown in the table.
+_SUBSTANTIAL = 0.1  # Of the planned rows.
+_MIN_LEAVERS = 3
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """`remaining` counts, for each arm, the clusters that last to each of `visits`.
+
+    `z` is positive if those with higher responses leave. `lost` is the share of rows they cost.
+    """
+
+    cluster: str
+    time: str
+    arm: str | None
+    z: float
+    lost: float
+    visits: list[str]
+    remaining: dict[str, list[int]]
+
+    @property
+    def pvalue(self) -> float:
+        return min(1.0, 4 * normal_tail(abs(self.z)))  # Two tails of two statistics.
+
+    @property
+    def related(self) -> bool:
+        return self.pvalue < RELATED_BELOW
+
+    @property
+    def can_bias(self) -> bool:
+        """Whether a wrong covariance would move the estimates, and not just their errors."""
+        return self.related and self.lost >= _SUBSTANTIAL
+
+
+def _log_rank(visits: Groups, leaves: Flags, values: Floats) -> float:
+    """The leavers' excess in `values` over those at the same visit, as a z-score."""
+    centred, left = visits.centre(values), visits.sum(leaves.astype(float))
+    spread = visits.sum(centred**2) / np.maximum(visits.sizes - 1, 1)
+    variance = float((spread * left * (1 - left / visits.sizes)).sum())
+    return float(centred[leaves].sum()) / math.sqrt(variance) if variance > 0 else 0.0
+
+
+def _running_mean(values: Floats, clusters: Groups, series: Series) -> Floats:
+    totals = np.cumsum(values[series.order])
+    before = np.append(0, totals)[clusters.starts]
+    means = np.empty(len(values))
+    means[series.order] = totals - np.repeat(before, clusters.sizes)
+    return means / (series.position + 1)
+
+
+def follow_up(
+    name: str, clusters: Groups, time: Predictor, arm: Predictor | None, deviations: Floats
+) -> FollowUp | None:
+    """None if hardly anyone leaves. `deviations` are the responses less the fixed effects."""
+    series, times = Series.of(clusters, time.values), Groups.of(time.values)
+    scheduled = times.count <= 1.5 * clusters.sizes.max()
+    visits = times if scheduled else Groups(series.position)
+    is_last = series.position == clusters.expand(clusters.sizes.astype(float)) - 1
+    leaves = is_last & (visits.codes < visits.count - 1)
+    if leaves.sum() < _MIN_LEAVERS:
+        return None
+    histories = (deviations, _running_mean(deviations, clusters, series))
+    z = max((_log_rank(visits, leaves, values) for values in histories), key=abs)
+    shown = np.unique(np.linspace(0, visits.count - 1, MAX_VISITS).round().astype(int))
+    ends, arms = visits.codes[is_last], {"All": np.ones(int(is_last.sum()), dtype=bool)}
+    if arm:
+        own = arm.values[is_last]
+        arms = {arm.label_of(value): own == value for value in np.unique(own).tolist()}
+    return FollowUp(
+        cluster=name,
+        time=time.name if scheduled else "Visit",
+        arm=arm.name if arm else None,
+        z=z,
+        lost=1 - float((ends + 1).mean()) / visits.count,
+        visits=[
+            time.label_of(time.values[times.first[k]]) if scheduled else str(k + 1) for k in shown
+        ],
+        remaining={
+            label: (ends[members, None] >= shown).sum(axis=0).tolist()
+            for label, members in arms.items()
+        },
+    )

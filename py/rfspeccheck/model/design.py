@@ -1,0 +1,293 @@
+"""A model laid over a table: the rows, the matrices and the error structures, all checked."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Groups, Ints, orthonormalise
+from ..errors import InputError, did_you_mean
+from ..formula import Call, Frame, Name, Term, build_matrix, columns_of, label, spell
+from ..table import Table
+from ..text import counted
+from .grouping import Grouping, arrange, build_groupings, nesting_notes, without_effects
+from .leave_out import LeftOut, leave_out
+from .outcome import Outcome, is_pair, read_outcome, without_trials
+from .repeated import VisitStructure
+from .spec import FITTED, Model
+from .structure import SerialStructure, VarianceStructure
+
+
+@dataclass(frozen=True)
+class FixedPart:
+    """The fixed-effect columns that were kept are `triangle.T @ basis`; `basis` is orthonormal."""
+
+    basis: Floats
+    triangle: Floats
+    names: tuple[str, ...]
+    terms: tuple[Term, ...]
+    aliased: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @cached_property
+    def unscale(self) -> Floats:
+        """Takes coefficients on `basis` to the user's."""
+        return np.asarray(np.linalg.inv(self.triangle), dtype=float)
+
+
+@dataclass(frozen=True)
+class Design:
+    """Each factor of `chain` nests in the next, and errors may correlate within the first.
+
+    `y` is the response as given, and `offset` its known part. A `variance` that follows the fitted
+    values is None until there are some. `missing` counts gaps by column.
+    """
+
+    model: Model
+    frame: Frame
+    y: Floats
+    fixed: FixedPart
+    chain: tuple[Grouping, ...]
+    crossed: tuple[Grouping, ...]
+    serial: SerialStructure | None
+    visits: VisitStructure | None
+    variance: VarianceStructure | None
+    missing: dict[str, int]
+    offset: Floats
+    weights: Floats | None
+    left_out: LeftOut
+    outcome: Outcome
+
+    @property
+    def trials(self) -> Floats | None:
+        """Of a binomial model, whose `y` counts the events among them."""
+        return self.outcome.trials
+
+    @property
+    def visits_alone(self) -> VisitStructure | None:
+        """The covariance over visits, if the model has no other variance parameter."""
+        return None if self.model.formula.random or self.variance else self.visits
+
+    def frees_spread_along(self, values: Floats) -> bool:
+        """Whether the covariance over visits already lets the spread depend on these in any way."""
+        visits = self.visits
+        return bool(visits and visits.form.own_sds and visits.visits.holds_constant(values))
+
+    def frees_slope_of(self, values: Floats, grouping: Grouping) -> bool:
+        """Whether the covariance over visits already holds any random slope of these."""
+        saturated = self.visits and self.visits.form.saturated and grouping is self.chain[0]
+        return bool(saturated) and self.frees_spread_along(values)
+
+    @property
+    def n_incomplete(self) -> int:
+        """How many rows were dropped for missing values."""
+        return len(self.left_out.kept) - len(self.y)
+
+    @property
+    def groupings(self) -> tuple[Grouping, ...]:
+        return self.chain + self.crossed
+
+    def nests_in(self, clusters: Groups) -> bool:
+        """Whether the model takes these clusters of its rows to be independent of one another."""
+        return all(g.groups.holds_constant(clusters.codes) for g in self.groupings)
+
+    @cached_property
+    def outermost(self) -> Grouping | None:
+        """The factor in which all others nest. Crossed factors have none."""
+        return next((g for g in self.groupings if self.nests_in(g.groups)), None)
+
+    def grouping(self, name: str | None) -> Grouping:
+        """The named grouping factor. The default is the one whose rows may correlate."""
+        if name is None:
+            return next((g for g in self.groupings if not g.by_row), self.chain[0])
+        for grouping in self.groupings:
+            if grouping.is_called(name):
+                return grouping
+        table = self.frame.table
+        known = name in table and not table.column(name).missing[self.frame.rows].any()
+        alias = self.frame.levels(Name(name)).groups if known else None
+        for grouping in self.groupings:  # The b of a/b, or another column for the same clusters.
+            if grouping.columns[0].name == name or (alias and alias.same_as(grouping.groups)):
+                return grouping
+        names = [grouping.name for grouping in self.groupings]
+        raise InputError(
+            f"The cluster '{name}' is not one of the model's grouping factors "
+            f"({', '.join(names)}).{did_you_mean(name, names)}"
+        )
+
+    def notes(self) -> list[str]:
+        notes = list(self.left_out.notes)
+        if dropped := self.n_incomplete:
+            causes = ", ".join(f"{name}: {count:,}" for name, count in self.missing.items())
+            rows = "1 row was" if dropped == 1 else f"{dropped:,} rows were"
+            notes.append(f"{rows} dropped for missing values ({causes}).")
+        if self.fixed.aliased:
+            notes.append(
+                "Dropped because other columns already determine them (aliased): "
+                f"{', '.join(self.fixed.aliased)}."
+            )
+        if event := self.outcome.event:
+            name = label(self.model.formula.response)
+            notes.append(f"The event is {name} = {event}, as against {self.outcome.other}.")
+        notes += self.visits.notes() if self.visits else []
+        notes += _exp_notes(self.model)
+        return [*notes, *self.fixed.notes, *nesting_notes(self.groupings)]
+
+
+def _exp_notes(model: Model) -> list[str]:
+    """The advice to model the variance with exp(x) means something else inside the formula."""
+    variables = model.formula.fixed.variables
+    return [
+        f"exp({spell(x)}) is a predictor here. For a spread that changes with {label(x)}, write "
+        f"varExp({spell(x)}) in its place."
+        for x in variables
+        if Call("exp", (x,)) in variables and not (model.variance or model.generalised)
+    ]
+
+
+def response_columns(model: Model, table: Table) -> set[str]:
+    """The columns that only the response may use. A change from baseline may share its baseline."""
+    columns = set(columns_of(table, model.formula.response))
+    return columns - set(columns_of(table, *model.predictors)) or columns
+
+
+def _complete_rows(model: Model, table: Table, kept: Ints) -> tuple[Frame, dict[str, int]]:
+    columns = columns_of(table, *model.variables)
+    frame = Frame.complete(table, columns, Frame.complete(table, model.complete, kept).rows)
+    needed = (*columns, *model.complete)
+    counts = {name: int(table.column(name).missing[kept].sum()) for name in needed}
+    missing = {name: count for name, count in counts.items() if count}
+    if not len(frame.rows):
+        causes = ", ".join(f"{name} lacks {count:,}" for name, count in missing.items())
+        raise InputError(
+            f"No row has all of the model's columns: of {len(kept):,} rows, {causes}."
+            if missing
+            else "The data has no rows."
+        )
+    return frame, missing
+
+
+def _response(model: Model, frame: Frame) -> Outcome:
+    response = model.formula.response
+    used = columns_of(frame.table, *model.predictors, *model.groups)
+    for name in response_columns(model, frame.table).intersection(used):
+        raise InputError(f"{name} is the response, so it cannot also be among the predictors.")
+    if model.generalised:
+        return read_outcome(model, frame)
+    if is_pair(response):
+        raise InputError(
+            'A response of cbind(successes, failures) needs family="binomial".', family="binomial"
+        )
+    if frame.is_factor(response) and frame.levels(response).groups.count == 2:
+        raise InputError(
+            f"The response {label(response)} is text, with the two labels "
+            f"{' and '.join(map(repr, frame.levels(response).labels))}. A linear mixed model needs "
+            'a numeric response, so fit this one with family="binomial".',
+            family="binomial",
+        )
+    if frame.is_factor(response):
+        raise InputError(
+            f"The response {label(response)} is text or a factor, with values such as "
+            f"'{frame.levels(response).labels[0]}'. A linear mixed model needs a numeric response."
+        )
+    y = frame.numbers(response)
+    if not np.ptp(y):
+        raise InputError(
+            f"The response {label(response)} is constant ({y[0]:g} in every row), "
+            "so there is nothing to model."
+        )
+    return Outcome(y)
+
+
+def _fixed_part(model: Model, frame: Frame) -> FixedPart:
+    matrix = build_matrix(model.formula.fixed, frame, model.coding)
+    basis, triangle, kept = orthonormalise(matrix.values)
+    if len(kept) >= len(frame.rows) - 1:
+        raise InputError(
+            f"The model has {len(matrix.names)} fixed effects for {len(frame.rows)} rows, "
+            "which leaves nothing to estimate the variances from."
+        )
+    return FixedPart(
+        basis,
+        triangle,
+        tuple(matrix.names[i] for i in kept),
+        tuple(matrix.terms[i] for i in kept),
+        tuple(name for i, name in enumerate(matrix.names) if i not in kept),
+        matrix.notes,
+    )
+
+
+def _correlated_grouping(model: Model, groupings: list[Grouping], frame: Frame) -> Grouping:
+    if model.correlation is None or not model.correlation.group:
+        return groupings[0]
+    columns = model.correlation.group
+    named = (grouping for grouping in groupings if grouping.is_made_of(columns))
+    alike = (grouping for grouping in groupings if frame.crossed(columns).same_as(grouping.groups))
+    return next(named, None) or next(alike, None) or without_effects(columns, frame)
+
+
+def _require_clusters(model: Model) -> None:
+    correlation = model.correlation
+    if model.formula.random or (correlation and correlation.group):
+        return
+    if correlation:
+        example = replace(correlation, group=(Name("id"),)).spell()
+        raise InputError(f"With no random effect, name the clusters after a bar, as in {example}.")
+    visits = ", or a covariance over visits, as in + us(visit | id)" * (not model.generalised)
+    raise InputError(
+        f"The formula has no random effect. Add one for the clusters, as in + (1 | id){visits}."
+    )
+
+
+def _settled(model: Model, table: Table) -> tuple[Model, LeftOut]:
+    """The model with nothing left for the table to decide, so that edits keep its meaning."""
+    if model.variance and model.variance.by == FITTED and FITTED.name in table:
+        model = replace(model, variance=replace(model.variance, by=Call("I", (FITTED,))))
+    columns_of(table, *model.variables)
+    _require_clusters(model)
+    left_out = leave_out(model, table)
+    return replace(model, leave_out_clusters=left_out.clusters), left_out
+
+
+def _variance(model: Model, frame: Frame) -> VarianceStructure | None:
+    if model.variance is None or model.variance.on_fitted:
+        return None
+    return VarianceStructure(model.variance, frame)
+
+
+def build_design(model: Model, table: Table) -> Design:
+    model, left_out = _settled(model, table)
+    frame, missing = _complete_rows(model, table, left_out.kept)
+    if (empty := without_trials(model, frame)).any() and not empty.all():
+        note = f"Left out for having no trials: {counted(int(empty.sum()), 'row')}."
+        kept = np.setdiff1d(left_out.kept, frame.rows[empty])
+        left_out = replace(left_out, kept=kept, notes=(*left_out.notes, note))
+        frame, missing = _complete_rows(model, table, kept)
+    outcome = _response(model, frame)
+    y = outcome.y
+    model.coding.check((*model.formula.predictors, model.formula.response), frame)
+    noiseless = model.generalised and not outcome.is_yes_no
+    groupings = build_groupings(model.formula.random, frame, model.coding, noiseless)
+    chain, crossed = arrange(groupings, _correlated_grouping(model, groupings, frame))
+    variance, serial, visits = _variance(model, frame), None, None
+    if model.correlation and model.correlation.over_visits:
+        visits = VisitStructure(model.correlation, frame, chain[0])
+        visits.check_identified(chain[0], variance.features if variance else None, y)
+    elif model.correlation:
+        serial = SerialStructure(model.correlation, frame, chain[0])
+    return Design(
+        model,
+        frame,
+        y,
+        _fixed_part(model, frame),
+        chain,
+        crossed,
+        serial,
+        visits,
+        variance,
+        missing,
+        sum(map(frame.numbers, model.formula.offsets), np.zeros(len(y))),
+        frame.numbers(Name(model.weights)) if model.weights and not model.generalised else None,
+        left_out,
+        outcome,
+    )

@@ -1,0 +1,1 @@
+"""The linear algebra and the search that every fit is made with."""

@@ -1,0 +1,239 @@
+"""Penalised least squares by blocks (the formulation of lme4), never an n × n matrix.
+
+The random effects of factor k are `root[k] @ u` with u spherical. Factors in the nested chain are
+eliminated one level at a time, all of a level's groups at once: the group is the last axis of
+every array. What remains is one small dense matrix over crossed effects, fixed effects and y.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Groups, Ints
+from ..model.design import Design
+from ..model.whitening import Whitener
+
+
+def _tally(index: Ints, weights: Floats, size: int) -> Floats:
+    return np.asarray(np.bincount(index, weights, size), dtype=float)
+
+
+class ColumnPlaces:
+    """Where each part of a design sits among the columns: chain, crossed, fixed, y."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        # Clusters with no random effects matter to the whitener alone.
+        self.skipped = int(not design.chain[0].blocks)
+        chain = self.chain = design.chain[self.skipped :]
+        self.edges = np.cumsum([0, *(len(grouping.z) for grouping in chain)]).tolist()
+        self.crossed_edges = np.cumsum([0, *(g.n_effects for g in design.crossed)]).tolist()
+        self.n_crossed: int = self.crossed_edges[-1]
+        self._parents = {
+            (k, j): Groups(chain[j].groups.codes[chain[k].groups.first])
+            for j in range(len(chain))
+            for k in range(j)
+        }
+
+    def ancestors(self, level: int) -> list[tuple[int, slice, Groups]]:
+        """Each coarser level, its columns in this level's block, and who belongs to whom."""
+        edges, start = self.edges, self.edges[level]
+        return [
+            (j, slice(edges[j] - start, edges[j + 1] - start), self._parents[level, j])
+            for j in range(level + 1, len(self.chain))
+        ]
+
+    def tail(self, level: int) -> slice:
+        """The crossed, fixed and y columns of this level's block."""
+        return slice(self.edges[-1] - self.edges[level], None)
+
+    def crossed_spans(self) -> list[slice]:
+        return list(map(slice, self.crossed_edges[:-1], self.crossed_edges[1:]))
+
+    def scale_crossed(self, roots: Sequence[Floats], matrix: Floats) -> None:
+        """Multiply the crossed effects' rows of `matrix` by each factor's root, in place."""
+        for root, span in zip(roots, self.crossed_spans(), strict=True):
+            rows = matrix[span]
+            matrix[span] = (root @ rows.reshape(len(root), -1)).reshape(rows.shape)
+
+
+class CrossProducts:
+    """Everything that depends on the rows, for one value of the errors' parameters."""
+
+    def __init__(self, places: ColumnPlaces, y: Floats, whitener: Whitener) -> None:
+        design = places.design
+        self.places, self.whitener = places, whitener
+        self.log_determinant = whitener.log_determinant
+        columns = [*(grouping.z for grouping in places.chain), design.fixed.basis, y[None]]
+        self.columns = whitener.whiten(np.concatenate(columns))
+        # A crossed factor's columns are sparse: for each row, a column's index and its value.
+        self.entries: list[tuple[Ints, Floats]] = [
+            (span.start + effect * grouping.groups.count + grouping.groups.codes[rows], values)
+            for grouping, span in zip(design.crossed, places.crossed_spans(), strict=True)
+            for rows, part in whitener.parts(grouping.z)
+            for effect, values in enumerate(part)
+        ]
+        self.blocks = [self._level(k) for k in range(len(places.chain))]
+        self.dense = self._dense()
+
+    def z(self, level: int) -> Floats:
+        return self.columns[self.places.edges[level] : self.places.edges[level + 1]]
+
+    @property
+    def x(self) -> Floats:
+        return self.columns[self.places.edges[-1] : -1]
+
+    def _level(self, level: int) -> Floats:
+        """Shape (effects, this level's and all later columns, groups)."""
+        places, groups = self.places, self.places.chain[level].groups
+        later = self.columns[places.edges[level] :]
+        block = np.array([groups.sum(z * later) for z in self.z(level)])
+        if not places.n_crossed:
+            return block
+        crossed = np.zeros((len(block), places.n_crossed * groups.count))
+        for row, z in zip(crossed, self.z(level), strict=True):
+            for index, values in self.entries:
+                row += _tally(index * groups.count + groups.codes, values * z, row.size)
+        at = places.tail(level).start
+        crossed_block = crossed.reshape(len(block), -1, groups.count)
+        return np.concatenate([block[:, :at], crossed_block, block[:, at:]], axis=1)
+
+    def _dense(self) -> Floats:
+        d, xy = self.places.n_crossed, self.columns[self.places.edges[-1] :]
+        dense = np.zeros((d + len(xy), d + len(xy)))
+        dense[d:, d:] = xy @ xy.T
+        for index, values in self.entries:
+            dense[d:, :d] += [_tally(index, values * column, d) for column in xy]
+            for other, other_values in self.entries:
+                pairs = _tally(index * d + other, values * other_values, d * d)
+                dense[:d, :d] += pairs.reshape(d, d)
+        dense[:d, d:] = dense[d:, :d].T
+        return dense
+
+
+@dataclass(frozen=True)
+class Solution:
+    """For each response: fixed effects on the orthonormal basis, and whitened residuals.
+
+    `spherical` has the random effects over their roots, as (effects, responses, groups) for each
+    nested factor and (effects, responses, 1) for all the crossed ones together.
+    """
+
+    fixed: Floats
+    residuals: Floats
+    spherical: list[Floats]
+
+
+class Cholesky:
+    """The factorised system at one value of the random effects' roots."""
+
+    def __init__(self, products: CrossProducts, roots: Sequence[Floats]) -> None:
+        places, depth = products.places, len(products.blocks)
+        self.products, self.roots = products, roots
+        roots = self._roots = roots[places.skipped :]
+        self.log_determinant = products.log_determinant
+        self.levels: list[Floats] = []
+        blocks, dense = list(products.blocks), products.dense.copy()
+        for level in range(depth):
+            solved = self._eliminate(blocks[level], roots[level])
+            for j, span, parents in places.ancestors(level):
+                shared = sum(row[span, None] * row[None, span.start :] for row in solved)
+                blocks[j] = blocks[j] - parents.sum(np.asarray(shared))
+            for row in solved[:, places.tail(level)]:
+                dense -= row @ row.T
+            self.levels.append(solved)
+        d = places.n_crossed
+        if d:
+            for side in (dense, dense.T):
+                places.scale_crossed([root.T for root in roots[depth:]], side)
+            dense[range(d), range(d)] += 1
+        self._lower = np.linalg.cholesky(dense)
+        logs = 2 * np.log(self._lower.diagonal())
+        self.log_determinant += float(logs[:d].sum())
+        self.fixed_log_determinant = float(logs[d:-1].sum())
+        self.sum_of_squares = float(self._lower[-1, -1] ** 2)
+
+    def _eliminate(self, block: Floats, root: Floats) -> Floats:
+        """For every group at once, [L' | L⁻¹ root' rest], where LL' = root' Z'Z root + I."""
+        q = len(root)
+        solved = block * root[0, 0] if q == 1 else np.tensordot(root.T, block, 1)
+        solved[:, :q] = solved[:, :q] * root[0, 0] if q == 1 else root.T @ solved[:, :q]
+        for j in range(q):
+            pivot = solved[j, j]
+            pivot += 1
+            self.log_determinant += float(np.log(pivot).sum())
+            solved[j] /= np.sqrt(pivot)
+            if j + 1 < q:
+                solved[j + 1 :] -= solved[j, j + 1 : q, None] * solved[j]
+        return solved
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return np.asarray(np.linalg.inv(self._lower[:-1, :-1]), dtype=float)
+
+    @property
+    def fixed_covariance_root(self) -> Floats:
+        """M with M'M the fixed effects' covariance on the orthonormal basis, over sigma²."""
+        d = self.products.places.n_crossed
+        return self._inverse[d:, d:]
+
+    @property
+    def crossed_covariance(self) -> Floats:
+        """Of the spherical crossed effects given the data and the fixed effects, over sigma²."""
+        d = self.products.places.n_crossed
+        return self._inverse[:d, :d].T @ self._inverse[:d, :d]
+
+    def solve(self, responses: Floats, fixed: bool = True) -> Solution:
+        """Fit whitened `responses`, of shape (count, n), with the variance parameters held.
+
+        Without `fixed`, only the random effects are fitted.
+        """
+        products, places = self.products, self.products.places
+        chain, d = places.chain, places.n_crossed
+        effects, dense = self._forward(responses)
+        crossed_roots = self._roots[len(chain) :]
+        places.scale_crossed([root.T for root in crossed_roots], dense)
+        inverse = self._inverse if fixed else self._inverse[:d]
+        dense = inverse.T @ (inverse @ dense)
+        spherical = [*effects, dense[:d, :, None].copy()]  # The loop below solves those in place.
+        places.scale_crossed(crossed_roots, dense)
+
+        residuals = responses - dense[d:].T @ products.x
+        for index, values in products.entries:
+            residuals -= dense.T.take(index, axis=1) * values
+        for level in reversed(range(len(chain))):
+            solved, own = self.levels[level], effects[level]
+            for i in reversed(range(len(own))):
+                own[i] -= dense.T @ solved[i, places.tail(level)][:-1]
+                for j, span, parents in places.ancestors(level):
+                    own[i] -= (parents.expand(effects[j]) * solved[i, span, None]).sum(axis=0)
+                own[i] -= (own[i + 1 :] * solved[i, i + 1 : len(own), None]).sum(axis=0)
+                own[i] /= solved[i, i]
+            effects[level] = np.tensordot(self._roots[level], own, 1)
+            for z, effect in zip(products.z(level), effects[level], strict=True):
+                residuals -= z * chain[level].groups.expand(effect)
+        return Solution(dense[d:].T, residuals, spherical)
+
+    def _forward(self, responses: Floats) -> tuple[list[Floats], Floats]:
+        """Right-hand sides: (effects, count, groups) for each level, and (dense columns, count)."""
+        products, places = self.products, self.products.places
+        d = places.n_crossed
+        sides = [
+            np.array([grouping.groups.sum(responses * z) for z in products.z(level)])
+            for level, grouping in enumerate(places.chain)
+        ]
+        dense = np.zeros((d + len(products.x), len(responses)))
+        dense[d:] = products.x @ responses.T
+        for index, values in products.entries:
+            dense[:d] += np.array([_tally(index, row, d) for row in responses * values]).T
+        for level, solved in enumerate(self.levels):
+            own = sides[level] = np.tensordot(self._roots[level].T, sides[level], 1)
+            for i in range(len(own)):
+                own[i] /= solved[i, i]
+                own[i + 1 :] -= solved[i, i + 1 : len(own), None] * own[i]
+                for j, span, parents in places.ancestors(level):
+                    sides[j] -= parents.sum(solved[i, span, None] * own[i])
+                dense -= solved[i, places.tail(level)][:-1] @ own[i].T
+        return sides, dense

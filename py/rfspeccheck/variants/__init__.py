@@ -1,0 +1,1 @@
+"""Edits of a model, and their fits."""

@@ -1,0 +1,176 @@
+"""Small changes to a model, from which the repairs are made."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from ..arrays import Floats
+from ..fit.base import Fit
+from ..formula import Formula, Name, RandomTerm, Terms, names_in, parse_formula
+from ..formula import parse_expression as parse
+from ..layout.predictors import Predictor
+from ..model.grouping import Grouping
+from ..model.spec import Model
+from .elsewhere import Elsewhere
+
+T = TypeVar("T")
+_INTERCEPT = Terms(True, ())
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model that might mend a finding. A knot chosen from the data counts as a parameter.
+
+    If it also mends another kind of fault, `rival` is the model that mends only that one.
+    `roughness` ranks how hard it is to defend: 0 for a plain term, 2 for a step or a kink.
+    `obstacle` says why it cannot be fitted, where that is known beforehand.
+    It is a `last_resort` if it takes a random intercept out of the user's model.
+    Only another program can fit what it has `elsewhere`. One that `adds_noise` to counts is sound
+    even if it leaves another variance at zero, as the noise was all that that variance stood for.
+    """
+
+    model: Model
+    action: str
+    knots: int = 0
+    rival: Model | None = None
+    roughness: int = 0
+    log_jacobian: float = 0.0
+    obstacle: str | None = None
+    last_resort: bool = False
+    elsewhere: Elsewhere | None = None
+    adds_noise: bool = False
+
+
+def _rewritten(model: Model, formula: Formula) -> Model:
+    return replace(model, formula=formula, text=formula.spell())
+
+
+def _extended(terms: Terms, additions: str) -> Terms:
+    return parse_formula(f"y ~ {terms.spell()} + {additions}").fixed
+
+
+def add_fixed(model: Model, additions: str) -> Model:
+    formula = model.formula
+    return _rewritten(model, replace(formula, fixed=_extended(formula.fixed, additions)))
+
+
+def replace_fixed(model: Model, predictor: Predictor, text: str) -> Model | None:
+    """Swap every term in this predictor alone for `text`, unless it is also in an interaction."""
+    fixed, own = model.formula.fixed, set(names_in(predictor.node))
+    involved = [term for term in fixed.terms if own & set(names_in(*term))]
+    if any(set(names_in(*term)) != own for term in involved):
+        return None
+    rest = replace(fixed, terms=tuple(term for term in fixed.terms if term not in involved))
+    return _rewritten(model, replace(model.formula, fixed=_extended(rest, text)))
+
+
+def _with_random(model: Model, random: Iterable[RandomTerm]) -> Model:
+    return _rewritten(model, replace(model.formula, random=tuple(random)))
+
+
+def add_slope(model: Model, grouping: Grouping, slope: str) -> Model:
+    random = list(model.formula.random)
+    at = next((i for i, term in enumerate(random) if grouping.is_made_of(term.group)), None)
+    if at is None:  # The subjects of a repeated-measures model.
+        return add_random(model, grouping.columns, _extended(Terms(False, ()), slope))
+    random[at] = replace(random[at], effects=_extended(random[at].effects, slope))
+    return _with_random(model, random)
+
+
+def add_random(model: Model, group: tuple[Name, ...], effects: Terms = _INTERCEPT) -> Model:
+    return _with_random(model, (*model.formula.random, RandomTerm(effects, group)))
+
+
+def with_response(model: Model, text: str) -> Model:
+    return _rewritten(model, replace(model.formula, response=parse(text)))
+
+
+def without_variance(model: Model) -> Model:
+    return replace(model, variance=None)
+
+
+def changes_mean(old: Model, new: Model) -> bool:
+    return (old.formula.response, old.formula.fixed) != (new.formula.response, new.formula.fixed)
+
+
+def merged(original: Model, first: Model, second: Model) -> Model:
+    """Two repairs of one model together. Where both change one part, the first has its way."""
+
+    def either(*versions: T) -> T:
+        return versions[1] if versions[1] != versions[0] else versions[2]
+
+    was, a, b = original.formula, first.formula, second.formula
+    kept = [term for term in a.fixed.terms if term in b.fixed.terms or term not in was.fixed.terms]
+    fixed = replace(a.fixed, terms=tuple(kept))
+    if added := tuple(term for term in b.fixed.terms if term not in was.fixed.terms):
+        fixed = _extended(fixed, Terms(True, added).spell())
+    model = _rewritten(
+        first, replace(a, fixed=fixed, random=either(was.random, a.random, b.random))
+    )
+    return replace(
+        model,
+        family=either(original.family, first.family, second.family),
+        correlation=either(original.correlation, first.correlation, second.correlation),
+        variance=either(original.variance, first.variance, second.variance),
+    )
+
+
+def simplifications(candidate: Candidate, singular: Fit) -> Iterator[Candidate]:
+    """The candidate with one random term made simpler, in each way that might not be singular."""
+    random = candidate.model.formula.random
+    idle = {c.group for c in singular.random if max(c.sd) < 1e-3 * singular.sigma}
+    for at, term in enumerate(random):
+        name, slopes = ":".join(column.name for column in term.group), term.effects.terms
+        forms: dict[str, list[Terms]] = {}
+        if name in idle and len(random) > 1:
+            forms[f"without {term.spell()}, whose variance is then zero"] = []
+        elif term.effects.intercept and slopes:
+            apart = [Terms(False, (slope,)) for slope in slopes]
+            if not any(map(singular.design.frame.is_factor, term.effects.variables)):
+                forms[f"with the effects of {name} uncorrelated"] = [_INTERCEPT, *apart]
+                if not candidate.model.generalised:
+                    forms[f"with no random intercept for {name}"] = [Terms(False, slopes)]
+        for words, parts in forms.items():
+            own = (RandomTerm(effects, term.group) for effects in parts)
+            model = _with_random(candidate.model, (*random[:at], *own, *random[at + 1 :]))
+            lost = term.effects.intercept and bool(parts) and not parts[0].intercept
+            action = f"{candidate.action}, {words}"
+            yield replace(candidate, model=model, action=action, last_resort=lost)
+
+
+def term_text(predictor: Predictor, fit: Fit) -> str:
+    """The predictor as a term: inside factor() if it holds numbers that stand for levels."""
+    plain = predictor.levels is None or fit.design.frame.is_factor(predictor.node)
+    return predictor.text if plain else f"factor({predictor.text})"
+
+
+def tidy(value: float, values: Floats) -> float:
+    """`value` with no more digits than the spread of `values` makes meaningful."""
+    return round(value, 2 - math.floor(math.log10(np.std(values))))
+
+
+def shifted(text: str, origin: float) -> str:
+    return f"{text} {'+' if origin < 0 else '-'} {abs(origin):.15g}" if origin else text
+
+
+def raised(text: str, values: Floats, degree: int) -> str:
+    """x^degree as a term; centred first if x lies far from 0, as calendar years do."""
+    if abs(values.mean()) > 10 * values.std():
+        text = f"({shifted(text, tidy(float(values.mean()), values))})"
+    return f"I({text}^{degree})"
+
+
+def polynomial(text: str, values: Floats, degree: int) -> str:
+    return " + ".join([text, *(raised(text, values, k) for k in range(2, degree + 1))])
+
+
+def cuts(values: Floats, count: int = 30) -> list[float]:
+    """Places to try a step or a kink: between neighbouring values, away from the ends."""
+    distinct = np.unique(values)
+    quantiles = np.quantile(values, np.linspace(0.05, 0.95, count))
+    below = np.unique(np.searchsorted(distinct, quantiles, side="right").clip(1, len(distinct) - 1))
+    middles = (distinct[below - 1] + distinct[below]) / 2
+    return list(dict.fromkeys(tidy(float(middle), values) for middle in middles))
