@@ -71,11 +71,7 @@ async def pack_runtime(needs: list[str]) -> None:
 
 def pack_package(names: list[str], panel: list[str]) -> None:
     """Write rfspeccheck.pack, with the `panel`'s modules, and rest.pack, with the others."""
-    _extract("numpy")
-    sys.path.append(str(SOURCE))
-    precompiled = importlib.import_module("rfspeccheck.browser.precompiled")
-    methods = precompiled.record(lambda: [importlib.import_module(name) for name in panel])
-    first = {str(SITE / precompiled.STORE.relative_to(SOURCE)): methods}
+    first: dict[str, bytes] = {}
     rest: dict[str, bytes] = {}
     for name in names:
         content = (SOURCE / name).read_bytes()

@@ -3,7 +3,6 @@
 import json
 import sys
 
-from rfspeccheck.browser import precompiled  # noqa: F401
 from rfspeccheck.browser.session import operation_named
 from rfspeccheck.forest import run
 from rfspeccheck.study.generators import STUDIES

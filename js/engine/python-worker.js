@@ -34,7 +34,6 @@ async function boot({ wasm, packs }) {
     fsInit: async (FS) => packs.forEach((pack) => unpack(FS, pack)),
   });
   pyodide = await Promise.race([loading, failure]);
-  pyodide.pyimport("rfspeccheck.browser.precompiled").use();
   session = pyodide.pyimport("rfspeccheck.browser.session").Session();
 }
 

@@ -3,18 +3,19 @@
 import sys
 import time
 from collections.abc import Callable
-from typing import TypeAlias, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeAlias, TypeVar
 
 from .errors import InputError
 from .forest import run
 from .steps import Progress, Steps
 
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
 T = TypeVar("T")
 ProgressOption: TypeAlias = bool | Callable[[Progress], object] | None
 
 _QUIET_SECONDS = 1.0
-_REDRAW_SECONDS = 0.2
-_WIDTH = 24
 _STAGES = {
     "fit": "Fitting",
     "forest": "Growing the forest",
@@ -32,35 +33,33 @@ _STAGES = {
 class ProgressBar:
     """Appears once a run has proved long, and leaves no trace when it is closed."""
 
-    def __init__(self, delay: float = _QUIET_SECONDS) -> None:
-        self._next_draw = time.monotonic() + delay
-        self._began = ("", 0.0, 0)
-        self._drawn = 0
+    def __init__(self, delay: float) -> None:
+        # Not tqdm's own delay, which would begin again with each stage.
+        self._due = time.monotonic() + delay
+        self._stage: tuple[str, int] | None = None
+        self._bar: tqdm[NoReturn] | None = None
 
     def __call__(self, progress: Progress) -> None:
-        now = time.monotonic()
-        stage, since, done_before = self._began
-        if progress.stage != stage or progress.done <= done_before:
-            self._began = progress.stage, now, progress.done
-        if now < self._next_draw:
+        if time.monotonic() < self._due:
             return
-        self._next_draw = now + _REDRAW_SECONDS
-        line = _STAGES.get(progress.stage, progress.stage)
-        if progress.total:
-            bar = "#" * (_WIDTH * progress.done // progress.total)
-            line += f" [{bar:-<{_WIDTH}}] {progress.done}/{progress.total}"
-        if progress.stage == stage and progress.done > done_before:
-            left = (now - since) * (progress.total - progress.done) / (progress.done - done_before)
-            line += f", {int(left // 60)}:{int(left % 60):02d} left"
-        self._write(line)
+        from tqdm import tqdm  # Here, because the page shows no bar and so does not ship it.
 
-    def _write(self, line: str) -> None:
-        print(f"\r{line:<{self._drawn}}", end="" if line else "\r", file=sys.stderr, flush=True)
-        self._drawn = len(line)
+        stage = progress.stage, progress.total
+        if self._bar is None or stage != self._stage or progress.done < self._bar.n:
+            self.close()
+            self._stage = stage
+            self._bar = tqdm(
+                desc=_STAGES.get(progress.stage, progress.stage),
+                total=progress.total,
+                initial=progress.done,
+                bar_format=None if progress.total else "{desc}",
+                leave=False,
+            )
+        self._bar.update(progress.done - self._bar.n)
 
     def close(self) -> None:
-        if self._drawn:
-            self._write("")
+        if self._bar is not None:
+            self._bar.close()
 
 
 def run_showing(steps: Steps[T], workers: int | None, progress: ProgressOption) -> T:

@@ -35,8 +35,9 @@ export async function openStockPyodide(page, site) {
       const { loadPyodide } = await import("/pyodide/pyodide.mjs");
       window.pyodide = await loadPyodide({ packages });
       const micropip = window.pyodide.pyimport("micropip");
-      // A user's micropip would download it. Only frames such as polars' import it.
+      // A user's micropip would download these. Only frames such as polars', and a bar, import them.
       micropip.add_mock_package("narwhals", "2.0.0");
+      micropip.add_mock_package("tqdm", "4.66.0");
       await micropip.install(wheel);
     },
     [named("wheels", /^(numpy|micropip|chardet|python_calamine)-/), named("site", /\.whl$/)],

@@ -127,9 +127,12 @@ def test_text_that_libreoffice_saved_for_central_europe():
 @pytest.mark.parametrize(
     ("word", "encoding"),
     [
-        *((word, "cp1250") for word in ("płeć", "věk", "idő", "žena", "mężczyzna")),
+        *((word, "cp1250") for word in ("płeć", "věk", "idő", "mężczyzna")),
         *((word, "mac_roman") for word in ("Größe", "Café", "âge", "Genève")),
         *[("пол", "cp1251"), ("φύλο", "cp1253"), ("yaş", "cp1254"), ("גיל", "cp1255")],
+        *((word, "cp1250") for word in ("Gdańsk", "bărbat", "lékař", "čas")),
+        *[("Rīga", "cp1257"), ("да", "cp1251"), ("año", "mac_roman"), ("男", "cp932")],
+        *[("Tromsø", "cp1252"), ("µg/m³", "cp1252")],  # Western, but likelier as another word.
         *[("성별", "cp949"), ("性別", "cp932"), ("性别", "gb18030")],
     ],
 )
@@ -143,12 +146,23 @@ def test_another_encoding_is_a_question_with_the_right_answer_in_it(word, encodi
 
 @pytest.mark.parametrize(
     "word",
-    ["Größe", "âge", "São", "região", "ações", "Tromsø", "µg/m³", "°C", "it’s", "nº", "août"],
+    ["Größe", "âge", "São", "região", "ações", "kön", "µg/l", "°C", "it’s", "nº", "Genève"],
 )
 def test_western_text_is_read_and_shown(word):
     table = read_table(f"id,{word}\n1,2\n3,4\n".encode("cp1252"))
     assert list(table) == ["id", word]
     assert f"Windows-1252, as in '{word}'" in table.notes[0]
+
+
+def test_the_word_that_is_shown_tells_the_likeliest_encodings_apart():
+    with pytest.raises(InputError) as raised:
+        read_table("férfi,súly,nő\n1,2,3\n4,5,6\n".encode("cp1250"))
+    assert raised.value.details["fixes"][0]["label"] == "Read 'nő' as Central European"
+
+
+def test_unicode_with_a_stray_byte_is_not_taken_for_western_text():
+    with pytest.raises(InputError, match="encoded"):
+        read_table("id,durée\nCafé,2\n".encode() + "élevé,4\n".encode("cp1252"))
 
 
 def test_an_unknown_encoding():
