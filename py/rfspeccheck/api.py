@@ -11,7 +11,7 @@ from .diagnose.screening.findings import ScreenResult
 from .diagnose.screening.procedure import screen_sample
 from .effects.questions import targets_of
 from .errors import InputError
-from .fit.adopted import adopt
+from .fit.adopted.adopt import adopt
 from .progress_bar import ProgressOption, run_showing
 from .repair_path import MAX_STEPS, RepairPath, mend
 from .settings import OPTIONS, PredictorList, Settings, whole_number

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import rfspeccheck as rf
-from rfspeccheck.fit.adopted import adopt
+from rfspeccheck.fit.adopted.adopt import adopt
 
 QUICK = {"B": 40, "trees": 300}
 pytestmark = pytest.mark.filterwarnings(
