@@ -27,7 +27,11 @@ declare module "#manifest" {
   export const OPTIONS: Record<
     keyof import("./python.js").Settings,
     { default: unknown; kind: string; part: string; choices: string[] }
-  >;
+  > & {
+    family: {
+      about: Record<string, { title: string; offer: string; counts: boolean; whole: boolean }>;
+    };
+  };
   /** R code that exports residuals for a check. */
   export const RESIDUAL_RECIPES: { title: string; code: string }[];
   /** The text encodings that the reader offers, each with its label. */

@@ -4,16 +4,10 @@ import type { Reshape, Source } from "./source.js";
 export interface Settings {
   /** in lme4's syntax: y ~ time + (1 | id) */
   formula: string;
-  /** what the forest sees, if not the model's own columns */
-  predictors: string | string[] | null;
-  /** ar1(t), ar1(order(t)), car1(t), or us, cs, csh, toep or ar1h(visit | id) */
-  correlation: string | null;
-  /** exp(x), power(x), power(fitted) or ident(group) */
-  variance: string | null;
   /** a column that divides a row's variance */
   weights: string | null;
   /** the kind of response */
-  family: "gaussian" | "binomial" | "poisson" | "negative_binomial";
+  family: "gaussian" | "binomial" | "poisson" | "negative_binomial" | "gamma";
   /** a factor's first level */
   reference: Record<string, string>;
   /** the factors' coding */
@@ -26,6 +20,12 @@ export interface Settings {
   reml: boolean;
   /** further columns that a row must have to be used */
   complete: string[];
+  /** what the forest sees, if not the model's own columns */
+  predictors: string | string[] | null;
+  /** ar1(t), ar1(order(t)), car1(t), or us, cs, csh, toep or ar1h(visit | id) */
+  correlation: string | null;
+  /** exp(x), power(x), power(fitted) or ident(group) */
+  variance: string | null;
   /** the grouping factor within which residuals are shuffled */
   cluster: string | null;
   /** the column that orders a cluster's rows */
@@ -52,7 +52,7 @@ export interface Settings {
   seed: number;
 }
 
-export type Model = Pick<Settings, "formula" | "correlation" | "variance" | "weights" | "family" | "reference" | "contrasts" | "leave_out_rows" | "leave_out_clusters" | "reml" | "complete">;
+export type Model = Pick<Settings, "formula" | "weights" | "family" | "reference" | "contrasts" | "leave_out_rows" | "leave_out_clusters" | "reml" | "complete" | "correlation" | "variance">;
 
 export type Kind = "shape" | "slope" | "serial" | "spread" | "between" | "grouping" | "dispersion" | "zeros";
 
@@ -186,6 +186,9 @@ export interface Fit {
     upper: number;
   }>;
   family: Settings["family"];
+  family_parameters: {
+    theta?: number;
+  };
   fixed: Record<string, number>;
   formula: string;
   leave_out_clusters: string[];

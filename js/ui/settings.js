@@ -5,6 +5,8 @@ import { OPTIONS } from "#manifest";
 
 export const OPTION_NAMES = /** @type {(keyof Settings)[]} */ (Object.keys(OPTIONS));
 
+export const FAMILIES = OPTIONS.family.about;
+
 export const DEFAULT_SETTINGS = /** @type {Settings} */ (
   /** @type {unknown} */ (Object.fromEntries(OPTION_NAMES.map((n) => [n, OPTIONS[n].default])))
 );

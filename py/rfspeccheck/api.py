@@ -12,9 +12,10 @@ from .diagnose.screening.procedure import screen_sample
 from .effects.questions import targets_of
 from .errors import InputError
 from .fit.adopted.adopt import adopt
+from .options import PredictorList, whole_number
 from .progress_bar import ProgressOption, run_showing
 from .repair_path import MAX_STEPS, RepairPath, mend
-from .settings import OPTIONS, PredictorList, Settings, whole_number
+from .settings import OPTIONS, Settings
 from .study.design_power import PERMUTATIONS, REPLICATES, PowerResult, power_steps
 from .table import as_table
 

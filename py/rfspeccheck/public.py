@@ -8,9 +8,8 @@ from .diagnose.unusual.search import Unusual
 from .effects.results import Effect, FTest
 from .errors import InputError
 from .fit.base import Fit
-from .fit.fitting import fit_lmm
+from .fit.fitting import fit_glmm, fit_lmm
 from .fit.generalised.fit import GeneralisedFit
-from .fit.generalised.fitting import fit_glmm
 from .judge.conclusions import Conclusion, Conclusions
 from .judge.headline import Headline
 from .present.spreadsheet import write_table

@@ -98,7 +98,7 @@ class RepairPath(Result):
             finding.repair and changes_mean(final.fit.model, finding.repair.model)
             for finding in final.screen.material
         )
-        return conclusion(changes, final.fit.model.ratio, misshapen)
+        return conclusion(changes, final.fit.model.law.ratio, misshapen)
 
     @property
     def python(self) -> str:

@@ -7,7 +7,7 @@ glmm_case <- function(file, formula, family, weights = NULL) {
   data$.row <- factor(seq_len(nrow(data)))
   fit <- do.call(glmmTMB, list(
     as.formula(formula), data = data, weights = if (!is.null(weights)) data[[weights]],
-    family = switch(family, binomial = binomial, poisson = poisson, nbinom2)
+    family = switch(family, binomial = binomial, poisson = poisson, gamma = Gamma("log"), nbinom2)
   ))
   table <- coef(summary(fit))$cond
   case <- list(
@@ -18,6 +18,7 @@ glmm_case <- function(file, formula, family, weights = NULL) {
     source = version_of("glmmTMB")
   )
   if (family == "negative_binomial") case$theta <- sigma(fit)
+  if (family == "gamma") case$shape <- sigma(fit)^-2
   if (file == "epil.csv" && family != "binomial") {
     mean <- fitted(fit)
     below <- if (family == "poisson") ppois(data$y - 1, mean) else pnbinom(data$y - 1, sigma(fit), mu = mean)
@@ -38,5 +39,8 @@ save_answers(name = "generalised", list(
   glmm_case("epil.csv", "I(y > 4) ~ lbase + trt + period + (1 | subject)", "binomial"),
   glmm_case("Oats.csv", "yield ~ nitro + (1 | Block / Variety)", "negative_binomial"),
   glmm_case("BtheB.csv", "bdi ~ treatment + month + (month | subject) + (1 | baseline)", "poisson"),
-  glmm_case("ChickWeight.csv", "weight ~ Time + (1 | Chick) + (1 | Diet) + (0 + Time | Diet)", "poisson")
+  glmm_case("ChickWeight.csv", "weight ~ Time + (1 | Chick) + (1 | Diet) + (0 + Time | Diet)", "poisson"),
+  glmm_case("sleepstudy.csv", "Reaction ~ Days + (Days | Subject)", "gamma"),
+  glmm_case("Oats.csv", "yield ~ nitro + Variety + (1 | Block / Variety)", "gamma"),
+  glmm_case("ChickWeight.csv", "weight ~ factor(Diet) + (1 | Chick) + (1 | Time)", "gamma")
 ))

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rfspeccheck.fit.fitting import fit_lmm
-from rfspeccheck.fit.generalised.fitting import fit_glmm
+from rfspeccheck.fit.fitting import fit_glmm, fit_lmm
 from rfspeccheck.table import read_table
 
 OPTIONS = (
@@ -146,6 +145,8 @@ def check_generalised(reference, case):
     ours = sorted(sd for component in fit.random for sd in component.sd)
     theirs = sorted(sd for sds in case["sd"].values() for sd in sds)
     assert np.allclose(ours, theirs, rtol=0.01, atol=2e-3), (ours, theirs)
+    if "shape" in case:
+        assert abs(fit.family_parameters["shape"] / case["shape"] - 1) < 0.005
     if "theta" in case:
         assert abs(1 / fit.theta - 1 / case["theta"]) < 0.005 / case["theta"] + 1e-5
     return fit

@@ -10,7 +10,9 @@ from scipy import stats
 
 import rfspeccheck as rf
 from rfspeccheck.fit.generalised.laplace import Laplace
-from rfspeccheck.model.families.family import Binomial, NegativeBinomial, Poisson
+from rfspeccheck.model.families.binomial import Binomial
+from rfspeccheck.model.families.negative_binomial import NegativeBinomial
+from rfspeccheck.model.families.poisson import Poisson
 from rfspeccheck.present.comparison import basis_of, compare
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -43,12 +45,12 @@ def test_the_reference_fits_agree(shared):
         check_generalised(shared / "reference", case)
 
 
-@pytest.mark.parametrize("family", ["binomial", "poisson", "negative_binomial"])
+@pytest.mark.parametrize("family", ["binomial", "poisson", "negative_binomial", "gamma"])
 @pytest.mark.parametrize(
     "random", ["(x | id)", "(x | site/id) + (x | item)", "(x || id) + (1 | item) + (1 | arm:item)"]
 )
 def test_the_gradient_is_the_deviances_own(family, random):
-    response = "yes" if family == "binomial" else "count"
+    response = {"binomial": "yes", "gamma": "I(count + 0.5)"}.get(family, "count")
     laplace = Laplace(rf.fit_glmm(f"{response} ~ x + arm + {random}", rows(), family).design)
     point = np.random.default_rng(1).uniform(0.2, 0.6, laplace.n_variances + 3)
     steps = 1e-4 * np.eye(len(point))
@@ -130,6 +132,7 @@ def test_rows_with_no_trials_are_left_out():
         ("count ~ x + (1 | id)", "binomial", "cbind.count, total - count"),
         ("I(0 * yes) ~ x + (1 | id)", "binomial", "one value"),
         ("I(0 * count) ~ x + (1 | id)", "poisson", "one value"),
+        ("count ~ x + (1 | id)", "gamma", "must be above zero"),
         ("arm ~ x + (1 | id)", "poisson", 'family="binomial"'),
         ("arm ~ x + (1 | id)", "binomial", "never changes within a cluster of id"),
         ("yes ~ x + (1 | id) + (1 | .row)", "binomial", "just one row"),

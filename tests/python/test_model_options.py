@@ -95,7 +95,7 @@ def test_a_column_named_fitted_is_still_a_column():
         ({"weights": "Day"}, "no column 'Day'"),
         ({"weights": np.ones(180)}, "column's name"),
         ({"reference": {"Days": 1}}, "not a factor"),
-        ({"family": "gamma"}, "family must be"),
+        ({"family": "cauchy"}, "family must be"),
         ({"formula": f"{SLEEP} + ar1(Days)", "correlation": "car1(Days)"}, "Keep one"),
         ({"formula": "I(Reaction - 300) ~ Days + (1 | Subject) + power(fitted)"}, "Use exp"),
     ],

@@ -105,5 +105,5 @@ run(operation_named("analysis.check")({"simulation": {}}, {"B": 40, "trees": 5})
 print(*(name.removeprefix("rfspeccheck.") for name in sys.modules))"""
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "diagnose.screening.procedure" in loaded
-    unused = {"table.parse", "study.plan", "repairs.path", "present.code", "browser.workbench"}
+    unused = {"table.parse", "study.plan", "repair_path", "present.code", "browser.workbench"}
     assert not loaded & unused

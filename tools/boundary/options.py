@@ -3,7 +3,10 @@
 import json
 from typing import Any
 
-from rfspeccheck.settings import OPTIONS, Option
+from rfspeccheck.model.families import FAMILIES, family_named
+from rfspeccheck.model.families.family import Counts
+from rfspeccheck.options import Option
+from rfspeccheck.settings import OPTIONS
 
 _TYPES = {
     "text": "string",
@@ -18,11 +21,22 @@ _TYPES = {
 
 
 def declared_options() -> dict[str, dict[str, Any]]:
-    return {
+    options: dict[str, dict[str, Any]] = {
         name: {key: getattr(option, key) for key in ("kind", "part", "choices")}
         | {"default": {} if option.kind == "pairs" else option.default}
         for name, option in OPTIONS.items()
     }
+    laws = {name: family_named(name) for name in FAMILIES}
+    options["family"]["about"] = {
+        name: {
+            "title": law.title,
+            "offer": law.offer,
+            "counts": law.ratio == Counts.ratio,
+            "whole": issubclass(law, Counts),
+        }
+        for name, law in laws.items()
+    }
+    return options
 
 
 def settings_type() -> str:

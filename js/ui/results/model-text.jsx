@@ -1,5 +1,6 @@
 // A model in a line.
 import { counted } from "../format.js";
+import { FAMILIES } from "../settings.js";
 
 /** @param {{model: Partial<import("../../python.js").Model>}} props */
 export function ModelText({ model }) {
@@ -18,7 +19,7 @@ export function ModelText({ model }) {
   return (
     <span>
       <code>{formula}</code>
-      {family !== "gaussian" && `, ${family.replace("_", " ").replace("poisson", "Poisson")}`}
+      {family !== "gaussian" && `, ${FAMILIES[family].title}`}
       {parts
         .filter((name) => model[name])
         .map((name) => (

@@ -21,7 +21,9 @@ def outcome(
     analysis = yield from subject.analysis(result)
     if fit := analysis.fit:
         kind = fit.model.residual_kind
-        pictures = residual_pictures(fit.residuals(kind), fit.fitted(), kind)
+        pictures = residual_pictures(
+            fit.residuals(kind, analysis.settings.seed), fit.fitted(), kind
+        )
     else:
         assert analysis.residuals is not None
         pictures = residual_pictures(analysis.residuals.values, None, analysis.residuals.kind)

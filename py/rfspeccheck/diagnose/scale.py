@@ -67,7 +67,7 @@ def kind_of(fit: Fit) -> ResponseKind | None:
     """None for a response that could well be continuous, or that has a family of its own."""
     y, name = fit.design.y, label(fit.model.formula.response)
     values, counts = np.unique(y, return_counts=True)
-    if fit.model.family != "gaussian":
+    if fit.model.generalised:
         return None
     if len(values) == 2:
         return ResponseKind(
@@ -159,7 +159,7 @@ def assess_scale(refitter: Refitter, targets: Targets) -> ResponseScale:
     fit = refitter.fit
     kind, formula, n = kind_of(fit), fit.model.formula, fit.n_obs
     plain = isinstance(formula.response, Name) and not formula.offsets and fit.design.y.min() > 0
-    if not plain or fit.model.family != "gaussian" or (kind and kind.family):
+    if not plain or fit.model.generalised or (kind and kind.family):
         return ResponseScale(kind)
     residuals = fit.residuals("normalized")
     skew = skewness(residuals)

@@ -98,7 +98,7 @@ def changes_between(targets: Targets, other: Fit) -> list[Change]:
     """Both fits must be by the same criterion, since REML alone moves the errors."""
     carried = targets.on(other)
     return [
-        Change(target.name, _wald(targets.fit, target), _wald(other, same), other.model.ratio)
+        Change(target.name, _wald(targets.fit, target), _wald(other, same), other.model.law.ratio)
         for target in targets.effects
         if (same := carried.named(target.name))
     ]

@@ -1,36 +1,112 @@
-"""How a linear model tests its fixed effects: by Satterthwaite's method, or by CR2."""
+"""What can be asked of any fit that can test a linear combination of its fixed effects."""
 
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Groups, orthonormalise
-from ..solver.likelihood import Likelihood
+from ..errors import InputError
+from ..model.design import Design
 from ..solver.state import State
-from .results import Effect, FTest, Inference, Robust
+from .cells import Cells
+from .means import comparisons
+from .results import Effect, FTest, Robust
 from .sandwich import Sandwich, independent_clusters
-from .satterthwaite import Satterthwaite
 
 
-class LinearInference(Inference):
-    """The costly parts are computed when first needed, and kept."""
+class Inference(ABC):
+    """Weights are in the order of `fixed`. The costly parts are computed when first needed."""
 
+    design: Design
     state: State
+
+    @property
+    @abstractmethod
+    def _covariance(self) -> Floats:
+        """Of the fixed effects on the design's orthonormal basis."""
+
+    @abstractmethod
+    def _allowance(self, contrasts: Floats) -> tuple[float, float]:
+        """For contrasts on that basis: their df, and a factor for their covariance."""
+
+    @abstractmethod
+    def _new_sandwich(self, clusters: Groups) -> Sandwich: ...
 
     @property
     def vcov(self) -> Floats:
         """The covariance of the fixed effects, in the order of `fixed`."""
-        root = self.state.system.fixed_covariance_root @ self.design.fixed.unscale.T
-        return self.state.sigma**2 * root.T @ root
+        return self.design.fixed.unscale @ self._covariance @ self.design.fixed.unscale.T
 
     @property
     def can_be_robust(self) -> bool:
         """Cluster-robust errors need independent clusters, which crossed factors do not give."""
         return self.design.outermost is not None
 
+    def _checked(self, weights: Floats | Sequence[float] | Sequence[Floats], ndim: int) -> Floats:
+        array, count = np.array(weights, dtype=float, ndmin=ndim), len(self.design.fixed.names)
+        if array.shape[ndim - 1 :] != (count,) or not np.isfinite(array).all() or not array.any():
+            raise InputError(
+                f"A contrast needs {count} numbers, not all zero: one for each fixed effect, "
+                "in the order of fit.fixed."
+            )
+        return array
+
+    def contrast(self, vector: Floats | Sequence[float], robust: Robust = False) -> Effect:
+        """The weighted sum of the fixed effects."""
+        contrast = self._checked(vector, 1) @ self.design.fixed.unscale
+        if robust:
+            return self._sandwich(robust).effect(contrast)
+        df, factor = self._allowance(contrast[None])
+        variance = factor * float(contrast @ self._covariance @ contrast)
+        return Effect.of(float(contrast @ self.state.on_basis), math.sqrt(max(variance, 0)), df)
+
+    def joint(self, matrix: Floats | Sequence[Floats], robust: Robust = False) -> FTest:
+        """The test that the weighted sum of every row is zero."""
+        contrasts = self._checked(matrix, 2) @ self.design.fixed.unscale
+        _, triangle, kept = orthonormalise(contrasts @ self.state.system.fixed_covariance_root.T)
+        independent: Floats = np.linalg.inv(triangle).T @ contrasts[kept]
+        if robust:
+            return self._sandwich(robust).test(independent)
+        (df, factor), values = self._allowance(contrasts[kept]), independent @ self.state.on_basis
+        covariance = factor * independent @ self._covariance @ independent.T
+        wald = float(values @ np.linalg.lstsq(covariance, values)[0])
+        return FTest.of(wald / len(kept), len(kept), df)
+
     @cached_property
-    def _satterthwaite(self) -> Satterthwaite:
-        return Satterthwaite.at(Likelihood(self.design), self.state.point)
+    def _cells(self) -> Cells:
+        return Cells(self.design)
+
+    @cached_property
+    def _type_three(self) -> dict[str, Floats]:
+        return self._cells.type_three()
+
+    def term_contrasts(self) -> dict[str, Floats]:
+        """Each term's type III hypothesis, which is the same whatever the factors' coding."""
+        return {term: rows.copy() for term, rows in self._type_three.items()}
+
+    def comparisons(self, factor: str, by: str | None = None) -> dict[str, Floats]:
+        """The contrast of each level's marginal mean less the first's, at each level of `by`."""
+        return comparisons(self._cells, factor, by)
+
+    def effects(self, robust: Robust = False) -> dict[str, Effect]:
+        """Each coefficient's test and interval."""
+        names = self.design.fixed.names
+        units = zip(names, np.eye(len(names)), strict=True)
+        return {name: self.contrast(unit, robust) for name, unit in units}
+
+    def anova(self, robust: Robust = False) -> dict[str, FTest]:
+        """Each term's type III F test."""
+        return {term: self.joint(rows, robust) for term, rows in self.term_contrasts().items()}
+
+    def compare(
+        self, factor: str, by: str | None = None, robust: Robust = False
+    ) -> dict[str, Effect]:
+        """Each level's marginal mean less the first's, at each level of `by`."""
+        vectors = self.comparisons(factor, by)
+        return {label: self.contrast(vector, robust) for label, vector in vectors.items()}
 
     @cached_property
     def _sandwiches(self) -> list[Sandwich]:
@@ -43,27 +119,6 @@ class LinearInference(Inference):
                 return sandwich
         self._sandwiches.append(self._new_sandwich(clusters))
         return self._sandwiches[-1]
-
-    def _new_sandwich(self, clusters: Groups) -> Sandwich:
-        state = self.state
-        return Sandwich(state.system, clusters, self.design.y - state.fixed_mean, state.on_basis)
-
-    def _test_one(self, weights: Floats, robust: Robust) -> Effect:
-        state, contrast = self.state, weights @ self.design.fixed.unscale
-        if robust:
-            return self._sandwich(robust).effect(contrast)
-        se = state.sigma * float(np.linalg.norm(state.system.fixed_covariance_root @ contrast))
-        return Effect.of(float(contrast @ state.on_basis), se, self._satterthwaite.df(contrast))
-
-    def _test_several(self, weights: Floats, robust: Robust) -> FTest:
-        state, contrasts = self.state, weights @ self.design.fixed.unscale
-        scaled = state.sigma * contrasts @ state.system.fixed_covariance_root.T
-        _, triangle, kept = orthonormalise(scaled)
-        independent: Floats = np.linalg.inv(triangle).T @ contrasts[kept]
-        if robust:
-            return self._sandwich(robust).test(independent)
-        f = float(np.mean((independent @ state.on_basis) ** 2))
-        return FTest.of(f, len(kept), self._satterthwaite.joint_df(contrasts[kept]))
 
     def without_each_cluster(
         self, contrasts: Floats | None = None, clusters: Groups | None = None

@@ -1,16 +1,19 @@
 """A fitted model, and what can be asked of it."""
 
 import math
+from abc import abstractmethod
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from ..arrays import Floats, Ints
-from ..effects.inference import LinearInference
-from ..errors import InputError
+from ..effects.inference import Inference
 from ..model.design import Design
 from ..model.repeated import VisitCovariance
 from ..model.spec import Model
 from ..result import Result
 from ..solver.state import State
+from ..solver.system import Cholesky
 from ..solver.view import LinearView
 
 
@@ -33,8 +36,11 @@ class Convergence:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Fit(Result, LinearInference):
-    """A fitted linear mixed model. Printing it gives the summary."""
+class Fit(Result, Inference):
+    """A fitted mixed model of any family. Printing it gives the summary.
+
+    `state` is its linear system, or that of the linear model which it resembles.
+    """
 
     presenter = "summary"
 
@@ -43,14 +49,14 @@ class Fit(Result, LinearInference):
     fixed: dict[str, float]
     se: dict[str, float]
     random: list[Component]
-    phi: float | None
-    visit_covariance: VisitCovariance | None
-    variance_parameters: dict[str, float] | None
     n_parameters: int
     singular: bool
     convergence: Convergence
     design: Design = field(repr=False)
     state: State = field(repr=False)
+    phi: float | None = field(default=None, kw_only=True)
+    visit_covariance: VisitCovariance | None = field(default=None, kw_only=True)
+    variance_parameters: dict[str, float] | None = field(default=None, kw_only=True)
 
     @property
     def model(self) -> Model:
@@ -95,40 +101,52 @@ class Fit(Result, LinearInference):
         return self.design.notes() + _advice(self)
 
     @property
-    def view(self) -> LinearView:
-        state = self.state
-        return LinearView(self.design, state.system, state.sigma, state.fixed_mean)
+    def family_parameters(self) -> dict[str, float]:
+        return {}
+
+    @property
+    def theta(self) -> float | None:
+        """The negative binomial's, whose variance is μ + μ²/θ."""
+        return self.family_parameters.get("theta")
+
+    @property
+    @abstractmethod
+    def view(self) -> LinearView: ...
+
+    @property
+    @abstractmethod
+    def own_deviations(self) -> Floats:
+        """How far each response is from the fixed effects' value, judged by no other row."""
+
+    @property
+    @abstractmethod
+    def row_scores(self) -> Floats:
+        """The slope of the log-likelihood by each row's predictor, in units of the view."""
+
+    @abstractmethod
+    def fitted(self) -> Floats: ...
+
+    @abstractmethod
+    def residuals(self, kind: str = "conditional", seed: int = 1) -> Floats: ...
+
+    @abstractmethod
+    def respond(
+        self, shifts: Floats, errors: Floats, rng: "np.random.Generator", order: Ints
+    ) -> Floats:
+        """A new response, about the fixed effects plus `shifts`. Both are in units of the view.
+
+        A family with no separate `errors` draws its own, and deals them in this `order`.
+        """
 
     @property
     def cautious(self) -> "Fit":
         """This fit, with tests that allow for few levels of a factor, as a linear one's do."""
         return self
 
-    def residuals(self, kind: str = "conditional", seed: int = 1) -> Floats:
-        """y - Xβ - Zb, or those made independent with unit variance (nlme's "normalized").
-
-        Only a generalised fit's quantile residuals use the `seed`.
-        """
-        state = self.state
-        if kind == "conditional":
-            return state.system.products.whitener.colour(state.whitened.copy())
-        if kind == "normalized":
-            return state.whitened / state.sigma
-        raise InputError(f'kind must be "conditional" or "normalized", not {kind!r}.')
-
     @property
     def doubt(self) -> str | None:
         """Why no interval from this fit can be trusted, if that is so."""
         return None
-
-    @property
-    def own_deviations(self) -> Floats:
-        """How far each response is from the fixed effects' value, judged by no other row."""
-        return self.view.deviations
-
-    def fitted(self) -> Floats:
-        """Xβ + Zb, with any offset."""
-        return self.design.y - self.residuals()
 
 
 def convergence_advice(fit: Fit) -> str:
@@ -154,3 +172,17 @@ def _advice(fit: Fit) -> list[str]:
             "term, or the correlations with ||."
         )
     return notes
+
+
+def components_of(design: Design, system: Cholesky, sigma: float) -> list[Component]:
+    components = []
+    for grouping, root in zip(design.groupings, system.roots, strict=True):
+        for block in grouping.blocks:
+            own = sigma * np.linalg.solve(block.unscale, root[block.span, block.span])
+            sd = np.linalg.norm(own, axis=1)
+            unit = own / np.where(sd > 0, sd, 1)[:, None]
+            corr = np.clip(unit @ unit.T, -1, 1)
+            np.fill_diagonal(corr, 1)
+            levels, names = grouping.groups.count, list(block.names)
+            components.append(Component(grouping.name, levels, names, sd.tolist(), corr.tolist()))
+    return sorted(components, key=lambda component: -component.levels)

@@ -1,51 +1,21 @@
 """From a formula and data to a fit."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from typing import Any
 
-import numpy as np
-
+from ..errors import InputError
+from ..formula.pasted import read_typed
 from ..model.design import Design, build_design
-from ..model.spec import Model, Variance
-from ..model.structure import VarianceStructure
-from ..solver.likelihood import Likelihood, Parameters
-from ..solver.search import find_optimum
+from ..model.spec import Model
 from ..table import Table, as_table
-from .base import Convergence, Fit
-from .linear import fit_at
-
-_MAX_REWEIGHTINGS = 50
-_SETTLED = 1e-4  # The largest move of a fitted value, in units of its own row's error SD.
-
-
-def _fit(design: Design, known: Parameters) -> Fit:
-    likelihood = Likelihood(design)
-    return fit_at(likelihood, find_optimum(likelihood, known))
-
-
-def _reweighted(design: Design, variance: Variance, known: Parameters) -> Fit:
-    """As nlme does: fit with the fitted values held, then update them, until they settle."""
-    fit = _fit(replace(design, variance=None), known)
-    for _ in range(_MAX_REWEIGHTINGS):
-        held = fit.fitted()
-        structure = VarianceStructure(variance, design.frame, held)
-        fit = _fit(replace(design, variance=structure), fit.state.parameters)
-        if np.abs(fit.view.whiten(fit.fitted() - held)).max() < _SETTLED * fit.state.sigma:
-            return fit
-    reason = "the fitted values and the spread that follows them did not settle"
-    return replace(fit, convergence=Convergence(False, fit.convergence.evaluations, reason))
+from .base import Fit
+from .generalised.fit import GeneralisedFit
+from .generalised.fitting import fit_generalised
+from .linear import fit_linear
 
 
 def fit_design(design: Design, start: Fit | None = None) -> Fit:
     """Fit a design. A related fit on the same rows, as `start`, shortens the search."""
-    if design.model.generalised:
-        from .generalised.fitting import fit_generalised  # It builds on this package.
-
-        return fit_generalised(design, start)
-    variance, known = design.model.variance, start.state.parameters if start else {}
-    if variance and variance.on_fitted:
-        return _reweighted(design, variance, known)
-    return _fit(design, known)
+    return (fit_generalised if design.model.generalised else fit_linear)(design, start)
 
 
 def fit_model(model: Model, table: Table, start: Fit | None = None) -> Fit:
@@ -58,14 +28,7 @@ def fit_lmm(
     reml: bool = True,
     correlation: str | None = None,
     variance: str | None = None,
-    *,
-    complete: Iterable[str] = (),
-    weights: str | None = None,
-    family: str = "gaussian",
-    reference: Mapping[str, object] | None = None,
-    contrasts: str = "treatment",
-    leave_out_rows: Iterable[int] = (),
-    leave_out_clusters: Iterable[object] = (),
+    **options: Any,
 ) -> Fit:
     """Fit a mixed model written in lme4's syntax, or a pasted call of lmer or mmrm.
 
@@ -78,17 +41,22 @@ def fit_lmm(
     models with different columns can be compared on the same rows. `leave_out_rows` counts from 0.
     `leave_out_clusters` has labels of the model's cluster, or texts such as "site=Leeds".
     """
-    model = Model.parse(
-        formula,
-        correlation,
-        variance,
-        reml,
-        complete,
-        weights=weights,
-        family=family,
-        reference=reference,
-        contrasts=contrasts,
-        leave_out_rows=leave_out_rows,
-        leave_out_clusters=leave_out_clusters,
-    )
+    model = Model.parse(formula, correlation, variance, reml=reml, **options)
     return fit_model(model, as_table(data))
+
+
+def fit_glmm(
+    formula: str, data: object, family: str | None = None, **options: Any
+) -> GeneralisedFit:
+    """Fit a mixed model for a response that is not normal, by the Laplace approximation.
+
+    `family` is "binomial" unless it is given, or a pasted call names it. A binomial response is 0
+    and 1, two labels of which the later is the event, cbind(successes, failures), or a proportion
+    with its totals in the column `weights`. `(1 | .row)` gives each row a random effect. The other
+    options are those of `fit_lmm`.
+    """
+    family = family or read_typed(formula).options.get("family", "binomial")
+    model = Model.parse(formula, family=family, **options)
+    if not model.generalised:
+        raise InputError("For a response with normal errors, use fit_lmm.")
+    return fit_generalised(build_design(model, as_table(data)), None)

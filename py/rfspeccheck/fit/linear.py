@@ -1,32 +1,84 @@
-"""The estimates that follow from a model's variance parameters."""
+"""A fitted linear mixed model, and how it is found."""
 
 import math
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from ..arrays import Floats, Groups, Ints
+from ..effects.sandwich import Sandwich
+from ..effects.satterthwaite import Satterthwaite
+from ..errors import InputError
 from ..model.design import Design
-from ..solver.likelihood import Likelihood
+from ..model.spec import Variance
+from ..model.structure import VarianceStructure
+from ..solver.likelihood import Likelihood, Parameters
 from ..solver.optimise import Minimum
+from ..solver.search import find_optimum
 from ..solver.state import State
-from ..solver.system import Cholesky
-from .base import Component, Convergence, Fit
+from ..solver.view import LinearView
+from .base import Convergence, Fit, components_of
+
+_MAX_REWEIGHTINGS = 50
+
+_SETTLED = 1e-4  # The largest move of a fitted value, in units of its own row's error SD.
 
 
-def components_of(design: Design, system: Cholesky, sigma: float) -> list[Component]:
-    components = []
-    for grouping, root in zip(design.groupings, system.roots, strict=True):
-        for block in grouping.blocks:
-            own = sigma * np.linalg.solve(block.unscale, root[block.span, block.span])
-            sd = np.linalg.norm(own, axis=1)
-            unit = own / np.where(sd > 0, sd, 1)[:, None]
-            corr = np.clip(unit @ unit.T, -1, 1)
-            np.fill_diagonal(corr, 1)
-            levels, names = grouping.groups.count, list(block.names)
-            components.append(Component(grouping.name, levels, names, sd.tolist(), corr.tolist()))
-    return sorted(components, key=lambda component: -component.levels)
+@dataclass(frozen=True, repr=False, eq=False)
+class LinearFit(Fit):
+    @property
+    def view(self) -> LinearView:
+        state = self.state
+        return LinearView(self.design, state.system, state.sigma, state.fixed_mean)
+
+    def residuals(self, kind: str = "conditional", seed: int = 1) -> Floats:
+        """y - Xβ - Zb, or those made independent with unit variance (nlme's "normalized").
+
+        Only a generalised fit's quantile residuals use the `seed`.
+        """
+        state = self.state
+        if kind == "conditional":
+            return state.system.products.whitener.colour(state.whitened.copy())
+        if kind == "normalized":
+            return state.whitened / state.sigma
+        raise InputError(f'kind must be "conditional" or "normalized", not {kind!r}.')
+
+    @property
+    def own_deviations(self) -> Floats:
+        return self.view.deviations
+
+    def fitted(self) -> Floats:
+        """Xβ + Zb, with any offset."""
+        return self.design.y - self.residuals()
+
+    @property
+    def row_scores(self) -> Floats:
+        return self.view.scores(self.residuals("normalized"))
+
+    def respond(
+        self, shifts: Floats, errors: Floats, rng: "np.random.Generator", order: Ints
+    ) -> Floats:
+        return self.view.mean + self.view.sigma * (shifts + self.view.colour(errors))
+
+    @cached_property
+    def _covariance(self) -> Floats:
+        root = self.state.system.fixed_covariance_root
+        return self.state.sigma**2 * root.T @ root
+
+    def _allowance(self, contrasts: Floats) -> tuple[float, float]:
+        return self._satterthwaite.joint_df(contrasts), 1.0
+
+    @cached_property
+    def _satterthwaite(self) -> Satterthwaite:
+        return Satterthwaite.at(Likelihood(self.design), self.state.point)
+
+    def _new_sandwich(self, clusters: Groups) -> Sandwich:
+        state = self.state
+        return Sandwich(state.system, clusters, self.design.y - state.fixed_mean, state.on_basis)
 
 
-def fit_at(likelihood: Likelihood, minimum: Minimum) -> Fit:
+def fit_at(likelihood: Likelihood, minimum: Minimum) -> LinearFit:
     """Read every estimate off the system at these variance parameters."""
     design, unit = likelihood.design, likelihood.unit
     system, parameters = likelihood.factorise(minimum.point), likelihood.split(minimum.point)
@@ -40,7 +92,7 @@ def fit_at(likelihood: Likelihood, minimum: Minimum) -> Fit:
     baseline = variance.baseline(spread) if variance else 1
     reported = sigma * baseline * math.sqrt(likelihood.typical_weight)
     visits = design.visits
-    return Fit(
+    return LinearFit(
         loglik=-(minimum.value + likelihood.constant) / 2,
         sigma=reported,
         fixed=dict(zip(design.fixed.names, (unscale @ on_basis).tolist(), strict=True)),
@@ -63,3 +115,28 @@ def fit_at(likelihood: Likelihood, minimum: Minimum) -> Fit:
             on_basis,
         ),
     )
+
+
+def _fit(design: Design, known: Parameters) -> Fit:
+    likelihood = Likelihood(design)
+    return fit_at(likelihood, find_optimum(likelihood, known))
+
+
+def _reweighted(design: Design, variance: Variance, known: Parameters) -> Fit:
+    """As nlme does: fit with the fitted values held, then update them, until they settle."""
+    fit = _fit(replace(design, variance=None), known)
+    for _ in range(_MAX_REWEIGHTINGS):
+        held = fit.fitted()
+        structure = VarianceStructure(variance, design.frame, held)
+        fit = _fit(replace(design, variance=structure), fit.state.parameters)
+        if np.abs(fit.view.whiten(fit.fitted() - held)).max() < _SETTLED * fit.state.sigma:
+            return fit
+    reason = "the fitted values and the spread that follows them did not settle"
+    return replace(fit, convergence=Convergence(False, fit.convergence.evaluations, reason))
+
+
+def fit_linear(design: Design, start: Fit | None) -> Fit:
+    variance, known = design.model.variance, start.state.parameters if start else {}
+    if variance and variance.on_fitted:
+        return _reweighted(design, variance, known)
+    return _fit(design, known)

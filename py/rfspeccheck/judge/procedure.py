@@ -29,7 +29,7 @@ Found = dict[str, Conclusion[Any]]
 
 def _checked(targets: Targets, checker: Checker) -> Steps[Found]:
     found: Found = {}
-    ratio = targets.fit.model.ratio
+    ratio = targets.fit.model.law.ratio
     for target in targets:
         yield Progress("conclude")
         checked = checker.check(target)

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..formula import Frame, Name, Node, columns_of, label, parse_predictors, quote, spell
 from ..model.design import Design, response_columns
 from ..model.visits import visit_levels, visit_times
-from ..settings import PredictorList
+from ..options import PredictorList
 
 MAX_PREDICTORS = 100
 

@@ -10,9 +10,10 @@ from ..errors import InputError, did_you_mean
 from ..formula import Call, Frame, Name, Term, build_matrix, columns_of, label, spell
 from ..table import Table
 from ..text import counted
+from .families.family import Counts
 from .grouping import Grouping, arrange, build_groupings, nesting_notes, without_effects
 from .leave_out import LeftOut, leave_out
-from .outcome import Outcome, is_pair, read_outcome, without_trials
+from .outcome import Outcome, Response
 from .repeated import VisitStructure
 from .spec import FITTED, Model
 from .structure import SerialStructure, VarianceStructure
@@ -167,36 +168,11 @@ def _complete_rows(model: Model, table: Table, kept: Ints) -> tuple[Frame, dict[
     return frame, missing
 
 
-def _response(model: Model, frame: Frame) -> Outcome:
-    response = model.formula.response
+def _response(model: Model, frame: Frame) -> Response:
     used = columns_of(frame.table, *model.predictors, *model.groups)
     for name in response_columns(model, frame.table).intersection(used):
         raise InputError(f"{name} is the response, so it cannot also be among the predictors.")
-    if model.generalised:
-        return read_outcome(model, frame)
-    if is_pair(response):
-        raise InputError(
-            'A response of cbind(successes, failures) needs family="binomial".', family="binomial"
-        )
-    if frame.is_factor(response) and frame.levels(response).groups.count == 2:
-        raise InputError(
-            f"The response {label(response)} is text, with the two labels "
-            f"{' and '.join(map(repr, frame.levels(response).labels))}. A linear mixed model needs "
-            'a numeric response, so fit this one with family="binomial".',
-            family="binomial",
-        )
-    if frame.is_factor(response):
-        raise InputError(
-            f"The response {label(response)} is text or a factor, with values such as "
-            f"'{frame.levels(response).labels[0]}'. A linear mixed model needs a numeric response."
-        )
-    y = frame.numbers(response)
-    if not np.ptp(y):
-        raise InputError(
-            f"The response {label(response)} is constant ({y[0]:g} in every row), "
-            "so there is nothing to model."
-        )
-    return Outcome(y)
+    return Response(model.formula.response, frame, model.weights, model.coding)
 
 
 def _fixed_part(model: Model, frame: Frame) -> FixedPart:
@@ -258,15 +234,15 @@ def _variance(model: Model, frame: Frame) -> VarianceStructure | None:
 def build_design(model: Model, table: Table) -> Design:
     model, left_out = _settled(model, table)
     frame, missing = _complete_rows(model, table, left_out.kept)
-    if (empty := without_trials(model, frame)).any() and not empty.all():
+    if (empty := model.law.empty_rows(_response(model, frame))).any() and not empty.all():
         note = f"Left out for having no trials: {counted(int(empty.sum()), 'row')}."
         kept = np.setdiff1d(left_out.kept, frame.rows[empty])
         left_out = replace(left_out, kept=kept, notes=(*left_out.notes, note))
         frame, missing = _complete_rows(model, table, kept)
-    outcome = _response(model, frame)
+    outcome = model.law.read(_response(model, frame))
     y = outcome.y
     model.coding.check((*model.formula.predictors, model.formula.response), frame)
-    noiseless = model.generalised and not outcome.is_yes_no
+    noiseless = issubclass(model.law, Counts) and not outcome.is_yes_no
     groupings = build_groupings(model.formula.random, frame, model.coding, noiseless)
     chain, crossed = arrange(groupings, _correlated_grouping(model, groupings, frame))
     variance, serial, visits = _variance(model, frame), None, None

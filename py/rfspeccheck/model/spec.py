@@ -1,8 +1,7 @@
 """What to fit: a formula, the errors' structure and the criterion. No data yet."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from numbers import Real
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import InputError
@@ -20,15 +19,12 @@ from ..formula import (
     read_typed,
     spell,
 )
+from ..formula.coding import CONTRASTS
+from ..options import declared, labels, option, refuse_unknown, validate
 from .covariances import FORMS
+from .families import FAMILIES, family_named
+from .families.family import Family, Law
 
-FAMILY_NAMES = {
-    "gaussian": "linear",
-    "binomial": "binomial",
-    "poisson": "Poisson",
-    "negative_binomial": "negative binomial",
-}
-FAMILIES = tuple(FAMILY_NAMES)
 FITTED = Name("fitted")
 
 
@@ -101,121 +97,90 @@ class Variance:
         return f"{self.kind}({spell(self.by, name)})"
 
 
-def as_list(name: str, given: object) -> list[Any]:
-    if isinstance(given, Mapping | bytes):
-        raise InputError(f"{name} must be a list, not {given!r}.")
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(given)
-    return [] if given is None else [given]
-
-
-def row_numbers(name: str, given: object) -> tuple[int, ...]:
-    """Distinct 0-based rows, in order."""
-    rows = as_list(name, given)
-    for row in rows:
-        if isinstance(row, bool) or not isinstance(row, Real) or row < 0 or row % 1 != 0:
-            raise InputError(f"{name} must list row numbers, counted from 0, not {row!r}.")
-    return tuple(sorted({int(row) for row in rows}))
-
-
-def labels(name: str, given: object) -> tuple[str, ...]:
-    """Distinct labels, which may be given as numbers."""
-    texts = (f"{v:.15g}" if isinstance(v, float) else str(v) for v in as_list(name, given))
-    return tuple(dict.fromkeys(texts))
-
-
-def _merged(typed: Mapping[str, Any], **given: Any) -> dict[str, Any]:
+def _merged(typed: Mapping[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     """The options, with those that the formula's text holds. The two must not disagree."""
     for name, value in typed.items():
-        own = given[name]
+        own = given.get(name)
         if name in ("correlation", "variance") and own:
             own = spell(parse_expression(own))
-        if own not in (value, "", getattr(Model, name)):
+        if own not in (value, "", None, getattr(Model, name)):
             raise InputError(
                 f"The formula sets {name} to {value}, but the option says {own}. Keep one of them."
             )
     return given | dict(typed)
 
 
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    """An option that is declared here is a keyword of the fitters and one of the `Settings`."""
+
+    weights: str | None = option(None, "text", "model", "a column that divides a row's variance")
+    family: str = option(
+        "gaussian", "text", "model", "the kind of response", choices=tuple(FAMILIES)
+    )
+    reference: tuple[tuple[str, str], ...] = option((), "pairs", "model", "a factor's first level")
+    contrasts: str = option("treatment", "text", "model", "the factors' coding", choices=CONTRASTS)
+    leave_out_rows: tuple[int, ...] = option((), "rows", "model", "rows to leave out, from 0")
+    leave_out_clusters: tuple[str, ...] = option(
+        (), "names", "model", "clusters to leave out: a label, or column=label", validate=labels
+    )
+    reml: bool = option(True, "flag", "model", "fit by REML, not by maximum likelihood")
+    complete: tuple[str, ...] = option(
+        (), "names", "model", "further columns that a row must have to be used"
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+
 @dataclass(frozen=True)
-class Model:
+class Model(ModelOptions):
     """Rows that are left out, or lack a column in `complete`, go before anything is computed.
 
     `text` is the formula alone, without the call or the error structure that was typed with it.
     """
 
     formula: Formula
-    text: str
+    text: str = field(compare=False)
     correlation: Correlation | None = None
     variance: Variance | None = None
-    reml: bool = True
-    complete: tuple[str, ...] = ()
-    weights: str | None = None
-    family: str = "gaussian"
-    coding: Coding = field(default_factory=Coding)
-    leave_out_rows: tuple[int, ...] = ()
-    leave_out_clusters: tuple[str, ...] = ()
 
     @classmethod
     def parse(
-        cls,
-        formula: str,
-        correlation: str | None = None,
-        variance: str | None = None,
-        reml: bool = True,
-        complete: Iterable[str] = (),
-        *,
-        weights: str | None = None,
-        family: str = "gaussian",
-        reference: Mapping[str, object] | tuple[tuple[str, str], ...] | None = None,
-        contrasts: str = "treatment",
-        leave_out_rows: Iterable[int] = (),
-        leave_out_clusters: Iterable[object] = (),
+        cls, formula: str, correlation: str | None = None, variance: str | None = None, **more: Any
     ) -> "Model":
-        if reml not in (True, False):
-            raise InputError(f"reml must be True or False, not {reml!r}.")
-        if not isinstance(weights, str | None):
+        refuse_unknown(more, declared(ModelOptions))
+        if not isinstance(more.get("weights"), str | None):
             raise InputError("weights must be a column's name. Add the weights to the data first.")
-        if family not in FAMILIES:
-            raise InputError(f"family must be one of {', '.join(FAMILIES)}, not {family!r}.")
         typed = read_typed(formula)
-        options = _merged(
-            typed.options,
-            correlation=correlation,
-            variance=variance,
-            reml=reml,
-            weights=weights,
-            family=family,
-        )
-        if options["family"] != "gaussian" and (options["correlation"] or options["variance"]):
-            raise InputError(
-                "A model for counts or yes/no responses has no separate errors, so it takes no "
-                "correlation and no variance function. Use random slopes, or (1 | .row)."
-            )
-        return cls(
+        options = _merged(typed.options, {"correlation": correlation, "variance": variance, **more})
+        correlation, variance = options.pop("correlation"), options.pop("variance")
+        model = cls(
             parse_formula(typed.formula),
             typed.formula,
-            Correlation.parse(options["correlation"]) if options["correlation"] else None,
-            Variance.parse(options["variance"]) if options["variance"] else None,
-            bool(options["reml"]) and options["family"] == "gaussian",
-            tuple(as_list("complete", complete)),
-            options["weights"] or None,
-            options["family"],
-            Coding.of(dict(reference) if isinstance(reference, tuple) else reference, contrasts),
-            row_numbers("leave_out_rows", leave_out_rows),
-            labels("leave_out_clusters", leave_out_clusters),
+            Correlation.parse(correlation) if correlation else None,
+            Variance.parse(variance) if variance else None,
+            **options,
         )
+        if model.generalised and (correlation or variance):
+            raise InputError(
+                f"A {model.law.title} model has no separate errors, so it takes no correlation "
+                "and no variance function. Use random slopes, or (1 | .row)."
+            )
+        return replace(model, reml=False) if model.generalised else model
+
+    @property
+    def law(self) -> type[Family]:
+        """The family that `family` names."""
+        return family_named(self.family)
 
     @property
     def generalised(self) -> bool:
-        return self.family != "gaussian"
+        return issubclass(self.law, Law)
 
     @property
-    def ratio(self) -> str | None:
-        """What a generalised model's effects are the logarithms of."""
-        if not self.generalised:
-            return None
-        return "odds ratio" if self.family == "binomial" else "rate ratio"
+    def coding(self) -> Coding:
+        return Coding(self.reference, self.contrasts)
 
     @property
     def independent_errors(self) -> bool:
@@ -247,25 +212,9 @@ class Model:
         formula, weights = self.formula, (Name(self.weights),) if self.weights else ()
         return (formula.response, *self.predictors, *self.groups, *formula.offsets, *weights)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The keywords with which `parse` or `fit_lmm` gives this model."""
-        return {
-            "formula": self.text,
-            "correlation": self.correlation and self.correlation.spell(),
-            "variance": self.variance and self.variance.spell(),
-            "reml": self.reml,
-            "complete": list(self.complete),
-            "weights": self.weights,
-            "family": self.family,
-            "reference": dict(self.coding.references),
-            "contrasts": self.coding.contrasts,
-            "leave_out_rows": list(self.leave_out_rows),
-            "leave_out_clusters": list(self.leave_out_clusters),
-        }
-
     def __str__(self) -> str:
         parts = [self.text]
-        parts += [FAMILY_NAMES[self.family]] if self.generalised else []
+        parts += [self.law.title] if self.generalised else []
         parts += [f"correlation {self.correlation.spell()}"] if self.correlation else []
         parts += [f"variance {self.variance.spell()}"] if self.variance else []
         parts += [f"weights {self.weights}"] if self.weights else []
@@ -274,3 +223,12 @@ class Model:
         left_out = {"row": self.leave_out_rows, "cluster": self.leave_out_clusters}
         parts += [f"without {len(v):,} {k}{'s' * (len(v) > 1)}" for k, v in left_out.items() if v]
         return ", ".join(parts)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The keywords with which `parse` or `fit_lmm` gives this model."""
+        return {
+            "formula": self.text,
+            "correlation": self.correlation and self.correlation.spell(),
+            "variance": self.variance and self.variance.spell(),
+            **{name: o.plain(getattr(self, name)) for name, o in declared(ModelOptions).items()},
+        }

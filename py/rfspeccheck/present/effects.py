@@ -22,8 +22,8 @@ class EffectScale:
 
     @classmethod
     def of(cls, fit: Fit) -> "EffectScale":
-        if fit.model.ratio:
-            return cls(fit.model.ratio, math.e)
+        if fit.model.law.ratio:
+            return cls(fit.model.law.ratio, math.e)
         match fit.model.formula.response:
             case Call(function=function, arguments=(_,)) if function in _LOGS:
                 return cls("ratio", _LOGS[function])

@@ -75,7 +75,7 @@ def _intervals(conclusions: Conclusions) -> list[str]:
     ways = dict.fromkeys(way[0].lower() + way[1:].rstrip(".") for way, _, _ in parts)
     rests = dict.fromkeys(rest for _, _, rest in parts if rest)
     checked = [f"They were checked by {'; or by '.join(ways)}.", *rests] if ways else []
-    linear = conclusions.fit.model.family == "gaussian"
+    linear = not conclusions.fit.model.generalised
     fitted = "Satterthwaite’s degrees of freedom" if linear else "Wald’s method"
     return [f"Intervals as fitted used {fitted}.", *checked]
 
@@ -132,16 +132,15 @@ def _model(fit: Fit | None) -> str:
         parts = [f"{form} covariance over {label(model.correlation.time)} within {subject}"]
     parts += [f"variance function {model.variance.spell()}"] if model.variance else []
     parts += [f"weights {model.weights}"] if model.weights else []
-    family = "linear" if model.family == "gaussian" else model.family.replace("_", " ")
     dropped, criterion = design.n_incomplete, "REML" if fit.reml else "maximum likelihood"
     if model.generalised:
-        parts.append(f"a {'logit' if model.family == 'binomial' else 'log'} link")
+        parts.append(f"a {model.law.link} link")
         criterion += " (Laplace approximation)"
     if event := design.outcome.event:
         parts.append(f"{event} as the event")
     return " ".join(
         [
-            f"We fitted the {family.replace('poisson', 'Poisson')} "
+            f"We fitted the {model.law.title} "
             f"{'mixed' if model.formula.random else 'repeated-measures'} model {fit.formula}"
             f"{f', with {listing(parts)},' if parts else ''} "
             f"by {criterion} to {fit.n_obs:,} observations"

@@ -10,7 +10,6 @@ from ..arrays import Floats, Ints
 from ..diagnose.screening.pictures import Picture
 from ..distributions import normal_quantiles
 from ..fit.base import Fit
-from ..fit.generalised.fit import GeneralisedFit
 from ..formula import spell
 
 MAX_POINTS = 600
@@ -46,13 +45,11 @@ def quantile_picture(title: str, y_label: str, values: Floats) -> Picture:
     )
 
 
-def quantile_pictures(fit: Fit) -> list[Picture]:
+def quantile_pictures(fit: Fit, seed: int) -> list[Picture]:
     """Of the residuals, and of each random effect, standardised for the size of its cluster."""
-    residuals, view = fit.residuals("normalized"), fit.view
-    shown, scores, name = residuals, view.scores(residuals), "residual"
-    if isinstance(fit, GeneralisedFit):
-        shown, name = fit.residuals("quantile"), "quantile residual"
-        scores = view.sigma * fit.mode.family.score_and_weight(fit.design.y, fit.mode.eta)[0]
+    view, scores, drawn = fit.view, fit.row_scores, fit.model.residual_kind == "quantile"
+    shown = fit.residuals("quantile" if drawn else "normalized", seed)
+    name = "quantile residual" if drawn else "residual"
     pictures = [quantile_picture(f"The {name}s against the normal", name.capitalize(), shown)]
     for index, grouping in enumerate(fit.design.groupings):
         terms = [term for block in grouping.blocks for term in block.terms]

@@ -9,9 +9,8 @@ import numpy as np
 
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
-from ..fit.generalised.fit import GeneralisedFit
 from ..model.covariances import FORMS
-from ..model.spec import FAMILY_NAMES
+from ..model.families.family import Law
 from ..text import columns, number, p_digits, paragraph
 from .effects import EffectScale
 
@@ -115,6 +114,9 @@ def _linear_tables(fit: Fit) -> list[Table]:
 
 def _inference(fit: Fit) -> list[Table]:
     """A model may have no fixed effect, or none but the intercept."""
+    if not fit.converged:
+        rows = [[name, number(value)] for name, value in fit.fixed.items()]
+        return [_table("Fixed effects, where the search stopped", ["", "Estimate"], "<>", rows)]
     tables = _wald_tables(fit) if fit.model.generalised else _linear_tables(fit)
     return [table for table in tables if table["rows"]]
 
@@ -131,8 +133,9 @@ def _error_structure(fit: Fit) -> list[str]:
     if model.variance and fit.variance_parameters:
         values = ", ".join(f"{name} = {number(v)}" for name, v in fit.variance_parameters.items())
         lines.append(f"Variance function: {model.variance.spell()}, {values}")
-    if isinstance(fit, GeneralisedFit) and fit.theta:
-        lines.append(f"Dispersion: theta = {number(fit.theta)}, in the variance mu + mu^2 / theta")
+    if issubclass(model.law, Law) and fit.family_parameters:
+        values = ", ".join(f"{name} = {number(v)}" for name, v in fit.family_parameters.items())
+        lines.append(f"Dispersion: {values}, in the variance {model.law.variance_text}")
     return lines
 
 
@@ -141,9 +144,8 @@ def _heading(fit: Fit) -> list[str]:
     kind = "Linear mixed model" if fit.random else "Repeated-measures model"
     lines = [f"{kind} fit by {'REML' if fit.reml else 'maximum likelihood'}"]
     if model.generalised:
-        link = "logit" if model.family == "binomial" else "log"
         lines = ["Generalised linear mixed model fit by maximum likelihood (Laplace approximation)"]
-        lines.append(f"Family: {FAMILY_NAMES[model.family]}, with a {link} link")
+        lines.append(f"Family: {model.law.title}, with a {model.law.link} link")
     lines.append(f"Formula: {fit.formula}")
     if model.correlation and model.correlation.over_visits:
         lines.append(f"Covariance: {model.correlation.spell()}")
@@ -190,14 +192,15 @@ def record(fit: Fit) -> dict[str, Any]:
     return {
         **fit.model.to_dict(),
         **{name: getattr(fit, name) for name in _PLAIN},
-        "theta": fit.theta if isinstance(fit, GeneralisedFit) else None,
+        "theta": fit.theta,
+        "family_parameters": fit.family_parameters,
         "n_rows": fit.design.frame.table.n_rows,
         "missing": fit.design.missing,
         "random": [asdict(component) for component in fit.random],
         "visit_covariance": fit.visit_covariance and asdict(fit.visit_covariance),
         "convergence": asdict(fit.convergence),
-        "effects": finite_values(fit.effects()),
-        "anova": finite_values(fit.anova()),
+        "effects": finite_values(fit.effects() if fit.converged else {}),
+        "anova": finite_values(fit.anova() if fit.converged else {}),
         "tables": [*_inference(fit), *_variances(fit)],
         "summary": text(fit),
     }

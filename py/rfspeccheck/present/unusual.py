@@ -18,8 +18,8 @@ _LISTED = 10
 def _tails(unusual: Unusual) -> str:
     if unusual.fit.model.generalised:
         return (
-            f"The model finds the count very unlikely in {counted(len(unusual.tails), 'row')}. "
-            "Such a count matters only if a conclusion moves without it."
+            f"The model finds the response very unlikely in {counted(len(unusual.tails), 'row')}. "
+            "Such a row matters only if a conclusion moves without it."
         )
     if not len(unusual.tails):
         return "No other residual is beyond the reach of normal errors."
@@ -58,7 +58,7 @@ def section(unusual: Unusual, tables: list[TextTable]) -> Section:
         "unusual-rows-and-clusters",
         paragraphs or [plain],
         [*tables, *([_farthest(unusual)] if len(unusual.tails) else [])],
-        quantile_pictures(unusual.clean),
+        quantile_pictures(unusual.clean, unusual.seed),
         leaving_out(unusual),
     )
 

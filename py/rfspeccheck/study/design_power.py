@@ -10,8 +10,9 @@ from ..diagnose.screening.check import Fault
 from ..errors import InputError
 from ..fit.base import Fit
 from ..layout.layout import take_sample
+from ..options import list_of_names, whole_number
 from ..result import Result
-from ..settings import Settings, list_of_names, whole_number
+from ..settings import Settings
 from ..steps import Progress, Steps, reported_as
 from .plan import replicate_seed
 from .plantable import NO_FAULT, PLANTABLE, Plantable, kinds_for

@@ -12,7 +12,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError, did_you_mean
-from ..settings import checked_seed, whole_number
+from ..options import whole_number
+from ..settings import checked_seed
 from ..table import Table, as_table
 
 FORMULA = "y ~ time + (1 | cluster)"

@@ -9,7 +9,8 @@ from typing import Any, TypeAlias, TypeVar
 from ..errors import InputError
 from ..fit.fitting import fit_lmm
 from ..forest import run
-from ..settings import Settings, whole_number
+from ..options import whole_number
+from ..settings import Settings
 from ..steps import Steps
 from .generators import FORMULA, PREDICTORS, STUDIES, Cell
 from .rates import Verdicts, judge

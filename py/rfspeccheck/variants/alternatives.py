@@ -39,7 +39,7 @@ def repeated_alternatives(fit: Fit, cluster: Grouping, visit: Node) -> list[tupl
     visits, and so does a variance function of the visit. Everything else is kept.
     """
     design, model, visits = fit.design, fit.model, _visits(fit, cluster, visit, "us")
-    if visits is None or model.family != "gaussian":
+    if visits is None or model.generalised:
         return []
     k, attendance = visits.count, visits.visits.sizes
     if k > _FEW_VISITS or attendance.mean() < _SHARED * cluster.groups.count:

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from ..fit.base import Fit
 from ..formula import Name, Node, spell
 
-R_FAMILIES = {"binomial": "binomial", "poisson": "poisson", "negative_binomial": "nbinom2"}
-
 
 @dataclass(frozen=True)
 class Process:

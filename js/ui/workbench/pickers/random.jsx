@@ -1,5 +1,6 @@
 // The slopes of each grouping factor, and further factors.
 import { Adder, Checkbox, Chips, toggled } from "../../controls.jsx";
+import { FAMILIES } from "../../settings.js";
 import { Button } from "../../widgets.jsx";
 import { GroupMenu } from "./roles.jsx";
 import { EACH_ROW, byTerm, columnOf, groupName, newGroup, timeOf } from "./terms.js";
@@ -16,7 +17,7 @@ export function RandomPickers({ bench, doc }) {
     timeOf(doc)?.term,
     ...groups.map(({ columns }) => columns[0]),
   ];
-  const counts = doc.settings.family !== "gaussian" && columnOf(doc, response)?.distinct !== 2;
+  const counts = FAMILIES[doc.settings.family].whole && columnOf(doc, response)?.distinct !== 2;
   const offered = [...byTerm(doc.preview.columns), ...(counts ? [EACH_ROW] : [])];
   /** @param {string} term */
   const add = (term) =>

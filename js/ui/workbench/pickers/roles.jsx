@@ -1,5 +1,6 @@
 // The response and its family, the cluster and the time.
 import { MenuField, toggled } from "../../controls.jsx";
+import { FAMILIES } from "../../settings.js";
 import {
   byName,
   byTerm,
@@ -17,15 +18,6 @@ import {
 /** @import { Choice } from "../../controls.jsx" */
 /** @import { Props } from "../data.jsx" */
 /** @import { Doc } from "../types.js" */
-
-/** @type {Record<Settings["family"], string>} */
-const FAMILIES = {
-  gaussian: "A measurement",
-  binomial: "Yes or no (binomial)",
-  poisson: "A count (Poisson)",
-  negative_binomial: "A count (negative binomial)",
-};
-const COUNTS = ["poisson", "negative_binomial"];
 
 /** @param {Props} props */
 export function ResponseMenu({ bench, doc }) {
@@ -66,7 +58,7 @@ export function FamilyMenu({ bench, doc }) {
     bench.change("Change the kind of response", (now) => {
       const family = /** @type {Settings["family"]} */ (name);
       const response = columnOf(now, now.picks.response)?.term ?? now.picks.response;
-      const offsets = COUNTS.includes(family) ? now.picks.offsets : [];
+      const offsets = FAMILIES[family].counts ? now.picks.offsets : [];
       return {
         settings: { family, weights: null },
         picks: { response, offsets, correlation: null, variance: null },
@@ -76,12 +68,12 @@ export function FamilyMenu({ bench, doc }) {
     <>
       <MenuField
         label="Kind of response"
-        choices={Object.entries(FAMILIES)}
+        choices={Object.entries(FAMILIES).map(([name, { offer }]) => [name, offer])}
         value={doc.settings.family}
         onChange={choose}
       />
       {doc.settings.family === "binomial" && <TotalsMenu bench={bench} doc={doc} />}
-      {COUNTS.includes(doc.settings.family) && <ExposureMenu bench={bench} doc={doc} />}
+      {FAMILIES[doc.settings.family].counts && <ExposureMenu bench={bench} doc={doc} />}
     </>
   );
 }

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from ...arrays import Floats
-from ...fit.generalised.fit import GeneralisedFit
 from ...layout.layout import Sample
+from ...model.spec import Model
 from ...text import percent
 from .null import Null
 from .probe import Probe
@@ -28,12 +27,7 @@ class Fault:
         """A new response on the same rows."""
         errors, effects = sample.simulate(1, rng)
         planted, shift = self.plant(errors[0], size, rng)
-        view, fit = sample.view, sample.fit
-        if isinstance(fit, GeneralisedFit):  # It has no errors, so a fault can only shift it.
-            eta = view.mean + view.sigma * (effects[0] + shift)
-            return fit.mode.family.draw_in_order(eta, rng, sample.order)
-        response: Floats = view.mean + view.sigma * (effects[0] + view.colour(planted) + shift)
-        return response
+        return sample.fit.respond(effects[0] + shift, planted, rng, sample.order)
 
 
 @dataclass(frozen=True)
@@ -79,7 +73,7 @@ class Check:
     probes: Callable[[Null], list[Probe] | str]
     planted: Callable[[Sample], Fault | str]
     sizes: tuple[float, ...]
-    models: Literal["all", "linear", "generalised"] = "all"
+    suits: Callable[[Model], bool] = lambda _: True
 
     @property
     def manual(self) -> str:

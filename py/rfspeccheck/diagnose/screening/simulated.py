@@ -1,4 +1,4 @@
-"""The null for counts and yes/no responses, whose residuals no shuffle leaves alike.
+"""The null for a generalised model, whose residuals no shuffle leaves alike.
 
 Responses are simulated from the fit with new random effects. Each of them, and the observed one,
 is solved for its fixed and random effects with the variances held. What refitting the variances
@@ -17,7 +17,7 @@ from ...fit.generalised.fit import GeneralisedFit
 from ...fit.generalised.resolving import Resolver
 from ...layout.layout import Sample
 from ...layout.predictors import Predictor
-from ...model.families.family import Family, NegativeBinomial
+from ...model.families.family import Law
 from .effects import ClusterEffects
 from .features import MAX_LEVELS, bands
 from .null import DRAWS, Batch, Null
@@ -31,7 +31,7 @@ _MAX_COVARIATES = 30
 class SimulatedBatch(Batch):
     """`residuals` are the `score`s over their SD under the model, scaled to unit mean square."""
 
-    family: Family = field(kw_only=True)
+    family: Law = field(kw_only=True)
     y: Floats = field(kw_only=True)
     eta: Floats = field(kw_only=True)
     score: Floats = field(kw_only=True)
@@ -44,16 +44,7 @@ class SimulatedBatch(Batch):
 
     @cached_property
     def dispersion_scores(self) -> Floats:
-        """For each row, the slope of the negative binomial's log-probability by 1/θ."""
-        assert isinstance(self.family, NegativeBinomial)
-        spread = 1 / self.family.theta
-        step = 1e-3 * (spread + 1 / self.y.mean())
-        ahead, here = (
-            family.kernel(self.y, self.eta) + family.rising(self.y.ravel()).reshape(self.y.shape)
-            for family in (NegativeBinomial(1 / (spread + step)), self.family)
-        )
-        slopes: Floats = (ahead - here) / step
-        return slopes
+        return self.family.dispersion_scores(self.y, self.eta)
 
 
 def _unit(rows: Floats) -> Floats:
@@ -85,7 +76,7 @@ class SimulatedNull(Null):
         return Picture(
             "Observed and fitted, with the 95% range that the fit allows",
             x.name,
-            "Mean count" if trials is None else "Share of events",
+            "Mean response" if trials is None else "Share of events",
             lines=[np.column_stack([at, means]).tolist() for means in (expected, seen)],
             line_labels=["Fitted", "Observed"],
             curve=np.column_stack([at, expected, *ends]).tolist(),
@@ -125,7 +116,7 @@ class SimulatedNull(Null):
     def _held_scores(self, batch: SimulatedBatch) -> Floats:
         """For each draw: its information, and roughly the score of each variance parameter."""
         columns, covariances = [np.log(batch.weights.mean(axis=1))], []
-        if self.fit.theta:
+        if batch.family.variance_text:
             columns.append(batch.dispersion_scores.sum(axis=1))
         for grouping, root in zip(
             self.fit.design.groupings, self.fit.mode.loadings.roots, strict=True

@@ -11,6 +11,7 @@ from ...fit.generalised.fit import GeneralisedFit, normal_scores
 from ...fit.generalised.fitting import fit_generalised
 from ...formula import label
 from ...layout.predictors import Predictor
+from ...model.families.family import Counts
 from .rows import GrossValue
 
 _LEAST_GROSS = 20
@@ -37,17 +38,18 @@ def _from_the_others(fit: GeneralisedFit) -> Floats:
 
 
 def gross_counts(fit: GeneralisedFit) -> list[GrossValue]:
-    """Suspects are replaced by what is expected, and judged by the negative binomial fit then."""
+    """Suspects are replaced by what is expected, and judged by a fit with a free dispersion."""
     design, y = fit.design, fit.design.y
-    if design.trials is not None:
+    if design.trials is not None:  # The trials bound the events, so none is gross.
         return []
     expected = _from_the_others(fit)
-    suspects = np.flatnonzero((y >= _LEAST_GROSS) & (y > _TIMES_EXPECTED * expected))
+    whole = isinstance(fit.mode.family, Counts)
+    suspects = np.flatnonzero((y >= _LEAST_GROSS * whole) & (y > _TIMES_EXPECTED * expected))
     if not 0 < len(suspects) <= max(2, _MAX_SHARE * len(y)):
         return []
-    model = replace(fit.model, family="negative_binomial")
+    model = replace(fit.model, family=getattr(fit.mode.family, "wider", None) or fit.model.family)
     imputed = y.copy()
-    imputed[suspects] = expected[suspects].round()
+    imputed[suspects] = expected[suspects].round() if whole else expected[suspects]
     try:
         clean = fit_generalised(replace(design, model=model, y=imputed), fit)
     except InputError:
@@ -56,7 +58,8 @@ def gross_counts(fit: GeneralisedFit) -> list[GrossValue]:
     _, own, above = clean.mode.family.tails(y[suspects], clean.mode.eta[suspects] + np.log(2))
     name, mean = label(fit.model.formula.response), clean.fitted()
     reach = 2 * np.sqrt(clean.mode.family.variance(clean.mode.eta))
-    low, high = np.maximum(mean - reach, 0).round(), np.ceil(mean + reach)
+    low, high = np.maximum(mean - reach, 0), mean + reach
+    low, high = (low.round(), np.ceil(high)) if whole else (low, high)
     return [
         GrossValue(int(fit.rows[i]), name, float(y[i]), (float(low[i]), float(high[i])))
         for i in suspects[own + above < _CHANCE / len(y)]

@@ -37,6 +37,7 @@ class Unusual(Result):
     odd_clusters: list[OddCluster]
     tails: Ints
     of_response: bool
+    seed: int
 
     @property
     def rows(self) -> list[int]:
@@ -139,7 +140,7 @@ def _with_tails(found: Unusual, sizes: Floats) -> Unusual:
 
 def find_unusual(fit: Fit, settings: Settings, in_response: bool = True) -> Unusual:
     """A linear model leaves far residuals of counts by nature, so they turn off `in_response`."""
-    found = Unusual(fit, fit, [], [], np.empty(0, dtype=np.intp), in_response)
+    found = Unusual(fit, fit, [], [], np.empty(0, dtype=np.intp), in_response, settings.seed)
     normal = in_response and not fit.model.generalised
     widest_first = sorted(fit.design.groupings, key=lambda grouping: grouping.groups.count)
     by_factor = (in_other_units(fit, grouping) for grouping in widest_first if normal)

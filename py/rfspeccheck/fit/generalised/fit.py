@@ -1,4 +1,4 @@
-"""A fitted model for counts or yes/no responses."""
+"""A fitted generalised linear mixed model."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -6,13 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats, Groups, orthonormalise
+from ...arrays import Floats, Groups, Ints
 from ...distributions import normal_quantiles
-from ...effects.results import Effect, FTest, Robust
 from ...effects.sandwich import Sandwich
 from ...effects.satterthwaite import Satterthwaite
 from ...errors import InputError
-from ...model.families.family import NegativeBinomial
 from ...solver.view import LinearView
 from ..base import Fit
 from .inference import sandwich_of, satterthwaite_of
@@ -20,13 +18,11 @@ from .laplace import Mode
 from .working import marginal_view
 
 _STREAM = 16
-_POISSON_FROM = 1e6
-_VAST_SD = 5  # On the logit scale.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class GeneralisedFit(Fit):
-    """Effects are log odds ratios or log rate ratios, with Wald tests. `sigma` is 1.
+    """Effects are on the scale of the link, with Wald tests. `sigma` is 1.
 
     `state` is the working linear model, and `covariance` is of every parameter of `mode.point`.
     """
@@ -36,28 +32,25 @@ class GeneralisedFit(Fit):
     counts_levels: bool = field(default=False, repr=False)
 
     @property
-    def theta(self) -> float | None:
-        """The negative binomial's, whose variance is μ + μ²/θ."""
-        family = self.mode.family
-        return family.theta if isinstance(family, NegativeBinomial) else None
+    def family_parameters(self) -> dict[str, float]:
+        return self.mode.family.estimates
 
     @property
     def notes(self) -> list[str]:
-        notes = super().notes
-        if self.theta and self.theta > _POISSON_FROM:
-            notes.append("θ has no finite estimate: the counts vary no more than Poisson ones.")
-        return [*notes, *filter(None, [self.doubt])]
+        return [*super().notes, *self.mode.family.notes, *filter(None, [self.doubt])]
 
     @property
     def doubt(self) -> str | None:
-        widest = np.linalg.norm(self.mode.loadings.values, axis=0).mean()
-        if self.design.trials is None or widest <= _VAST_SD:
-            return None
-        return (
-            f"The random effects have an SD of {widest:.1f} in log odds, as most clusters never "
-            "change their response. The Laplace approximation is poor there, so confirm the "
-            "estimates by quadrature (nAGQ = 25 in R's glmer)."
-        )
+        return self.mode.family.doubt(np.linalg.norm(self.mode.loadings.values, axis=0).mean())
+
+    @property
+    def row_scores(self) -> Floats:
+        return self.view.sigma * self.mode.family.score_and_weight(self.design.y, self.mode.eta)[0]
+
+    def respond(
+        self, shifts: Floats, errors: Floats, rng: "np.random.Generator", order: Ints
+    ) -> Floats:
+        return self.mode.family.draw_in_order(self.view.mean + self.view.sigma * shifts, rng, order)
 
     @cached_property
     def view(self) -> LinearView:
@@ -102,15 +95,10 @@ class GeneralisedFit(Fit):
         return normal_scores(below + share * own, above + (1 - share) * own)
 
     @cached_property
-    def _on_basis_covariance(self) -> Floats:
+    def _covariance(self) -> Floats:
         laplace = self.mode.laplace
         count = laplace.n_variances
         return laplace.frame @ self.covariance[count:, count:] @ laplace.frame.T
-
-    @property
-    def vcov(self) -> Floats:
-        unscale = self.design.fixed.unscale
-        return unscale @ self._on_basis_covariance @ unscale.T
 
     @cached_property
     def cautious(self) -> "GeneralisedFit":
@@ -124,29 +112,11 @@ class GeneralisedFit(Fit):
         return sandwich_of(self.mode, self.state, self.covariance, clusters)
 
     def _allowance(self, contrasts: Floats) -> tuple[float, float]:
-        """The df, and a factor for the variance: maximum likelihood ignores the df it spends."""
+        """Maximum likelihood ignores the degrees of freedom that it spends."""
         if not self.counts_levels:
             return math.inf, 1.0
         df = max(self._satterthwaite.joint_df(contrasts) - 1, 1)
         return df, (df + 1) / df
-
-    def _test_one(self, weights: Floats, robust: Robust) -> Effect:
-        if robust:
-            return super()._test_one(weights, robust)
-        contrast = weights @ self.design.fixed.unscale
-        df, factor = self._allowance(contrast[None])
-        variance = factor * float(contrast @ self._on_basis_covariance @ contrast)
-        return Effect.of(float(contrast @ self.state.on_basis), math.sqrt(max(variance, 0)), df)
-
-    def _test_several(self, weights: Floats, robust: Robust) -> FTest:
-        if robust:
-            return super()._test_several(weights, robust)
-        contrasts = weights @ self.design.fixed.unscale
-        contrasts = contrasts[orthonormalise(contrasts)[2]]
-        (df, factor), values = self._allowance(contrasts), contrasts @ self.state.on_basis
-        covariance = factor * contrasts @ self._on_basis_covariance @ contrasts.T
-        wald = float(values @ np.linalg.solve(covariance, values))
-        return FTest.of(wald / len(values), len(values), df)
 
 
 def normal_scores(lower: Floats, upper: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """The Laplace approximation to the deviance, with its exact gradient.
 
-A point holds the random effects' roots as `lmm.likelihood` lays them out, then for the negative
-binomial asinh(θ^-½), and then the fixed effects. So the Poisson limit is a smooth boundary too.
+A point holds the random effects' roots as `Likelihood` lays them out, then the family's own
+parameters, and then the fixed effects.
 """
 
 import math
@@ -12,14 +12,13 @@ import numpy as np
 
 from ...arrays import Floats
 from ...model.design import Design
-from ...model.families.family import Binomial, Family, NegativeBinomial, Poisson
+from ...model.families.family import Law
 from ...model.whitening import Whitener
 from ...solver.likelihood import Likelihood
 from ...solver.system import Cholesky, ColumnPlaces, CrossProducts
 from .loadings import Loadings, row_covariances
 
 LEAST_WEIGHT = 1e-14
-DISPERSION = "dispersion"
 _MAX_STEPS = 100
 _AT_THE_MODE = 1e-7  # The largest move of a linear predictor.
 _SAFE_STEP = 0.5  # The weights change too little over such a move for Newton's step to overshoot.
@@ -46,23 +45,21 @@ class Laplace:
         self.design, self.layout = design, Likelihood(design)
         none = replace(design.fixed, basis=design.fixed.basis[:0])
         self._random_only = ColumnPlaces(replace(design, fixed=none))
-        self.parts = dict(self.layout.parts)
-        self.diagonal, self.n_variances = self.layout.diagonal, self.layout.size
-        if design.model.family == "negative_binomial":
-            self.parts[DISPERSION] = slice(self.n_variances, self.n_variances + 1)
-            self.diagonal = np.append(self.diagonal, self.n_variances)
-            self.n_variances += 1
+        law = design.model.law
+        assert issubclass(law, Law)
+        self._law, size = law, self.layout.size
+        self.own_start = law.start(design.outcome)
+        self.n_variances = size + len(self.own_start)
+        self.own = slice(size, self.n_variances)
+        self.parts = {**self.layout.parts, design.model.family: self.own}
+        self.diagonal = np.array([*self.layout.diagonal, *[size] * law.vanishes], dtype=np.intp)
         count = len(design.fixed.names)
         self.origin, self.frame = np.zeros(count), np.eye(count)
         self.evaluations = 0
         self.last: Mode | None = None
 
-    def family(self, point: Floats) -> Family:
-        if self.design.trials is not None:
-            return Binomial(self.design.trials)
-        if DISPERSION not in self.parts:
-            return Poisson()
-        return NegativeBinomial(1 / (math.sinh(point[self.n_variances - 1]) ** 2 + 1e-12))
+    def family(self, point: Floats) -> Law:
+        return self._law.at(self.design.outcome, point[self.own])
 
     def on_basis(self, point: Floats) -> Floats:
         return self.origin + self.frame @ point[self.n_variances :]
@@ -119,8 +116,7 @@ class Laplace:
     @cached_property
     def constant(self) -> float:
         """The part of -2 log-likelihood that no parameter changes."""
-        trials = self.design.trials
-        family = Poisson() if trials is None else Binomial(trials)
+        family = self._law.at(self.design.outcome, self.own_start)
         return -2 * float(family.constant(self.design.y).sum())
 
 
@@ -130,18 +126,17 @@ class Mode:
 
     laplace: Laplace
     point: Floats
-    family: Family
+    family: Law
     loadings: Loadings
     system: Cholesky
     effects: Floats
     fixed: Floats
     eta: Floats
 
-    def _varying(self, family: Family) -> Floats:
+    def _varying(self, family: Law) -> Floats:
         """Each row's log-probability, less what no parameter changes."""
         y = self.laplace.design.y
-        kernel = family.kernel(y, self.eta)
-        return kernel + family.rising(y) if isinstance(family, NegativeBinomial) else kernel
+        return family.kernel(y, self.eta) + family.own_part(y)
 
     @cached_property
     def deviance(self) -> float:
@@ -160,7 +155,7 @@ class Mode:
         score, weights = self.family.score_and_weight(design.y, self.eta)
         covariances = row_covariances(self.system, loadings)
         variance = (covariances * loadings.values).sum(axis=0)
-        pull = variance * weights * self.family.weight_growth(self.eta)
+        pull = variance * weights * self.family.weight_growth(design.y, self.eta)
         answer = smooth(self.system, pull)
         echo = loadings.spread(answer)
         by_predictor = pull - 2 * score - weights * echo
@@ -171,16 +166,15 @@ class Mode:
             parts.append(grouping.z[rows] * by_loading[at + columns])
             at += len(grouping.z)
         by_root = np.concatenate(parts) * np.cosh(self.point[: laplace.layout.size, None])
-        if DISPERSION not in laplace.parts:
-            return by_root, by_predictor
 
-        def held(step: float) -> Floats:
+        def held(step: Floats) -> Floats:
             family = laplace.family(self.point + step)
             score, weights = family.score_and_weight(design.y, self.eta)
             return np.asarray(variance * weights + echo * score - 2 * self._varying(family))
 
-        by_dispersion = (held(_DIFFERENCE) - held(-_DIFFERENCE)) / (2 * _DIFFERENCE)
-        return np.vstack([by_root, by_dispersion]), by_predictor
+        steps = np.eye(len(self.point))[laplace.own] * _DIFFERENCE
+        by_own = ((held(step) - held(-step)) / (2 * _DIFFERENCE) for step in steps)
+        return np.vstack([by_root, *by_own]), by_predictor
 
     @property
     def gradient(self) -> Floats:

@@ -50,7 +50,9 @@ def _descend(laplace: Laplace, start: Floats) -> Minimum:
     # The curvature that the clusters would give if each showed its effects fairly well.
     levels = [g.groups.count for g in laplace.design.groupings]
     sizes = [cells.shape[1] for cells in laplace.layout.cells]
-    typical = np.append(np.repeat(levels, sizes), len(laplace.design.y) / 2)[:count]
+    typical = np.append(
+        np.repeat(levels, sizes), [len(laplace.design.y) / 2] * len(laplace.own_start)
+    )
     curvature[:count] = 4 * typical
     best = minimise(laplace, start, lambda point, _: (laplace.at(point).gradient, curvature))
     return settle_boundary(laplace, laplace.diagonal, best)
@@ -59,9 +61,10 @@ def _descend(laplace: Laplace, start: Floats) -> Minimum:
 def find_optimum(laplace: Laplace, known: Parameters, eta: Floats | None) -> Minimum:
     """`known` holds a related fit's variance parameters, and `eta` its linear predictor."""
     point = np.zeros(laplace.n_variances + len(laplace.origin))
+    point[laplace.own] = laplace.own_start
     point[laplace.diagonal] = 0.3 if known else 0.5
     for key, span in laplace.parts.items():
-        if len(known.get(key, ())) == span.stop - span.start:
+        if key in known and len(known[key]) == span.stop - span.start:
             point[span] = known[key]
     point = off_boundary(laplace.diagonal, point)
     _place_fixed(laplace, point, eta)

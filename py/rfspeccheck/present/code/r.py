@@ -5,7 +5,7 @@ import numpy as np
 from ...fit.base import Fit
 from ...formula import Call, Name, columns_of
 from ...formula.syntax import walk
-from ...variants.elsewhere import R_FAMILIES, Elsewhere
+from ...variants.elsewhere import Elsewhere
 from . import r_text
 from .r_data import reading
 from .r_nlme import nlme_call
@@ -137,7 +137,7 @@ def _glmmtmb_call(repair: Elsewhere, variables: Variables) -> str:
         visit = variables.derive("visit", f"factor({visit})")
         terms.append(f"ar1({visit} + 0 | {':'.join(cluster)})")
     arguments = _arguments(_events(repair.fit, variables), variables, *terms)
-    arguments.append(f"family = {repair.family or R_FAMILIES[repair.fit.model.family]}")
+    arguments.append(f"family = {repair.family or repair.fit.model.law.in_r}")
     arguments += ["ziformula = ~ 1"] * repair.zeros
     if repair.dispersion:
         arguments.append(f"dispformula = ~ {variables.spell(repair.dispersion)}")

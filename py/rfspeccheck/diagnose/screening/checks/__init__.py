@@ -9,5 +9,4 @@ CHECKS: dict[str, Check] = {module.CHECK.kind: module.CHECK for module in _LISTE
 
 
 def checks_for(model: Model) -> dict[str, Check]:
-    own = "generalised" if model.generalised else "linear"
-    return {kind: check for kind, check in CHECKS.items() if check.models in ("all", own)}
+    return {kind: check for kind, check in CHECKS.items() if check.suits(model)}

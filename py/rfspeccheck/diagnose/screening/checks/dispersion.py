@@ -1,4 +1,4 @@
-"""The `dispersion` check: do the counts vary as much as their family says, and no more?"""
+"""The `dispersion` check: does the response vary as much as its family says, and no more?"""
 
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from ....fit.base import Fit
 from ....formula import Call, Name
 from ....layout.layout import Sample
 from ....layout.predictors import Predictor
+from ....model.families.family import Counts
 from ....table.table import ROW
 from ....variants import edits
 from ....variants.edits import Candidate
@@ -39,16 +40,16 @@ class _Overall(Probe):
     As the "ratio", it counts all rows nearly alike, where the score leans on the large counts.
     """
 
-    def __init__(self, null: SimulatedNull, form: str) -> None:
+    def __init__(self, null: SimulatedNull, law: Counts, form: str) -> None:
         super().__init__(null, form, WEIGHTS[form])
-        self._null, self.lean = null, 1.0 if form == "noise" else 0.7
+        self._null, self._law, self.lean = null, law, 1.0 if form == "noise" else 0.7
 
     def measure(self, batch: Batch) -> Floats:
         assert isinstance(batch, SimulatedBatch)
         score, weights = batch.score, batch.weights
         even = 1 / (0.5 + weights)
         by = even if self.form == "ratio" else 1
-        excess = score**2 - weights - batch.family.weight_growth(batch.eta) * score
+        excess = score**2 - weights - batch.family.weight_growth(batch.y, batch.eta) * score
         z = (by * excess).sum(axis=1) / np.linalg.norm(by * weights, axis=1)
         return np.column_stack([z, (even * score**2).sum(axis=1) / (even * weights).sum(axis=1)])
 
@@ -62,7 +63,7 @@ class _Overall(Probe):
         return max(ratio if self._wider else 1 / ratio, 1)
 
     def describe(self, measured: Floats) -> str:
-        family = "Poisson" if self.sample.fit.design.trials is None else "binomial"
+        family = self._law.title
         if self._wider:
             return f"The counts vary more than {family} ones do (overdispersion)"
         return f"The counts vary less than {family} ones do (underdispersion)"
@@ -71,15 +72,17 @@ class _Overall(Probe):
         model = self.sample.fit.model
         if not self._wider:
             action = "Use the Conway-Maxwell-Poisson family, which allows that"
-            narrower = Candidate(model, action, elsewhere=Elsewhere(self.sample.fit, "compois"))
-            return [narrower] * (model.family == "poisson")
+            narrower = Candidate(
+                model, action, elsewhere=Elsewhere(self.sample.fit, self._law.narrower)
+            )
+            return [narrower] * bool(self._law.narrower)
         by_row = edits.add_random(model, (Name(ROW),))
         found = [
             Candidate(by_row, "Add a random intercept for each row", roughness=1, adds_noise=True)
         ]
-        if model.family == "poisson":
-            wider = replace(model, family="negative_binomial")
-            found.append(Candidate(wider, "Use the negative binomial family", adds_noise=True))
+        if self._law.wider:
+            wider = replace(model, family=self._law.wider)
+            found.append(Candidate(wider, f"Use the {wider.law.title} family", adds_noise=True))
         return found
 
     def picture(self) -> Picture:
@@ -88,7 +91,7 @@ class _Overall(Probe):
 
 
 class _Varying(Probe):
-    """The score for letting the negative binomial's θ depend on a variable."""
+    """The score for letting the family's own dispersion depend on a variable."""
 
     def __init__(self, null: SimulatedNull, x: Predictor, columns: Floats) -> None:
         super().__init__(null, "varying", WEIGHTS["varying"], x)
@@ -107,13 +110,13 @@ class _Varying(Probe):
         return float(squares.max() / squares.min())
 
     def describe(self, measured: Floats) -> str:
-        return f"The counts' variance changes with {self.variables[0].name} more than one θ allows"
+        return f"The variance changes with {self.variables[0].name} more than one dispersion allows"
 
     def candidates(self) -> list[Candidate]:
         fit, x = self.sample.fit, self.variables[0]
         numbered = x.levels and not fit.design.frame.is_factor(x.node)
         varying = Elsewhere(fit, dispersion=Call("factor", (x.node,)) if numbered else x.node)
-        return [Candidate(fit.model, f"Let θ depend on {x.name}", elsewhere=varying)]
+        return [Candidate(fit.model, f"Let the dispersion depend on {x.name}", elsewhere=varying)]
 
     def picture(self) -> Picture:
         return _picture(self._null, self.variables[0], float(np.mean(self._null.plotted**2)))
@@ -132,19 +135,20 @@ def probes(null: Null) -> list[Probe] | str:
     sample = null.sample
     if reason := _ruled_out(null.fit):
         return reason
-    if null.fit.theta is None:
-        return [_Overall(null, "noise"), _Overall(null, "ratio")]
+    if not (law := null.fit.mode.family).variance_text:
+        assert isinstance(law, Counts)
+        return [_Overall(null, law, "noise"), _Overall(null, law, "ratio")]
     found: list[Probe] = [
         _Varying(null, x, columns)
         for x in sample.predictors
         if len(columns := features.main_effect(x))
     ]
-    return found or "θ already takes up any extra variance, and has no predictor to depend on."
+    return found or "The family has a dispersion of its own, and no predictor for it to depend on."
 
 
 def _planted(sample: Sample) -> Fault | str:
-    if sample.fit.model.family == "negative_binomial":
-        return "θ already takes up any extra variance."
+    if sample.fit.family_parameters:
+        return "The family's own dispersion already takes up any extra variance."
     return _ruled_out(sample.fit) or Fault(
         lambda size: f"noise that makes the variance about {size:g} times the model's",
         lambda errors, size, rng: (errors, errors * (size - 1) ** 0.5),
@@ -154,8 +158,8 @@ def _planted(sample: Sample) -> Fault | str:
 CHECK = Check(
     kind="dispersion",
     label="Dispersion",
-    question="Do the counts vary as much as their family says?",
-    title="The model has the counts' variance wrong",
+    question="Does the response vary as much as its family says?",
+    title="The model has the response's variance wrong",
     fault="a wrong dispersion",
     units=Units(
         lambda size: f"The variance is out by a factor of about {size:.{2 if size < 2 else 1}f}",
@@ -166,5 +170,5 @@ CHECK = Check(
     probes=probes,
     planted=_planted,
     sizes=(1.2, 1.5, 2),
-    models="generalised",
+    suits=lambda model: model.generalised,
 )

@@ -239,5 +239,5 @@ CHECK = Check(
     probes=probes,
     planted=_planted,
     sizes=(1.25, 1.5, 2),
-    models="linear",
+    suits=lambda model: not model.generalised,
 )

@@ -4,9 +4,10 @@ import numpy as np
 
 from ....arrays import Floats
 from ....layout.layout import Sample
+from ....model.families.family import Counts
 from ....text import percent
 from ....variants.edits import Candidate
-from ....variants.elsewhere import R_FAMILIES, Elsewhere
+from ....variants.elsewhere import Elsewhere
 from ..check import Check, Fault, Units
 from ..null import Batch, Null
 from ..pictures import Picture
@@ -25,13 +26,13 @@ class _Zeros(Probe):
 
     lean = 0.85
 
-    def __init__(self, null: SimulatedNull) -> None:
+    def __init__(self, null: SimulatedNull, law: Counts) -> None:
         super().__init__(null, "zeros", WEIGHT)
-        self._fit, self._surplus = null.fit, 0.0
+        self._fit, self._law, self._surplus = null.fit, law, 0.0
 
     def measure(self, batch: Batch) -> Floats:
         assert isinstance(batch, SimulatedBatch)
-        chance = batch.family.chance_of_zero(batch.eta)
+        chance = self._law.chance_of_zero(batch.eta)
         surplus, by = (batch.y == 0) - chance, 1 / (chance + _TEMPER)
         spread = np.sqrt((by**2 * chance * (1 - chance)).sum(axis=1) + 1 / _TEMPER)
         return np.column_stack([(by * surplus).sum(axis=1) / spread, surplus.mean(axis=1)])
@@ -56,17 +57,17 @@ class _Zeros(Probe):
         fit, model = self._fit, self._fit.model
         if self._more:
             return [Candidate(model, "Add zero inflation", elsewhere=Elsewhere(fit, zeros=True))]
-        if model.family == "binomial":
+        if self._law.truncated is None:
             return []
-        hurdle = Elsewhere(fit, f"truncated_{R_FAMILIES[model.family]}", not fit.design.y.all())
+        hurdle = Elsewhere(fit, self._law.truncated, not fit.design.y.all())
         action = "Use a hurdle model" if hurdle.zeros else "Use a family that has no zeros"
         return [Candidate(model, action, elsewhere=hurdle)]
 
     def picture(self) -> Picture:
         y, mode = self._fit.design.y, self._fit.mode
-        counts, limit = np.arange(min(_SHOWN, int(y.max())) + 1.0), mode.family.largest()
+        counts, limit = np.arange(min(_SHOWN, int(y.max())) + 1.0), self._law.largest()
         expected = [
-            float(mode.family.chance(np.minimum(k + 0 * y, limit), mode.eta) @ (k + 0 * y <= limit))
+            float(self._law.chance(np.minimum(k + 0 * y, limit), mode.eta) @ (k + 0 * y <= limit))
             for k in counts
         ]
         seen = (y == counts[:, None]).sum(axis=1)
@@ -82,11 +83,12 @@ class _Zeros(Probe):
 def probes(null: Null) -> list[Probe] | str:
     assert isinstance(null, SimulatedNull)
     design, mode = null.fit.design, null.fit.mode
+    assert isinstance(mode.family, Counts)
     if design.outcome.is_yes_no:
         return _YES_NO
     if design.y.all() and mode.family.chance_of_zero(mode.eta).sum() < 2:
         return "The data has no zeros, and the model expects hardly any."
-    return [_Zeros(null)]
+    return [_Zeros(null, mode.family)]
 
 
 def _planted(sample: Sample) -> Fault | str:
@@ -115,5 +117,5 @@ CHECK = Check(
     probes=probes,
     planted=_planted,
     sizes=(0.03, 0.08, 0.2),
-    models="generalised",
+    suits=lambda model: issubclass(model.law, Counts),
 )

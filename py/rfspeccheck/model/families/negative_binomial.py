@@ -1,0 +1,93 @@
+"""Counts whose variance is μ + μ²/θ."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats
+from ...distributions import f_tail
+from ..outcome import Outcome
+from .family import MAX_LOG_MEAN, Counts, log_gamma, safe_exp
+from .poisson import Poisson, poisson_draws
+
+_STIRLING_FROM = 15
+_POISSON_FROM = 1e6
+
+
+@dataclass(frozen=True)
+class NegativeBinomial(Counts):
+    """Its own parameter is asinh(θ^-½), so that the Poisson limit is a smooth boundary."""
+
+    theta: float
+
+    title, offer, in_r = "negative binomial", "A count (negative binomial)", "nbinom2"
+    truncated, vanishes, variance_text = "truncated_nbinom2", True, "mu + mu^2 / theta"
+
+    @classmethod
+    def start(cls, outcome: Outcome) -> Floats:
+        return np.array([0.5])
+
+    @classmethod
+    def at(cls, outcome: Outcome, own: Floats) -> "NegativeBinomial":
+        return cls(1 / (math.sinh(own[0]) ** 2 + 1e-12))
+
+    @property
+    def estimates(self) -> dict[str, float]:
+        return {"theta": self.theta}
+
+    @property
+    def notes(self) -> list[str]:
+        note = "θ has no finite estimate: the counts vary no more than Poisson ones."
+        return [note] * (self.theta > _POISSON_FROM)
+
+    def dispersion_scores(self, y: Floats, eta: Floats) -> Floats:
+        spread = 1 / self.theta
+        step = 1e-3 * (spread + 1 / y.mean())
+        ahead, here = (
+            law.kernel(y, eta) + law.own_part(y.ravel()).reshape(y.shape)
+            for law in (NegativeBinomial(1 / (spread + step)), self)
+        )
+        slopes: Floats = (ahead - here) / step
+        return slopes
+
+    def variance(self, eta: Floats) -> Floats:
+        mean = safe_exp(eta)
+        return mean + mean**2 / self.theta
+
+    def kernel(self, y: Floats, eta: Floats) -> Floats:
+        spread = (y + self.theta) * np.log1p(safe_exp(eta) / self.theta)
+        kernel: Floats = y * np.minimum(eta, MAX_LOG_MEAN) - spread
+        return kernel
+
+    def constant(self, y: Floats) -> Floats:
+        return -log_gamma(y + 1)
+
+    def own_part(self, y: Floats) -> Floats:
+        """log Γ(y + θ) - log Γ(θ) - y log θ. Stirling's series avoids their cancellation."""
+        theta = self.theta
+        if theta < _STIRLING_FROM:
+            return log_gamma(y + theta) - math.lgamma(theta) - y * math.log(theta)
+        inverse = 1 / np.append(y + theta, theta)
+        series = inverse * (1 / 12 - inverse**2 * (1 / 360 - inverse**2 / 1260))
+        rising: Floats = (y + theta - 0.5) * np.log1p(y / theta) - y + series[:-1] - series[-1]
+        return rising
+
+    def score_and_weight(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        mean = safe_exp(eta)
+        damping = 1 / (1 + mean / self.theta)
+        return (y - mean) * damping, mean * (1 + y / self.theta) * damping**2
+
+    def weight_growth(self, y: Floats, eta: Floats) -> Floats:
+        return -np.tanh((eta - math.log(self.theta)) / 2)
+
+    def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats:
+        return poisson_draws(safe_exp(eta) * rng.gamma(self.theta, 1 / self.theta, eta.shape), rng)
+
+    def at_least(self, y: float, mean: float, row: int) -> float:
+        if self.theta > 1e7:
+            return Poisson().at_least(y, mean, row)
+        return f_tail(y / mean, 2 * self.theta, 2 * y)
+
+
+FAMILY = NegativeBinomial
