@@ -1,6 +1,6 @@
 // ReadStat for table/readstat.py. Each file gets an instance of its own, so a damaged one harms nothing.
 
-const LISTS = 4;
+const LISTS = 5;
 const NOT_SUPPORTED = 52; // WASI's answer to a system call. Reading needs none.
 
 /** The Python module `readstat`. @param {ArrayBuffer} wasm */

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Mapping
 from dataclasses import replace
-from shlex import quote
+from shlex import join, quote
 from typing import Any
 
 from . import __version__
@@ -29,6 +29,10 @@ _PLAIN_READING = {
     "header": {"action": argparse.BooleanOptionalAction, "help": "whether columns are named"},
     "skip": {"type": int, "metavar": "N", "help": "lines above the table"},
     "skip_last": {"type": int, "metavar": "N", "help": "rows below it, such as totals"},
+    "keep_summaries": {
+        "action": argparse.BooleanOptionalAction,
+        "help": "whether rows such as Mean and SD between the groups are data",
+    },
     "dates": {"choices": ["dmy", "mdy", "ymd"], "help": "the order of day, month and year"},
     "missing": {"action": "append", "metavar": "CODE", "help": "a code for a missing value"},
     "stray_as_missing": {
@@ -59,6 +63,7 @@ def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """`read_table`'s keywords."""
     given = {name: getattr(arguments, name) for name in _PLAIN_READING}
     given |= {name: dict(getattr(arguments, name) or ()) for name in _PAIRED_READING}
+    given["levels"] = {column: levels for column, *levels in arguments.levels or ()}
     if given["separator"] in ("tab", r"\t"):
         given["separator"] = "\t"
     return {name: value for name, value in given.items() if value is not None}
@@ -70,6 +75,8 @@ def as_flags(options: Mapping[str, Any]) -> str:
     for name, value in options.items():
         if isinstance(value, bool):
             flags.append(_flag(name if value else f"no_{name}"))
+        elif name == "levels":
+            flags += [f"--levels {join([column, *own])}" for column, own in value.items()]
         elif isinstance(value, Mapping) and name in _PAIRED_READING:
             flags += [f"{_flag(name)} {quote(f'{k}={v}')}" for k, v in value.items()]
         else:
@@ -125,6 +132,10 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
         reading.add_argument(_flag(name), **spec)
     for name, (metavar, text) in _PAIRED_READING.items():
         reading.add_argument(_flag(name), action="append", type=_pair, metavar=metavar, help=text)
+    order = "a column, and then its levels from first to last"
+    reading.add_argument(
+        "--levels", action="append", nargs="+", metavar=("COLUMN", "LEVEL"), help=order
+    )
 
 
 def _add_run(parser: argparse.ArgumentParser, without: str = "") -> None:

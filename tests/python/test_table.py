@@ -218,7 +218,7 @@ def test_wide_to_long_keeps_word_order_ids_and_doubts():
 @pytest.mark.parametrize(
     ("columns", "options", "message"),
     [
-        (["day7", "month1"], {}, "Give a time for each"),
+        (["day7", "age"], {}, "Give a time for each"),
         (["day7"], {}, "at least two"),
         (["day7", "month1"], {"times": [1, 1]}, "time of its own"),
         (["day7", "month1"], {"times": [1]}, "2 repeated columns but 1"),

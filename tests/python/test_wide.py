@@ -33,6 +33,9 @@ def measures(names, n=30):
         (["conc0.5", "conc1", "conc1.5"], [0.5, 1, 1.5], "conc"),
         (["week1.25", "week1.5", "week1.75"], [1.25, 1.5, 1.75], "value"),
         (["y_-1", "y_0", "y_1"], [-1, 0, 1], "y"),
+        (["y_baseline", "y_week2", "y_week4", "y_month3", "y_month6"], [0, 2, 4, 13, 26], "y"),
+        (["bp_d0", "bp_d3", "bp_w1", "bp_w2"], [0, 3, 7, 14], "bp"),
+        (["Baseline", "6 months", "1 year", "2 years"], [0, 6, 12, 24], "value"),
     ],
 )
 @pytest.mark.parametrize("arms", [["A", "B", "C"], [1, 2, 3]])
@@ -66,8 +69,61 @@ def test_people_numbered_within_arms_are_not_merged():
     )
     with pytest.raises(InputError, match="'1' is the id of 2 rows"):
         wide_to_long(data, ["w0", "w4"], id="id")
-    eyes = wide_to_long(data | {"age": [40, 55, 40, 55]}, ["w0", "w4"], id="id")
+    eyes = wide_to_long(data, ["w0", "w4"], id="id", number_rows=False)
     assert (eyes["id"][::2].tolist(), "one person" in eyes.notes[0]) == (data["id"], True)
+    for name, old in [("id", "id_in_file"), ("animal", "id")]:
+        long = wide_to_long(data, ["w0", "w4"], id=name, number_rows=True)
+        assert (long[name][::2].tolist(), long[old][::2].tolist()) == ([1, 2, 3, 4], data["id"])
+
+
+@pytest.mark.parametrize(
+    ("alike", "people"),
+    [
+        (list("FFFFFMMMMM"), 20),
+        (list("FMMFMFFMFM"), 20),
+        ([1, 1, 2, 2, 3, 3, 4, 4, 5, 5], 20),
+        (list("aabbccddee"), 20),
+        ([f"cage {k}" for k in range(10)], 20),
+        ([40, 55, 31, 62, 47, 55, 38, 71, 29, 50], 10),
+        (["Ann", "Ben", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy", "Jo"], 10),
+    ],
+)
+def test_rows_are_one_person_only_if_a_column_agrees_by_neither_chance_nor_design(alike, people):
+    data = {"id": [*range(10)] * 2, "side": np.repeat(["a", "b"], 10), "other": alike * 2}
+    long = wide_to_long(data | measures(["w0", "w4"], 20), ["w0", "w4"])
+    assert len(set(long["id"])) == people
+    assert ("'other' agrees" if people == 10 else "numbered afresh") in long.notes[0]
+
+
+def test_a_repeated_column_that_is_not_stacked_is_named():
+    data = {"id": range(30), "arm": ["a"] * 30}
+    data |= measures(["bp_week0", "bp_week4", "bp_final", "hr_week0", "hr_week8"])
+    (note,) = wide_to_long(data, ["bp_week0", "bp_week4"]).notes
+    assert note.endswith("rows: 'bp_final', 'hr_week0' and 'hr_week8'.")
+
+
+SUMMARISED = "P{0},{1},20,18\nP{0}1,{1},17,19\nP{0}2,{1},21,16\nP{0}3,{1},19,20\n{2}"
+
+
+@pytest.mark.parametrize(
+    "summary",
+    ["Mean,,19,18\nSD,,2,1\n", "Average,,19,18\n", "Mean,{},19,18\nSEM,{},1,1\nn,{},4,4\n\n"],
+)
+def test_summaries_under_each_group_are_not_people(summary):
+    groups = (SUMMARISED.format(k, g, summary.replace("{}", g)) for k, g in enumerate("abc", 1))
+    text = ("Patient,Group,w0,w4\n" + "".join(groups)).encode()
+    table, count = read_table(text), 3 * len(summary.split())
+    assert table.n_rows == 12 and table.place(4) == f"line {6 + summary.count(chr(10))} of the file"
+    assert table.notes == (
+        f"Skipped as summaries such as a mean: {count} rows, from line 6 of the file.",
+    )
+    assert read_table(text, keep_summaries=True).n_rows == 12 + count
+
+
+@pytest.mark.parametrize("labels", [("Poor", "Average", "Good"), ("ND", "SD", "NE"), ("Max", "Al")])
+def test_labels_that_only_sound_like_summaries_are_data(labels):
+    rows = "".join(f"{label},{k},{k * k}\n" for k in range(4) for label in labels)
+    assert read_table(f"group,x,y\n{rows}".encode()).n_rows == 4 * len(labels)
 
 
 @pytest.mark.parametrize(

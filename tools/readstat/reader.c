@@ -1,20 +1,23 @@
 // Runs ReadStat on one file in memory, for the page. An instance reads one file and is dropped.
 //
-// The answer is four lists. Text is UTF-8, and each piece ends with a zero byte.
+// The answer is five lists. Text is as the file has it, and each piece ends with a zero byte.
 //   VARIABLES  name, "n" or "s", display format, the name of its set of labels
 //   LABELS     the name of a set, "n" or "s", a value, its label
 //   NUMBERS    the numeric cells row by row, as doubles, with NaN for a missing value
 //   STRINGS    the other cells row by row
+//   ENCODINGS  the names of the encodings that ReadStat tried, of which the last holds
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "iconv.h"
 #include "readstat.h"
 
 #define EXPORT(name) __attribute__((export_name(#name)))
 
-enum { VARIABLES, LABELS, NUMBERS, STRINGS, LISTS };
+enum { VARIABLES, LABELS, NUMBERS, STRINGS, ENCODINGS, LISTS };
 
 typedef struct {
   char *bytes;
@@ -61,6 +64,19 @@ static int append_four(int which, const char *a, int is_text, const char *c, con
   return append_text(which, a) || append_text(which, is_text ? "s" : "n") ||
          append_text(which, c) || append_text(which, d);
 }
+
+iconv_t iconv_open(const char *to, const char *from) {
+  return append_text(ENCODINGS, from) ? (iconv_t)-1 : &answer;
+}
+
+size_t iconv(iconv_t converter, char **in, size_t *in_left, char **out, size_t *out_left) {
+  if (*in_left > *out_left) return errno = E2BIG, -1;
+  memcpy(*out, *in, *in_left);
+  *in += *in_left, *out += *in_left, *out_left -= *in_left, *in_left = 0;
+  return 0;
+}
+
+int iconv_close(iconv_t converter) { return 0; }
 
 static int too_large(void) {
   return answer.rows > most.rows || answer.columns > most.columns ||

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError, did_you_mean
+from ..table.labels import alphabetical
 from .bases import orthogonal_polynomials
 from .frame import Frame, Levels
 from .functions import bind, factor_column, flag
@@ -29,6 +30,12 @@ def _column(variable: Node) -> str | None:
     return column.name if column else None
 
 
+def _level(given: object) -> str:
+    if isinstance(given, bool | np.bool_):
+        return str(given).upper()
+    return f"{given:.15g}" if isinstance(given, float) else str(given)
+
+
 @dataclass(frozen=True)
 class Coding:
     """`references` pairs a column with the level to put first, whatever the formula says."""
@@ -43,10 +50,7 @@ class Coding:
             raise InputError("Give reference levels by column, as in {'arm': 'placebo'}.")
         if contrasts not in CONTRASTS:
             raise InputError(f"contrasts must be 'treatment' or 'sum', not {contrasts!r}.")
-        pairs = (
-            (str(column), f"{level:.15g}" if isinstance(level, float) else str(level))
-            for column, level in (references or {}).items()
-        )
+        pairs = ((str(column), _level(level)) for column, level in (references or {}).items())
         return cls(tuple(pairs), contrasts)
 
     def check(self, variables: Iterable[Node], frame: Frame) -> None:
@@ -88,4 +92,15 @@ class Coding:
             yield (
                 f"{variable.name} is an ordered categorical, and has {self.contrasts} contrasts "
                 f"here. For the polynomial ones that R gives it, write ordered({spell(variable)})."
+            )
+        if (name := _column(variable)) is None or self.reference(variable) is not None:
+            return
+        column, labels = frame.table.column(name), frame.levels(variable).labels
+        chosen = isinstance(variable, Call) and len(variable.arguments) > 1
+        if chosen or column.is_numeric or column.ordered or column.order:
+            return
+        if labels[0] == min(labels) != (usual := min(labels, key=alphabetical)):
+            yield (
+                f"The first level of {name} is '{labels[0]}', as capitals sort first here. R would "
+                f"usually start with '{usual}'. Set the reference level to choose."
             )

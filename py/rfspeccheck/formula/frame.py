@@ -259,7 +259,11 @@ class Frame:
         return result
 
     def _as_numeric(self, x: Node) -> Floats:
-        """As in R, a factor gives its levels' positions, and text the numbers that it spells."""
+        """As in R: labels give their codes, a factor its positions, and text what it spells."""
+        if isinstance(x, Name) and x.name in self.table:
+            column = self.table.column(x.name)
+            if column.coded or column.is_boolean:
+                return column.code_numbers()[self.rows] if column.coded else self._compute(x)
         if not (self.is_factor(x) and isinstance(x, Name | Call)) or _is_call(x, "I"):
             return self._compute(x)
         wider, ours = self._widen(x)

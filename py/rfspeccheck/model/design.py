@@ -17,6 +17,7 @@ from .outcome import Outcome, Response
 from .repeated import VisitStructure
 from .spec import FITTED, Model
 from .structure import SerialStructure, VarianceStructure
+from .visits import in_visit_order, visit_notes
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,7 @@ class Design:
             name = label(self.model.formula.response)
             notes.append(f"The event is {name} = {event}, as against {self.outcome.other}.")
         notes += self.visits.notes() if self.visits else []
+        notes += visit_notes(self.model, self.frame)
         notes += _exp_notes(self.model)
         return [*notes, *self.fixed.notes, *nesting_notes(self.groupings)]
 
@@ -233,6 +235,7 @@ def _variance(model: Model, frame: Frame) -> VarianceStructure | None:
 
 def build_design(model: Model, table: Table) -> Design:
     model, left_out = _settled(model, table)
+    table = in_visit_order(model, table)
     frame, missing = _complete_rows(model, table, left_out.kept)
     if (empty := model.law.empty_rows(_response(model, frame))).any() and not empty.all():
         note = f"Left out for having no trials: {counted(int(empty.sum()), 'row')}."

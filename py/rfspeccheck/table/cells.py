@@ -1,7 +1,7 @@
 """Decide what a column of text cells holds, and turn it into a Column."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from string import ascii_letters
 
@@ -11,9 +11,9 @@ from ..arrays import Flags, Floats
 from ..errors import InputError
 from .column import Column, labels_of
 from .dates import ORDERS, likely_orders, parse_date
-from .labels import Factor, encode
+from .labels import BOOLEANS, Factor, Order, encode
 from .numerals import decimal_evidence, plain_numbers, plain_point, standard_numeral, unit_of
-from .options import Context, Kind, question
+from .options import Context, Kind, ReadOptions, question
 
 UNCALCULATED = "#FORMULA!"  # Stands for a workbook's formula that has no stored value.
 MISSING = frozenset(
@@ -30,6 +30,12 @@ _MISSING_AMONG_NUMBERS = frozenset(
 )
 _ID_LIKE = re.compile(r"^(0[0-9]+|[-+]?[0-9]{16,})$", re.MULTILINE)
 _CODES = frozenset([-9, -99, -999, -9999, -88, -77, 99, 999, 9999, 99999])
+_BAND = re.compile(
+    r"(?P<below>(<=?|≤|under|less than|up to) ?)?(>=?|≥|over|more than)? ?(?P<first>\d+)"
+    r"( ?(\+|[-–] ?\d+|to \d+|(or|and) (more|less|fewer|over|above|older)))?",
+    re.IGNORECASE,
+)
+_MOST_BANDS = 12
 _SAMPLE = 300  # Cells enough to tell that a column holds no dates, or no numbers.
 
 
@@ -56,22 +62,34 @@ def column_from_cells(
     reading = _read(name, _without(written, _MISSING_AMONG_NUMBERS), context)
     rule = options.labels.get(name)
     uncalculated = _uncalculated(name, found, context)
-    if reading is None or (context.literal and not written.levels and "NA" in found.levels):
+    matched = frozenset(codes).intersection(found.levels)
+    bands = None if name in (*options.types, *options.stray_as_missing) else _bands(written)
+    if bands or not reading or (context.literal and not written.levels and "NA" in found.levels):
         labels = _without(found, frozenset(["", *codes])) if context.literal else written
-        lost = (uncalculated.details["problem"],) if uncalculated else ()
-        return Column(name, "text", labels.codes < 0, None, lambda: labels, None, rule, notes=lost)
+        notes = [uncalculated.details["problem"]] if uncalculated else []
+        notes += idle_code_notes(name, matched, options)
+        if bands and reading:
+            notes.append(f"'{name}' was read as categories: {', '.join(bands.levels)}.")
+        column = Column(name, "text", labels.codes < 0, _truths(labels), lambda: labels, None, rule)
+        listed = bands if bands and len(bands.levels) == len(labels.levels) else None
+        return replace(column, notes=tuple(notes), listed=listed, matched=matched)
 
     written = _without(written, _MISSING_AMONG_NUMBERS)
     values = np.append(reading.values, np.nan)[written.codes]
     stray = np.isnan(values) & (written.codes >= 0)
-    coded = np.isin(values, [float(n) for code in codes if (n := _as_numeral(code))])
+    holders = {code: _holds(values, float(n)) for code in codes if (n := _as_numeral(code))}
+    coded = np.any([np.zeros(len(values), dtype=bool), *holders.values()], axis=0)
+    matched |= {code for code, rows in holders.items() if rows.any()}
     values[coded] = np.nan
     missing = (written.codes < 0) | coded
     if uncalculated:  # Such rows must not be dropped unseen.
         missing &= found.codes != found.levels.index(UNCALCULATED)
     doubt, notes = uncalculated or reading.doubt, reading.notes
-    if codes and (count := sum(cell in codes for cell in cells()) or coded.sum()):
-        notes.append(f"Cells of '{name}' that hold {' or '.join(codes)} are missing: {count:,}.")
+    if matched:
+        count = sum(cell in codes for cell in cells()) + coded.sum()
+        held = " or ".join(code for code in codes if code in matched)
+        notes.append(f"Cells of '{name}' that hold {held} are missing: {count:,}.")
+    notes += idle_code_notes(name, matched, options)
     if stray.any() and name in options.stray_as_missing:
         missing |= stray
         notes.append(f"Stray cells in '{name}' were taken as missing: {stray.sum():,}.")
@@ -89,7 +107,41 @@ def column_from_cells(
         return Factor(np.where(missing, -1, again.codes), again.levels)
 
     exact = kind == "date" or not _ID_LIKE.search("\n".join(written.levels))
-    return Column(name, kind, missing, values, spelled, doubt, rule, False, exact, tuple(notes))
+    column = Column(name, kind, missing, values, spelled, doubt, rule, exact=exact)
+    return replace(column, notes=tuple(notes), matched=matched)
+
+
+def idle_code_notes(name: str, matched: frozenset[str], options: ReadOptions) -> list[str]:
+    """On the codes that were given for this very column, and that none of its cells holds."""
+    codes = options.missing_codes(name) if isinstance(options.missing, Mapping) else []
+    idle = [code for code in codes if code not in matched]
+    return [f"No cell of '{name}' holds the code {' or '.join(idle)}."] if idle else []
+
+
+def _truths(labels: Factor) -> Floats | None:
+    """As in R, a boolean is a factor by itself, and 0 or 1 in arithmetic."""
+    if not labels.levels or not set(labels.levels[:3]) <= set(BOOLEANS):
+        return None
+    return np.array([*map(BOOLEANS.index, labels.levels), np.nan])[labels.codes]
+
+
+def _holds(values: Floats, code: float) -> Flags:
+    """A fraction also matches as single precision stored it: 99.9 as 99.90000153."""
+    return np.isclose(values, code, rtol=2.0**-24 if code % 1 > 0 else 0, atol=0)
+
+
+def _bands(written: Factor) -> Order | None:
+    """A few whole numbers and ranges, such as 0, 1, 2 and 3+, from the lowest."""
+    levels = written.levels
+    if len(levels) > min(_MOST_BANDS, len(written.codes) / 2) or any(
+        is_value(level) for level in levels if not level.isdecimal()
+    ):
+        return None
+    bands = [band for level in levels if (band := _BAND.fullmatch(level))]
+    if len(bands) < len(levels) or all(map(str.isdecimal, levels)):
+        return None
+    bands.sort(key=lambda band: (int(band["first"]), not band["below"], len(band[0])))
+    return Order(tuple(band[0] for band in bands), "labels")
 
 
 def is_value(cell: str) -> bool:
@@ -243,13 +295,15 @@ def _stray_question(
         if others
         else ""
     )
+    fixes: list[tuple[str, dict[str, object]]] = [
+        (f"Treat {'them' if others else 'it'} as missing", {"stray_as_missing": [name]}),
+        ("Use the column as categories", {"types": {name: "text"}}),
+    ]
+    like_a_level = len(written.levels) <= _MOST_BANDS and stray.mean() > 0.1
     return question(
         f"Column '{name}' holds {kind}s, but {context.place(row)} has '{value[:60]}', "
         f"which is not a {kind}.{more}",
-        {
-            f"Treat {'them' if others else 'it'} as missing": {"stray_as_missing": [name]},
-            "Use the column as categories": {"types": {name: "text"}},
-        },
+        dict(fixes[::-1] if like_a_level else fixes),
         column=name,
         row=row + 1,
         value=value,

@@ -1,7 +1,7 @@
 """One typed column."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, TypeAlias
@@ -10,8 +10,9 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
-from .labels import Factor, number_label, tidy_factor
-from .options import Kind, LabelRule, question
+from .labels import Factor, Order, arrange, is_sorted, number_label, tidy_factor
+from .options import Kind, LabelRule, ReadOptions, question
+from .timeline import order_in_labels, speaks_of_time
 
 AnyArray: TypeAlias = "np.ndarray[Any, Any]"
 
@@ -28,15 +29,17 @@ class Column:
     name: str
     kind: Kind
     missing: Flags
-    values: Floats | None  # None for text. Dates are days since 1970.
+    values: Floats | None  # None for text, but 0 and 1 for a boolean. Dates are days since 1970.
     spelled: Callable[[], Factor]  # The cells as labels, untidied. Costly, so made on demand.
-    doubt: InputError | None = None  # Why `values` cannot be trusted yet.
+    doubt: InputError | None = None  # Why its numbers cannot be trusted yet.
     label_rule: LabelRule | None = None
-    ordered: bool = False  # The levels of `spelled` are in the user's own order.
+    ordered: bool = False  # The levels of `spelled` are in their source's own order.
     exact: bool = True  # No id would be lost if `values` stood for the cells.
     notes: tuple[str, ...] = ()
     ranked: bool = False  # The levels' order is a ranking, as in R's ordered factors.
-    coded: bool = False  # The labels stand for numeric codes, as in an SPSS file.
+    coded: Mapping[str, float] | None = None  # Each label's numeric code, as in an SPSS file.
+    listed: Order | None = None  # An order that overrules all others.
+    matched: frozenset[str] = frozenset()  # The user's missing codes that some cell holds.
 
     def __post_init__(self) -> None:
         for array in (self.missing, self.values):
@@ -50,7 +53,11 @@ class Column:
     @property
     def is_numeric(self) -> bool:
         """True for numbers and dates, even if some cells are neither."""
-        return self.values is not None
+        return self.kind != "text"
+
+    @property
+    def is_boolean(self) -> bool:
+        return self.values is not None and not self.is_numeric
 
     def numbers(self) -> Floats:
         """The values, NaN where missing. Dates are days since 1970."""
@@ -70,13 +77,39 @@ class Column:
             raise copy.copy(self.doubt)
         return self.values
 
+    def code_numbers(self) -> Floats:
+        """The numbers that the labels of a `coded` column stand for, NaN where missing."""
+        if self.doubt:
+            raise copy.copy(self.doubt)
+        codes, levels = self.spelled()
+        return np.array([*((self.coded or {})[label] for label in levels), np.nan])[codes]
+
     def factor(self) -> Factor:
-        """The rows as groups, with levels in byte order, or numeric order if all are numbers."""
+        """The rows as groups, in their `order`, or else their source's, numeric or byte order."""
         return self._factor
 
     @cached_property
+    def _tidied(self) -> Factor:
+        return tidy_factor(self.name, self.spelled(), self.label_rule, sort=not self.ordered)
+
+    @property
+    def has_chosen_order(self) -> bool:
+        """Whether someone ordered the source's levels. Programs sort them unless told otherwise."""
+        codes = sorted((self.coded or {}).values())
+        spaced = codes != list(range(1, len(codes) + 1))  # Stata's encode gives 1, 2, 3.
+        return self.ranked or spaced or (self.ordered and not is_sorted(self._tidied.levels))
+
+    @cached_property
+    def order(self) -> Order | None:
+        """The order that was listed or, for visits that nobody has ordered, that of their words."""
+        if self.listed or self.is_numeric or self.has_chosen_order:
+            return self.listed
+        levels = self._tidied.levels
+        return order_in_labels(levels) if speaks_of_time(self.name, levels) else None
+
+    @cached_property
     def _factor(self) -> Factor:
-        factor = tidy_factor(self.name, self.spelled(), self.label_rule, sort=not self.ordered)
+        factor = arrange(self.name, self._tidied, self.order.levels) if self.order else self._tidied
         factor.codes.flags.writeable = False
         return factor
 
@@ -84,7 +117,7 @@ class Column:
     def array(self) -> AnyArray:
         """Floats or datetime64 where that loses nothing; otherwise text, with None if missing."""
         array: AnyArray
-        if self.values is None or self.doubt or not self.exact:
+        if self.values is None or self.is_boolean or self.doubt or not self.exact:
             codes, levels = self.spelled()
             array = np.array([*levels, None], dtype=object)[codes]
         else:
@@ -97,7 +130,7 @@ class Column:
         if self.kind == "number" and self.exact and not self.doubt:
             numbers = map(number_label, self.numbers()[rows].tolist())
             return ["" if text == "nan" else text for text in numbers]
-        codes, levels = self.factor() if self.label_rule else self.spelled()
+        codes, levels = self._tidied if self.label_rule else self.spelled()
         return [levels[code] if code >= 0 else "" for code in codes[rows].tolist()]
 
     def take(self, rows: Ints, *, settled: bool = False) -> "Column":
@@ -109,6 +142,15 @@ class Column:
 
         values = None if self.values is None else self.values[rows]
         return replace(self, missing=self.missing[rows], values=values, spelled=spelled)
+
+
+def with_listed_order(make: Callable[[], Column], options: ReadOptions) -> Column:
+    """The column, with the order that the option `levels` gives it."""
+    column = make()
+    given = options.levels.get(column.name, ())
+    labels = (number_label(float(v)) if isinstance(v, float) else str(v) for v in given)
+    listed = Order(tuple(dict.fromkeys(labels)), "given")
+    return replace(column, listed=listed) if listed.levels else column
 
 
 def as_datetimes(days: Floats) -> AnyArray:

@@ -1,20 +1,22 @@
 """The data files of SPSS, Stata and SAS, whose columns come with their names and types."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..errors import InputError
-from .column import Column, as_datetimes
+from ..arrays import Floats
+from ..errors import InputError, did_you_mean
+from .column import AnyArray, Column, as_datetimes
 from .encoding import WESTERN, assume_western
 from .frames import cell_text, column_from_values
 from .header import clean_name
-from .labels import Factor, encode
 from .limits import check_shape
 from .options import ENCODINGS, Context, ReadOptions, question
 from .readstat import Unreadable, Variable, read_variables
+from .value_labels import with_value_labels
 
 _OLD_STATA = re.compile(rb"[\x68-\x73][\x01\x02]\x01\x00|<stata_dta><header><release>117")
 _SIGNATURES = (
@@ -25,6 +27,9 @@ _SIGNATURES = (
     ("SAS", "xport", re.compile(rb"HEADER RECORD\*{7}LIB")),
 )
 _XPORT_RECORD = 80
+_XPORT_MEMBER = re.compile(rb"HEADER RECORD\*{7}(MEMBER|MEMBV8)  HEADER RECORD!{7}")
+_STATA_PERIOD = re.compile(r"%-?t([wmqh])")
+_PERIODS = {"w": ("week", 52), "m": ("month", 12), "q": ("quarter", 4), "h": ("half-year", 2)}
 _DAY, _1582, _1960 = 86_400, -141_428, -3_653
 # By display format: the stored units in a day, and the day of the stored 0. A duration has none.
 _CLOCKS: dict[str, list[tuple[str, int, int | None]]] = {
@@ -44,9 +49,13 @@ _CLOCKS: dict[str, list[tuple[str, int, int | None]]] = {
 
 @dataclass(frozen=True)
 class Dataset:
+    """A SAS transport file has `members`, of which this is one."""
+
     program: str
     variables: list[Variable]
     notes: tuple[str, ...]
+    member: str | None = None
+    members: tuple[str, ...] = ()
 
     @cached_property
     def columns(self) -> dict[str, Variable]:
@@ -57,19 +66,30 @@ class Dataset:
         return len(self.variables[0].values)
 
     def column(self, name: str, variable: Variable, context: Context) -> Column:
-        """Dates become dates, and codes that all have labels become categories."""
-        values, wanted = variable.values, context.options.types.get(name)
-        if values.dtype.kind == "f" and (clock := self._clock(variable.format)):
-            days = values / clock[0]
-            if clock[1] is not None:
-                days = np.where(abs(days) < 1e7, days + clock[1], np.nan)
-                return column_from_values(name, as_datetimes(days), context)
-            column = column_from_values(name, days, context)
-            return replace(column, notes=(*column.notes, f"Times in '{name}' are in days."))
-        column = column_from_values(name, values, context)
-        if variable.labels and wanted in (None, "text"):
-            return _labelled(column, variable.labels, context)
-        return column
+        """Dates become dates, and codes that have labels may become categories."""
+        values, options = variable.values, context.options
+        if values.dtype.kind == "f":
+            period = _STATA_PERIOD.match(variable.format) if self.program == "Stata" else None
+            if period and options.types.get(name) != "number":
+                column = column_from_values(name, _period_starts(values, period[1]), context)
+                note = f"Each date in '{name}' is the first day of its {_PERIODS[period[1]][0]}."
+                return replace(column, notes=(*column.notes, note))
+            if clock := self._clock(variable.format):
+                return _from_clock(name, values / clock[0], clock[1], context)
+            values = _as_typed(values)
+        labels = {cell_text(code): text.strip() for code, text in variable.labels.items()}
+        labels = {code: text for code, text in labels.items() if text}
+        if not labels or options.types.get(name) == "date":
+            return column_from_values(name, values, context)
+        # A missing code may be given by its label. The column is typed by its codes first.
+        absent = options.missing_codes(name)
+        named = [code for code, text in labels.items() if text in absent]
+        codes = [*(code for code in absent if code not in labels.values()), *named]
+        by_column = isinstance(options.missing, Mapping)
+        own = replace(options, types={}, missing={name: codes} if by_column else codes)
+        column = column_from_values(name, values, replace(context, options=own))
+        matched = column.matched | {labels[code] for code in named if code in column.matched}
+        return with_value_labels(replace(column, matched=matched), labels, options)
 
     def _clock(self, display: str) -> tuple[int, int | None] | None:
         for pattern, units, start in _CLOCKS[self.program]:
@@ -78,12 +98,59 @@ class Dataset:
         return None
 
 
+def _from_clock(name: str, days: Floats, start: int | None, context: Context) -> Column:
+    if start is not None:
+        dates = as_datetimes(np.where(abs(days) < 1e7, days + start, np.nan))
+        return column_from_values(name, dates, context)
+    column = column_from_values(name, days, context)
+    return replace(column, notes=(*column.notes, f"Times in '{name}' are in days."))
+
+
+def _period_starts(counts: Floats, period: str) -> AnyArray:
+    """Stata counts periods from 1960. Its years all have 52 weeks, the last of them longer."""
+    in_a_year, known = _PERIODS[period][1], abs(counts) < 1e5
+    years, part = np.divmod(np.floor(np.where(known, counts, 0)).astype(np.int64), in_a_year)
+    months = 12 * years + (0 if period == "w" else part * (12 // in_a_year))
+    days = (np.datetime64("1960-01") + months.astype("timedelta64[M]")).astype("datetime64[D]")
+    return as_datetimes(np.where(known, days.astype(np.int64) + 7 * part * (period == "w"), np.nan))
+
+
+def _as_typed(values: Floats) -> Floats:
+    """A column that was stored in single precision, as it was typed: 99.9 and not 99.90000153."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        single, fractions = values.astype(np.float32), values % 1 > 0
+    if not fractions.any() or not np.array_equal(single, values, equal_nan=True):
+        return values
+    distinct, places = np.unique(single, return_inverse=True)
+    return np.where(fractions, distinct.astype(str).astype(np.float64)[places], values)
+
+
+def _members(data: bytes) -> dict[str, bytes]:
+    """Each data set of a SAS transport file, as a file of its own. ReadStat would run them on."""
+    heads = [head for head in _XPORT_MEMBER.finditer(data) if not head.start() % _XPORT_RECORD]
+    members: dict[str, bytes] = {}
+    for head, end in zip(heads, [*(h.start() for h in heads[1:]), len(data)], strict=False):
+        start = head.start() + 2 * _XPORT_RECORD + 8
+        name = data[start : start + (8 if head[1] == b"MEMBER" else 32)].decode("latin-1")
+        name = clean_name(name) or "DATA"
+        name += f" ({len(members) + 1})" if name in members else ""
+        members[name] = data[: heads[0].start()] + data[head.start() : end]
+    return members
+
+
 def open_dataset(data: bytes, options: ReadOptions) -> Dataset | None:
     """None if the file is of another kind."""
     found = next((signed for signed in _SIGNATURES if signed[2].match(data)), None)
     if found is None:
         return None
     program, kind, _ = found
+    members = _members(data) if kind == "xport" else {}
+    names = tuple(members) if len(members) > 1 else ()
+    member = (options.sheet or names[0]) if names else None
+    if member is not None and member not in members:
+        hint = did_you_mean(member, names) or f" It has {', '.join(names)}."
+        raise InputError(f"The file has no data set '{member}'.{hint}", sheets=list(names))
+    data = members[member] if member else data
     # These two kinds do not say how their text is encoded.
     assumed = not options.encoding and (kind == "xport" or bool(_OLD_STATA.match(data)))
     try:
@@ -98,9 +165,13 @@ def open_dataset(data: bytes, options: ReadOptions) -> Dataset | None:
     except Unreadable as error:
         raise _refusal(program, str(error)) from error
     if not variables or not len(variables[0].values):
+        if others := {f"Open '{name}'": {"sheet": name} for name in names if name != member}:
+            raise question(f"The data set '{member}' has no rows.", others, sheets=list(names))
         raise InputError(f"This {program} file has no rows of data.")
     check_shape(len(variables[0].values), len(variables))
-    return Dataset(program, variables, notes)
+    if member and not options.sheet:
+        notes = (f"The file has {len(names)} data sets; '{member}' was read.", *notes)
+    return Dataset(program, variables, notes, member, names)
 
 
 def _all_text(variables: list[Variable]) -> str:
@@ -116,33 +187,4 @@ def _refusal(program: str, reason: str) -> InputError:
     return InputError(
         f"This {program} file cannot be read: {reason[:1].lower()}{reason[1:200].rstrip('.')}. "
         f"It may be damaged or incomplete. Save it again from {program}, or export it as CSV."
-    )
-
-
-def _labelled(column: Column, labels: dict[float | str, str], context: Context) -> Column:
-    """A scale with only its ends labelled stays a number, unless the user asks for text."""
-    name, absent = column.name, context.options.missing_codes(column.name)
-    by_code = {cell_text(code): label.strip() for code, label in labels.items() if label.strip()}
-    codes, levels = replace(column, label_rule="keep").factor()
-    if not levels or (column.is_numeric and not by_code.keys() >= set(levels)):
-        return column
-    texts = [by_code.get(level, level) for level in levels]
-    shared = np.bincount(repeats := encode(texts).codes)[repeats] > 1
-    named = Factor(codes, levels).relabel(
-        [
-            None if text in absent else f"{text} ({level})" if is_shared else text
-            for text, level, is_shared in zip(texts, levels, shared, strict=True)
-        ]
-    )
-    note = f"'{name}' has value labels, so it was read as categories."
-    return Column(
-        name,
-        "text",
-        named.codes < 0,
-        None,
-        lambda: named,
-        label_rule=context.options.labels.get(name),
-        ordered=True,
-        notes=(note,) if column.is_numeric else (),
-        coded=column.is_numeric,
     )

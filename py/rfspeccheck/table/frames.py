@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags
+from ..arrays import Flags, Floats
 from ..errors import InputError, require
-from .column import AnyArray, Column, labels_of
-from .labels import Factor, encode, number_label
+from .column import AnyArray, Column, labels_of, with_listed_order
+from .labels import BOOLEANS, Factor, encode, number_label
 from .options import Context, Kind, ReadOptions
 from .origin import Origin
 from .table import Table
@@ -20,12 +20,15 @@ from .table import Table
 def as_table(data: Any, **options: Any) -> Table:
     """A Table of `data`, whose rows are taken by position. The input is never changed.
 
-    It takes `read_table`'s options missing, decimal, dates, types, stray_as_missing and labels.
+    It takes `read_table`'s options missing, decimal, dates, types, stray_as_missing, labels
+    and levels.
     """
     if isinstance(data, Table) and not options:
         return data
-    if hasattr(data, "columns") and hasattr(data, "iloc"):
-        pairs = list(data.items())
+    if isinstance(data, Table) and set(options) == {"levels"}:
+        pairs = [(name, data.column(name)) for name in data]
+    elif hasattr(data, "columns") and hasattr(data, "iloc"):
+        pairs = [(key, _of_pandas(series)) for key, series in data.items()]
     elif hasattr(data, "columns") and hasattr(data, "schema"):
         pairs = _columns_of_any_frame(data)
     elif hasattr(data, "keys") and not hasattr(data, "iloc"):
@@ -41,14 +44,16 @@ def as_table(data: Any, **options: Any) -> Table:
     context = Context(ReadOptions.of(options), literal=True)
     context.options.check_columns(names)
     columns = dict(zip(names, (values for _, values in pairs), strict=True))
-    n_rows = _common_length(columns)
+    n_rows = data.n_rows if isinstance(data, Table) else _common_length(columns)
     counts = Counter(names)
-    makers = {
-        name: partial(
-            column_from_values if counts[name] == 1 else _refuse_repeated, name, values, context
-        )
-        for name, values in columns.items()
-    }
+
+    def make(name: str) -> Column:
+        if counts[name] > 1:
+            raise InputError(f"The data has more than one column named '{name}'.", column=name)
+        values = columns[name]
+        return values if isinstance(values, Column) else column_from_values(name, values, context)
+
+    makers = {n: partial(with_listed_order, partial(make, n), context.options) for n in columns}
     origin = data.origin if isinstance(data, Table) else Origin()
     if options:
         origin = origin.then("as_table", context.options.given())
@@ -70,9 +75,23 @@ class _Categories:
 
     cells: list[str | None]
     levels: list[str]
+    ranked: bool = False
+
+    @classmethod
+    def of_arrow(cls, array: Any) -> "_Categories":
+        """An ordered dictionary, whose chunks may each hold their own part of the levels."""
+        cells = [None if cell is None else cell_text(cell) for cell in array.to_pylist()]
+        levels = array.combine_chunks().dictionary.drop_null().to_pylist()
+        return cls(cells, list(map(cell_text, levels)), ranked=True)
 
     def __len__(self) -> int:
         return len(self.cells)
+
+
+def _of_pandas(series: Any) -> Any:
+    if getattr(getattr(series.dtype, "pyarrow_dtype", None), "ordered", False):
+        return _Categories.of_arrow(series.array.__arrow_array__())
+    return series
 
 
 def _columns_of_any_frame(data: Any) -> list[tuple[str, Any]]:
@@ -88,11 +107,12 @@ def _columns_of_any_frame(data: Any) -> list[tuple[str, Any]]:
     def values(series: Any) -> Any:
         if series.dtype == narwhals.Enum:
             return _Categories(series.to_list(), list(series.dtype.categories))
+        if getattr(getattr(series.to_native(), "type", None), "ordered", False):
+            return _Categories.of_arrow(series.to_native())
         if series.dtype.is_float() or series.dtype in (narwhals.Datetime, narwhals.Duration):
             return series.to_numpy()
-        if series.dtype.is_integer() or series.dtype == narwhals.Boolean:
-            filled = series.fill_null(False if series.dtype == narwhals.Boolean else 0)
-            return np.ma.masked_array(filled.to_numpy(), series.is_null().to_numpy())
+        if series.dtype.is_integer():
+            return np.ma.masked_array(series.fill_null(0).to_numpy(), series.is_null().to_numpy())
         return series.to_list()
 
     return [(series.name, values(series)) for series in frame.iter_columns()]
@@ -112,10 +132,6 @@ def _common_length(columns: dict[str, Any]) -> int:
     return len(columns[first])
 
 
-def _refuse_repeated(name: str, _values: Any, _context: Context) -> Column:
-    raise InputError(f"The data has more than one column named '{name}'.", column=name)
-
-
 def column_from_values(name: str, values: Any, context: Context) -> Column:
     """A column from a list, an array or a series."""
     options = context.options
@@ -133,13 +149,31 @@ def column_from_values(name: str, values: Any, context: Context) -> Column:
         if not overridden:
             codes, levels = encode([*values.levels, *values.cells])
             own = Factor(codes[len(values.levels) :], levels)
-            return Column(name, "text", own.codes < 0, None, lambda: own, None, rule, ordered=True)
+            column = Column(name, "text", own.codes < 0, None, lambda: own, None, rule)
+            return replace(column, ordered=True, ranked=values.ranked)
         values = values.cells
 
     array, missing = _as_array(values)
-    if array.dtype.kind in "biufmM" and not overridden:
+    if (truths := _truths(array, missing)) is not None:
+        words = np.array(BOOLEANS, dtype=object)[(truths == 1).astype(np.intp)]
+        array = truths if options.types.get(name) == "number" else words
+        missing = np.isnan(truths)
+    if array.dtype.kind in "iufmM" and not overridden:
         return _from_numbers(name, array, missing)
     return _from_objects(name, array, missing, context, labels_by_intent=not overridden)
+
+
+def _truths(array: AnyArray, missing: Flags) -> Floats | None:
+    """Booleans as 0, 1 and NaN. None if the array holds anything else."""
+    if array.dtype.kind == "O":
+        is_truth = (bool, np.bool_)
+        held = (cell for cell in array[~missing] if isinstance(cell, is_truth) or _held(cell))
+        if not isinstance(next(held, None), is_truth) or not all(
+            isinstance(cell, is_truth) for cell in held
+        ):
+            return None
+        return np.array([float(cell) if isinstance(cell, is_truth) else np.nan for cell in array])
+    return np.where(missing, np.nan, array) if array.dtype.kind == "b" else None
 
 
 def _from_objects(
@@ -183,7 +217,7 @@ def _as_array(values: Any) -> tuple[AnyArray, Flags]:
         return np.array(values), missing
     if dtype.kind in "biuf":
         plain = {"b": bool, "i": np.int64, "u": np.uint64, "f": np.float64}[dtype.kind]
-        return np.array(values.to_numpy(dtype=plain, na_value=0)), missing
+        return np.array(values.to_numpy(dtype=plain, na_value=plain(0))), missing
     return np.array(values.astype(object), dtype=object), missing
 
 

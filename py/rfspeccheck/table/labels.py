@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from ..arrays import Ints
 from ..errors import InputError
 from .limits import MAX_LEVELS
 from .options import LabelRule, question
+
+BOOLEANS = ("FALSE", "TRUE")
 
 _NUMERAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 _ROUNDED_ID = re.compile(r"[1-9](\.[0-9]+)?[Ee]\+(1[1-9]|[2-9][0-9])")
@@ -27,6 +29,13 @@ class Factor(NamedTuple):
         """Give each level a new label. Equal labels merge, and None makes a level missing."""
         merged = encode(labels)
         return Factor(np.append(merged.codes, -1)[self.codes], merged.levels)
+
+
+class Order(NamedTuple):
+    """Levels from first to last, and what says so: the user, their words, or each person's rows."""
+
+    levels: tuple[str, ...]
+    source: Literal["given", "labels", "rows", "guess"]
 
 
 def encode(cells: Sequence[str | None]) -> Factor:
@@ -63,6 +72,31 @@ def tidy_factor(name: str, spelled: Factor, rule: LabelRule | None, *, sort: boo
     position = {label: code for code, label in enumerate(levels)}
     codes = [position[standard[label]] if label in used else -1 for label in spelled.levels]
     return Factor(np.array([*codes, -1], dtype=np.int64)[spelled.codes], tuple(levels))
+
+
+def arrange(name: str, factor: Factor, levels: Sequence[str]) -> Factor:
+    """The factor with its levels in this order, which may also list some that it lacks."""
+    place = {label: index for index, label in enumerate(levels)}
+    if lacking := [label for label in factor.levels if label not in place]:
+        raise question(
+            f"The order given for column '{name}' leaves out '{lacking[0]}'.",
+            {"Put what is left out last": {"levels": {name: [*levels, *lacking]}}},
+            column=name,
+        )
+    order = np.argsort([place[label] for label in factor.levels])
+    codes = np.append(np.argsort(order), -1)[factor.codes]
+    return Factor(codes, tuple(factor.levels[index] for index in order.tolist()))
+
+
+def alphabetical(label: str) -> str:
+    """A key that sorts as a dictionary does, and as R does in most locales."""
+    letters = unicodedata.normalize("NFKD", label.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def is_sorted(labels: Sequence[str]) -> bool:
+    """Whether a program may have put them in this order, which then says nothing."""
+    return any(list(labels) == sorted(labels, key=key) for key in (str, alphabetical))
 
 
 def _settle(name: str, counts: dict[str, int], rule: LabelRule | None) -> dict[str, str]:

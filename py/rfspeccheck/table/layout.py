@@ -6,13 +6,15 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 from ..errors import InputError
+from ..text import counted
 from .grid import Grid, Row
 from .header import HEAD_ROWS, Body, clean_name, count_footer, find_start
 from .limits import MAX_COLUMNS, check_shape
 from .options import ReadOptions
+from .summaries import summary_rows
 
 _CHUNK_CELLS = 50_000
 _FORCED_TEXT = re.compile('="([^"\0]*)"')  # How exports stop a spreadsheet from dropping zeros.
@@ -31,6 +33,7 @@ class Layout:
     positions: dict[str, int]
     width: int
     verbatim: bool  # As `TextFile` defines it.
+    summaries: int  # How many rows look like summaries, whether or not they were kept.
 
 
 def lay_out(grid: Grid, options: ReadOptions) -> Layout:
@@ -66,6 +69,7 @@ def lay_out(grid: Grid, options: ReadOptions) -> Layout:
     raw, lines = _pack(chunks, len(names), header, grid, notes)
     if not lines:
         raise InputError("The file has a header but no rows of data.")
+    raw, lines, summaries = _without_summaries(raw, lines, grid, options, notes)
     verbatim = not any(mark in cells for cells in raw for mark in '"\r\n')
     for position, cells in enumerate(raw):
         raw[position] = _FORCED_TEXT.sub(r"\1", unicodedata.normalize("NFC", cells))
@@ -73,7 +77,27 @@ def lay_out(grid: Grid, options: ReadOptions) -> Layout:
     positions = _name_columns(names, raw, notes)
     columns = {name: raw[position] for name, position in positions.items()}
     skip = head[top].line - 1
-    return Layout(grid, columns, lines, at is not None, skip, notes, positions, len(raw), verbatim)
+    return Layout(
+        grid, columns, lines, at is not None, skip, notes, positions, len(raw), verbatim, summaries
+    )
+
+
+def _without_summaries(
+    packed: list[str], lines: Sequence[int], grid: Grid, options: ReadOptions, notes: list[str]
+) -> tuple[list[str], Sequence[int], int]:
+    """With `skip_last=0` the user has already said that a last row such as Mean is data."""
+    rows = summary_rows(packed)
+    if rows is None:
+        return packed, lines, 0
+    count, first = int(rows.sum()), grid.place(lines[int(rows.argmax())])
+    keep = options.skip_last == 0 if options.keep_summaries is None else options.keep_summaries
+    what = "Kept, though they look like" if keep else "Skipped as"
+    notes.append(f"{what} summaries such as a mean: {counted(count, 'row')}, from {first}.")
+    if keep:
+        return packed, lines, count
+    kept = (~rows).tolist()
+    packed = ["\0".join(compress(cells.split("\0"), kept)) for cells in packed]
+    return packed, array("i", compress(lines, kept)), count
 
 
 def _has_row_names(header: list[str], rows: Sequence[Row], body: Body) -> bool:

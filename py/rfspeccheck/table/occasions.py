@@ -2,8 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+
+from ..text import listing
+from .timeline import days_in
 
 NUMBER = re.compile(r"((?<![^\W_])-)?\d+([.,]\d+)?")
 TIME_WORD = re.compile(
@@ -13,6 +16,10 @@ TIME_WORD = re.compile(
 )
 
 _BASELINE = re.compile(r"base(line)?|bl|pre", re.IGNORECASE)
+_SPANS = (
+    re.compile(r"(?P<unit>[A-Z]?[a-z]+|[A-Z]+)[ _.]?(?P<time>\d+([.,]\d+)?)"),
+    re.compile(r"(?P<time>\d+([.,]\d+)?)[ _]?(?P<unit>[A-Za-z]+)"),
+)
 _WORD = re.compile(r"(?:[A-Z]+\d*(?![a-z])|[A-Z]?[^\W\dA-Z_]+\d*|\d+)")
 
 
@@ -41,7 +48,7 @@ def families(names: Sequence[str]) -> list[Family]:
             # Stems that differ, as in day7 and month1, are different units.
             by_stem[stem.casefold().replace("s", "")][name] = stem, time
     found, free = [], dict.fromkeys(names)
-    for members in sorted(by_stem.values(), key=len, reverse=True):
+    for members in sorted([*by_stem.values(), *_in_mixed_units(names)], key=len, reverse=True):
         splits = {name: split for name, split in members.items() if name in free}
         if not splits or _ends_a_name(list(splits.values())):
             continue
@@ -53,6 +60,44 @@ def families(names: Sequence[str]) -> list[Family]:
             found.append(Family(stem, dict(sorted(times.items(), key=lambda pair: pair[1]))))
             free = {name: None for name in free if name not in times}
     return found
+
+
+def _in_mixed_units(names: Sequence[str]) -> Iterator[dict[str, tuple[str, str]]]:
+    """Names such as score_week2 and score_month3, with their times in the shortest unit."""
+    by_measure: defaultdict[str, dict[str, tuple[float, re.Match[str]]]] = defaultdict(dict)
+    for name in names:
+        for span in (span for pattern in _SPANS for span in pattern.finditer(name)):
+            if days := days_in(span["unit"]):
+                rest = f"{name[: span.start()]} {name[span.end() :]}"
+                by_measure[" ".join(_WORD.findall(rest)).casefold()].setdefault(name, (days, span))
+    for measure, spans in by_measure.items():
+        shortest, first = min(spans.values(), key=lambda pair: pair[0])
+        worded = measure or all(span["unit"][1:] for _, span in spans.values())
+        if worded and any(days > shortest for days, _ in spans.values()):
+            stem = f"{first.string[: first.start('time')]}#{first.string[first.end('time') :]}"
+            yield {
+                name: (stem, _rounded(float(span["time"].replace(",", ".")) * days / shortest))
+                for name, (days, span) in spans.items()
+            }
+
+
+def _rounded(time: float) -> str:
+    """Three months are 13 weeks, as a protocol would have it."""
+    return str(round(time, 0 if abs(time - round(time)) < time / 100 else 2))
+
+
+def left_behind(measures: Mapping[str, Sequence[str]], kept: Sequence[str]) -> list[str]:
+    """A note on the columns that are not stacked, though they seem to hold a repeated measure."""
+    stacked = [name for names in measures.values() for name in names]
+    stems = [family.measure.casefold().split() for family in families(stacked) if family.measure]
+    timed = {name for f in families([*stacked, *kept]) if f.unit for name in f.times}
+
+    def seems_repeated(name: str) -> bool:
+        words = [word.casefold() for word in _WORD.findall(name)]
+        return name in timed or any(set(stem) < set(words) for stem in stems)
+
+    left = listing((f"'{name}'" for name in kept if seems_repeated(name)), 6)
+    return [f"Not stacked, and so the same in all of a person's rows: {left}."] if left else []
 
 
 def times_in_names(names: Sequence[str]) -> list[float | str] | None:

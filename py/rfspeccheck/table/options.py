@@ -1,6 +1,6 @@
 """What the user can tell the reader, and the questions whose answers are such options."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, Literal, TypeAlias
@@ -48,6 +48,8 @@ class ReadOptions:
     stray_as_missing: Sequence[str] = ()
     labels: Mapping[str, LabelRule] = field(default_factory=dict)
     encoding: str | None = None
+    levels: Mapping[str, Sequence[Code]] = field(default_factory=dict)  # From first to last.
+    keep_summaries: bool | None = None  # Rows such as Mean and SD between groups are data.
 
     def __post_init__(self) -> None:
         for name in ("missing", "stray_as_missing"):
@@ -63,10 +65,14 @@ class ReadOptions:
         _allow("separator", [self.separator], (None, *SEPARATORS))
         _allow("decimal", [self.decimal], (None, ".", ","))
         _allow("header", [self.header], (None, True, False))
+        _allow("keep_summaries", [self.keep_summaries], (None, True, False))
         _allow("dates", [self.dates], (None, "dmy", "mdy", "ymd"))
-        for name in ("rename", "types", "labels"):
+        for name in ("rename", "types", "labels", "levels"):
             if not isinstance(getattr(self, name), Mapping):
                 raise InputError(f"{name} must map column names to values.")
+        for listed in self.levels.values():
+            if isinstance(listed, str) or not isinstance(listed, Collection):
+                raise InputError(f"levels must give a list for each column, not {listed!r}.")
         _allow("types", list(self.types.values()), ("number", "date", "text"))
         _allow("labels", list(self.labels.values()), ("merge", "keep"))
         for name in ("skip", "skip_last"):
@@ -99,7 +105,7 @@ class ReadOptions:
     def check_columns(self, names: Sequence[str]) -> None:
         """Refuse an option for a column that does not exist: it would silently do nothing."""
         by_column = self.missing if isinstance(self.missing, Mapping) else ()
-        for name in (*by_column, *self.types, *self.stray_as_missing, *self.labels):
+        for name in (*by_column, *self.types, *self.stray_as_missing, *self.labels, *self.levels):
             if name not in names:
                 raise unknown_column(name, names)
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ..errors import InputError
 from .cells import column_from_cells
-from .column import Column
+from .column import Column, with_listed_order
 from .dataset import Dataset, open_dataset
 from .delimited import split_text
 from .encoding import decode
@@ -20,7 +20,7 @@ from .origin import Lines, Origin, TextFile
 from .table import Table
 from .workbook import OLE, ZIP, lay_out_sheet
 
-LAYOUT_OPTIONS = ("sheet", "encoding", "separator", "header", "skip", "skip_last")
+LAYOUT_OPTIONS = ("sheet", "encoding", "separator", "header", "skip", "skip_last", "keep_summaries")
 
 Cells = TypeVar("Cells")
 
@@ -37,11 +37,12 @@ def find_layout(contents: bytes | str, settings: ReadOptions) -> Layout | Datase
     check_bytes(len(contents))
     if isinstance(contents, bytes) and contents.startswith((ZIP, OLE)):
         return lay_out_sheet(contents, settings)
-    if settings.sheet is not None:
+    dataset = open_dataset(contents, settings) if isinstance(contents, bytes) else None
+    if settings.sheet is not None and not (dataset and dataset.member):
         raise InputError("A sheet was named, but the file is not a workbook.")
     if isinstance(contents, str):
         return lay_out(split_text(contents, settings), settings)
-    if dataset := open_dataset(contents, settings):
+    if dataset:
         if settings.skip or settings.skip_last or settings.header is False:
             raise InputError(
                 f"A file from {dataset.program} has no titles or totals to skip, and names its "
@@ -58,13 +59,14 @@ def find_layout(contents: bytes | str, settings: ReadOptions) -> Layout | Datase
 def typed_table(layout: Layout | Dataset, settings: ReadOptions, file: str | None) -> Table:
     """Name the columns as the user wishes. Each is typed when first used."""
     found: dict[str, Any] = {"sheet": None, "sheets": [], "separator": None, "header": True}
-    found |= {"skip": 0, "encoding": settings.encoding, "encodings": ENCODINGS}
+    found |= {"skip": 0, "encoding": settings.encoding, "encodings": ENCODINGS, "summaries": 0}
     text = None
     if isinstance(layout, Dataset):
-        rows = Lines(range(1, layout.n_rows + 1), "case {} of the file")
+        where = f"data set '{layout.member}'" if layout.members[1:] else "the file"
+        rows = Lines(range(1, layout.n_rows + 1), f"case {{}} of {where}")
         context = Context(settings, partial(rows.place, _column=None), literal=True)
         makers = _makers(layout.column, layout.columns, context)
-        found["format"] = layout.program
+        found |= {"format": layout.program, "sheet": layout.member, "sheets": list(layout.members)}
     else:
         grid = layout.grid
         rows = Lines(layout.lines, grid.wording)
@@ -83,6 +85,7 @@ def typed_table(layout: Layout | Dataset, settings: ReadOptions, file: str | Non
             "encoding": grid.encoding,
             "header": layout.header,
             "skip": layout.skip,
+            "summaries": layout.summaries,
         }
     origin = Origin(file, rows=rows, text=text).then("read_table", settings.given())
     return Table(makers, len(rows.numbers), layout.notes, found, origin)
@@ -121,6 +124,6 @@ def _makers(
         new = clean_name(str(options.rename.get(old, old))) or old
         if new in makers:
             raise InputError(f"Two columns cannot both be named '{new}'.", column=new)
-        makers[new] = partial(make, new, cells, context)
+        makers[new] = partial(with_listed_order, partial(make, new, cells, context), options)
     options.check_columns(list(makers))
     return makers

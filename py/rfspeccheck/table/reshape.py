@@ -1,5 +1,6 @@
 """Wide data, with a column for each occasion, as long data, with a row for each."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,14 +10,17 @@ import numpy as np
 
 from ..arrays import Groups, Ints
 from ..errors import InputError
+from ..text import capitalised
 from .column import Column
 from .frames import as_table
-from .labels import Factor, encode
+from .labels import Factor, Order, arrange, encode
 from .limits import check_shape
-from .occasions import NUMBER, times_in_names
+from .occasions import NUMBER, left_behind, times_in_names
 from .options import plain, question
 from .origin import Stacked
 from .table import Table
+
+_FEWEST_WITNESS_VALUES = 5
 
 
 def wide_to_long(
@@ -27,18 +31,23 @@ def wide_to_long(
     value: str = "value",
     time: str = "time",
     id: str | None = None,
+    number_rows: bool | None = None,
 ) -> Table:
     """Stack the repeated `columns` into one named `value`, and record their `times` in `time`.
 
     For several repeated measures, map each new name to its columns. `times` defaults to the numbers
     in the columns' names. `id` names the column that tells rows apart; if there is none by that
-    name ("id" by default), or it repeats, it is made by numbering the rows. Other columns
-    are repeated.
+    name ("id" by default), it is made by numbering the rows. Other columns are repeated.
+
+    Rows that share an id are different people if `number_rows` is True, and one person if it is
+    False. By default they are one person only if another column, such as age, bears that out.
     """
     table = as_table(data)
     for argument, given in {"value": value, "time": time, "id": id or "id"}.items():
         if not isinstance(given, str):
             raise InputError(f"{argument} must be a column's name, not {given!r}.")
+    if number_rows not in (None, True, False):
+        raise InputError(f"number_rows must be True or False, not {number_rows!r}.")
     by_measure = columns if isinstance(columns, Mapping) else {value: columns}
     measures = {
         str(new): list(map(str, _listed("columns", old))) for new, old in by_measure.items()
@@ -54,7 +63,8 @@ def wide_to_long(
 
     rows = np.repeat(np.arange(table.n_rows), len(first))
     makers: dict[str, Callable[[], Column]] = {}
-    names, notes = _identify(table, kept, id)
+    names, notes = _identify(table, kept, id, number_rows)
+    notes += left_behind(measures, kept)
     if (identifier := id or "id") not in names.values():
         makers[identifier] = partial(as_table({identifier: rows + 1}).column, identifier)
     for old, new in names.items():
@@ -68,41 +78,71 @@ def wide_to_long(
             raise InputError(f"The new column '{name}' needs a name of its own.", column=name)
         makers[name] = maker
     keywords = plain({"columns": measures, "times": times, "time": time, "id": id})
+    keywords |= {} if number_rows is None else {"number_rows": number_rows}
     stack = Stacked(table.origin.rows, measures, time, {new: old for old, new in names.items()})
     origin = replace(table.origin, rows=stack).then("wide_to_long", keywords)
     return Table(makers, len(rows), [*table.layout_notes, *notes], table.layout, origin)
 
 
-def _identify(table: Table, kept: list[str], id: str | None) -> tuple[dict[str, str], list[str]]:
+def _identify(
+    table: Table, kept: list[str], id: str | None, number_rows: bool | None
+) -> tuple[dict[str, str], list[str]]:
     """Each kept column's name in the long table, and notes. Different people never share an id."""
     names, identifier = {name: name for name in kept}, id or "id"
     if identifier not in kept:
-        if identifier != "id":
+        if identifier != "id" and not number_rows:
             table.column(identifier)  # A misspelt name must not quietly become row numbers.
         return names, []
-    codes, labels = table.column(identifier).spelled()
-    counts = np.bincount(codes[codes >= 0], minlength=1)
-    if counts.max() <= 1:
+    old = f"{identifier}_in_file"
+    while old in table:
+        old += "_"
+    renumbered = f"the rows were numbered afresh. The old column is '{old}'."
+    if number_rows:
+        return names | {identifier: old}, [capitalised(renumbered)]
+    if not (repeat := repeated_id(table, identifier)):
         return names, []
-    rows = np.flatnonzero(codes == counts.argmax())
-    shared = f"'{labels[counts.argmax()]}' is the {identifier} of {len(rows):,} rows"
-    if any(_describes(codes, table.column(name)) for name in kept if name != identifier):
-        return names, [f"{shared}, which were taken as one person."]
+    if number_rows is False:
+        return names, [f"{repeat}, which were taken as one person."]
+    ids = table.column(identifier).spelled().codes
+    others = (name for name in kept if name != identifier)
+    if witness := next((name for name in others if _identifies(table.column(name), ids)), None):
+        return names, [f"{repeat}, which were taken as one person, since '{witness}' agrees."]
     if id is not None:
         raise InputError(
-            f"{shared}, from {table.place(int(rows[0]))}. If they are different people, give no "
-            "id, and each row gets its own number. If they are one person, do the same, and use "
-            "the old column as a further grouping factor.",
+            f"{repeat}. If they are different people, give number_rows=True, and each row gets its "
+            "own number. If they are one person, give number_rows=False.",
             column=id,
+            repeated_id=repeat,
         )
-    note = f"{shared}, so the rows were numbered afresh. The old column is 'id_in_file'."
-    return names | {"id": "id_in_file"}, [note]
+    return names | {identifier: old}, [f"{repeat}, so {renumbered}"]
 
 
-def _describes(ids: Ints, column: Column) -> bool:
-    """Whether a column, such as age, tells ids apart but is the same in all the rows of each."""
-    codes = column.spelled().codes
-    return len(np.unique(codes)) > 1 and Groups.of(ids).holds_constant(codes)
+def repeated_id(table: Table, name: str) -> str | None:
+    """A clause that names an id which several rows share, if there is one."""
+    codes, labels = table.column(name).spelled()
+    counts = np.bincount(codes[codes >= 0], minlength=1)
+    if counts.max() <= 1:
+        return None
+    return f"'{labels[counts.argmax()]}' is the {name} of {counts.max():,} rows"
+
+
+def _identifies(column: Column, ids: Ints) -> bool:
+    """Whether a column, such as age, agrees within ids by neither chance nor design.
+
+    Sex, cages and litters may well be laid out alike in each arm: in few values, or in blocks.
+    """
+    codes, people = column.spelled().codes, Groups.of(ids)
+    if not people.holds_constant(codes):
+        return False
+    shared = np.sort(people.first[people.sizes > 1])
+    own = shared[codes[shared] >= 0]
+    distinct = len(np.unique(codes[own]))
+    if distinct < max(_FEWEST_WITNESS_VALUES, min(len(own) / 2, 20)):
+        return False
+    texts = column.texts(own)
+    steps = np.diff(column.values[own] if column.values is not None else encode(texts).codes)
+    counts_up = column.values is not None or all(re.search(r"\d", text) for text in texts)
+    return not ((steps >= 0).all() and (counts_up or distinct < len(own)))
 
 
 def _listed(argument: str, value: Any) -> list[Any]:
@@ -135,7 +175,7 @@ def _occasions(name: str, times: Sequence[float | str], count: int) -> Column:
     if column.missing.any() or len(column.factor().levels) < count:
         raise InputError("Each repeated column needs a time of its own.")
     if column.kind == "text":  # Such as before and after, which must keep that order.
-        return replace(column, ordered=True)
+        return replace(column, ordered=True, listed=Order(column.spelled().levels, "given"))
     if column.doubt:
         raise InputError(
             "Write every time as a plain number, as a date like 2024-01-31, or as a word."
@@ -159,18 +199,38 @@ def _stack(name: str, table: Table, names: Sequence[str]) -> Column:
         return Factor(np.append(merged.codes, -1)[np.column_stack(codes).ravel()], merged.levels)
 
     rule = next((part.label_rule for part in parts if part.label_rule), None)
+    doubt = next((part.doubt for part in parts if part.doubt), None)
+    blank = np.full(table.n_rows, np.nan)
+    values = np.column_stack([blank if p.values is None else p.values for p in parts]).ravel()
     lead = next((part for part in filled if part.is_numeric), None)
     if lead is None:
-        ordered = all(part.ordered for part in filled)
-        return Column(name, "text", missing, None, spelled, label_rule=rule, ordered=ordered)
-    doubt = next((part.doubt for part in parts if part.doubt), None)
+        truths = values if all(part.is_boolean for part in filled) else None
+        return _ordered_like(filled, Column(name, "text", missing, truths, spelled, doubt, rule))
     if odd := next((part for part in filled if part.kind != lead.kind), None):
         doubt = question(
             f"Column '{odd.name}' does not hold {lead.kind}s, unlike '{lead.name}'.",
             {f"Read it as {lead.kind}s": {"types": {odd.name: lead.kind}}},
             column=odd.name,
         )
-    blank = np.full(table.n_rows, np.nan)
-    values = np.column_stack([blank if part.values is None else part.values for part in parts])
     notes = tuple(note for part in parts for note in part.notes)
-    return Column(name, lead.kind, missing, values.ravel(), spelled, doubt, rule, notes=notes)
+    column = Column(name, lead.kind, missing, values, spelled, doubt, rule, notes=notes)
+    return replace(column, listed=_common_order(filled))
+
+
+def _common_order(parts: Sequence[Column]) -> Order | None:
+    """The order that was listed for the columns, if one list has all that the others have."""
+    orders = [part.listed for part in parts if part.listed]
+    longest = max(orders, key=lambda order: len(order.levels), default=None)
+    covers = longest and all(set(part.factor().levels) <= set(longest.levels) for part in parts)
+    return longest if covers else None
+
+
+def _ordered_like(parts: Sequence[Column], column: Column) -> Column:
+    """A stacked column of labels, with the codes and the order that its parts have."""
+    column = replace(column, ordered=all(p.ordered for p in parts), listed=_common_order(parts))
+    coded = {label: code for part in parts for label, code in (part.coded or {}).items()}
+    if not all(part.coded and part.coded.items() <= coded.items() for part in parts):
+        return replace(column, ranked=all(part.ranked for part in parts))
+    # The first column need not hold every code.
+    stacked = arrange(column.name, column.spelled(), sorted(coded, key=coded.__getitem__))
+    return replace(column, spelled=lambda: stacked, coded=coded)

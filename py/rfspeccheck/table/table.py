@@ -72,8 +72,15 @@ class Table(Mapping[str, AnyArray]):
     def with_numbers(self, name: str, values: Floats) -> "Table":
         """The same table, with other values in one numeric column."""
         column = replace(self.column(name), values=values, missing=np.isnan(values))
-        makers = {other: partial(self.column, other) for other in self}
-        return Table({**makers, name: lambda: column}, self.n_rows, origin=self.origin)
+        return self.with_columns([column])
+
+    def with_columns(self, columns: Sequence[Column]) -> "Table":
+        """The same table, with these in place of the columns of their names."""
+        makers: dict[str, Callable[[], Column]] = {
+            name: partial(self.column, name) for name in self
+        }
+        makers |= {column.name: partial(lambda own: own, column) for column in columns}
+        return Table(makers, self.n_rows, self.layout_notes, self.layout, self.origin)
 
     def place(self, row: int, column: str | None = None) -> str:
         """Where a user finds a 0-based row, such as "line 14 of the file".
@@ -85,7 +92,15 @@ class Table(Mapping[str, AnyArray]):
     @property
     def notes(self) -> tuple[str, ...]:
         """What the reader did that a user may want to check."""
-        return self.layout_notes + tuple(note for name in self for note in self.column(name).notes)
+        columns = [self.column(name) for name in self]
+        given = (step.keywords.get("missing") for step in self.origin.steps[-1:])
+        everywhere = [str(code).strip() for own in given if isinstance(own, list) for code in own]
+        idle = [code for code in everywhere if not any(code in c.matched for c in columns)]
+        return (
+            *self.layout_notes,
+            *(note for column in columns for note in column.notes),
+            *(f"No cell holds the code {code}, so it made nothing missing." for code in idle),
+        )
 
     def __getitem__(self, name: str) -> AnyArray:
         if name not in self:

@@ -43,7 +43,9 @@ def reading(table: Table, names: Mapping[str, str], as_labels: set[str]) -> list
 def _factor(column: Column, text: str) -> str:
     """The levels in our order, which does not depend on the locale."""
     levels = column.factor().levels
-    if len(levels) <= MAX_LISTED / 2 or column.ordered:
+    if column.is_boolean and not column.order:
+        return f"as.logical({text})"
+    if len(levels) <= MAX_LISTED / 2 or column.ordered or column.order:
         return f"factor({text}, levels = {r_text.strings(levels)})"
     key = 'x, method = "radix"' if list(levels) == sorted(levels) else "as.numeric(x)"
     return f"local({{ x <- {text}; factor(x, levels = unique(x[order({key})])) }})"

@@ -72,7 +72,7 @@ class Variables:
             return node
         if not isinstance(node, Name):
             return Call("relevel", (node, Text(reference)))
-        statement = f"d${node.name} <- relevel(d${node.name}, {r_text.string(reference)})"
+        statement = f"d${node.name} <- relevel(factor(d${node.name}), {r_text.string(reference)})"
         self.late += [statement] * (statement not in self.late)
         return node
 
@@ -98,6 +98,8 @@ class Variables:
             if isinstance(treatment := given.get("contrast"), Call):
                 given["ref"] = Text(label_given(bind(treatment)["reference"]))
             return Call("relevel", (factor, given["ref"])) if "ref" in given else factor
+        if node.function == "as.numeric" and (numbers := self._codes(bind(node)["x"])):
+            return numbers
         if node.function == "as.numeric" and factor_column(x := bind(node)["x"]) in (None, x):
             # R would number a factor's levels where we, and R on text, read the numerals.
             is_text = isinstance(x, Name) and not self.frame.table.column(x.name).ordered
@@ -110,6 +112,19 @@ class Variables:
         ):
             return self._on_its_own_rows(node, call)
         return call
+
+    def _codes(self, x: Node) -> Node | None:
+        """The numbers behind value labels or a boolean, of which `d` has only the labels."""
+        if not isinstance(x, Name) or x.name not in self.frame.table:
+            return None
+        column = self.frame.table.column(x.name)
+        if not (coded := {"FALSE": 0.0, "TRUE": 1.0} if column.is_boolean else column.coded):
+            return None
+        numbers, labels = r_text.vector(map(r_text.number, coded.values())), r_text.strings(coded)
+        own = self.names[x.name]
+        name = self._fresh(f"{own}_code")
+        self.early.append(f"d${name} <- {numbers}[match(d${own}, {labels})]")
+        return Name(name)
 
     def _on_its_own_rows(self, node: Call, call: Call) -> Node:
         """As R's model frames do, it also sees rows that lack some other variable."""
