@@ -74,7 +74,7 @@ def _agree(ours, theirs, fields, tolerance=0.01):
     """`ours` maps names to results; `theirs` holds a list for each field."""
     for field in (field for field in fields if field in theirs):
         values = np.array([getattr(result, field) for result in ours.values()])
-        expected = np.array(theirs[field], dtype=float)
+        expected = np.array(theirs[field], dtype=float, ndmin=1)
         if field == "estimate":
             close = np.abs(values - expected) < 0.01 * np.array(theirs["se"])
         elif field == "pvalue":  # A tiny p-value magnifies the error of its statistic.

@@ -13,7 +13,7 @@ from ..model.design import Design
 from ..solver.state import State
 from .cells import Cells
 from .means import comparisons
-from .results import Effect, FTest, Robust
+from .results import Df, Effect, FTest, Robust
 from .sandwich import Sandwich, independent_clusters
 
 
@@ -31,6 +31,13 @@ class Inference(ABC):
     @abstractmethod
     def _allowance(self, contrasts: Floats) -> tuple[float, float]:
         """For contrasts on that basis: their df, and a factor for their covariance."""
+
+    def _uncertainty(self, contrasts: Floats, df: Df) -> tuple[float, Floats]:
+        """The contrasts' df, and the covariance of the fixed effects to test them by."""
+        if df is not None:
+            raise InputError(f"df={df!r} is for linear models. This one has Wald tests.")
+        count, factor = self._allowance(contrasts)
+        return count, factor * self._covariance
 
     @abstractmethod
     def _new_sandwich(self, clusters: Groups) -> Sandwich: ...
@@ -54,26 +61,33 @@ class Inference(ABC):
             )
         return array
 
-    def contrast(self, vector: Floats | Sequence[float], robust: Robust = False) -> Effect:
+    def contrast(
+        self, vector: Floats | Sequence[float], robust: Robust = False, df: Df = None
+    ) -> Effect:
         """The weighted sum of the fixed effects."""
         contrast = self._checked(vector, 1) @ self.design.fixed.unscale
         if robust:
-            return self._sandwich(robust).effect(contrast)
-        df, factor = self._allowance(contrast[None])
-        variance = factor * float(contrast @ self._covariance @ contrast)
-        return Effect.of(float(contrast @ self.state.on_basis), math.sqrt(max(variance, 0)), df)
+            return self._sandwich(robust, df).effect(contrast)
+        count, covariance = self._uncertainty(contrast[None], df)
+        variance = float(contrast @ covariance @ contrast)
+        return Effect.of(float(contrast @ self.state.on_basis), math.sqrt(max(variance, 0)), count)
 
-    def joint(self, matrix: Floats | Sequence[Floats], robust: Robust = False) -> FTest:
+    def joint(
+        self, matrix: Floats | Sequence[Floats], robust: Robust = False, df: Df = None
+    ) -> FTest:
         """The test that the weighted sum of every row is zero."""
         contrasts = self._checked(matrix, 2) @ self.design.fixed.unscale
         _, triangle, kept = orthonormalise(contrasts @ self.state.system.fixed_covariance_root.T)
         independent: Floats = np.linalg.inv(triangle).T @ contrasts[kept]
         if robust:
-            return self._sandwich(robust).test(independent)
-        (df, factor), values = self._allowance(contrasts[kept]), independent @ self.state.on_basis
-        covariance = factor * independent @ self._covariance @ independent.T
+            return self._sandwich(robust, df).test(independent)
+        count, covariance = self._uncertainty(contrasts[kept], df)
+        values, covariance = (
+            independent @ self.state.on_basis,
+            independent @ covariance @ independent.T,
+        )
         wald = float(values @ np.linalg.lstsq(covariance, values)[0])
-        return FTest.of(wald / len(kept), len(kept), df)
+        return FTest.of(wald / len(kept), len(kept), count)
 
     @cached_property
     def _cells(self) -> Cells:
@@ -91,28 +105,30 @@ class Inference(ABC):
         """The contrast of each level's marginal mean less the first's, at each level of `by`."""
         return comparisons(self._cells, factor, by)
 
-    def effects(self, robust: Robust = False) -> dict[str, Effect]:
+    def effects(self, robust: Robust = False, df: Df = None) -> dict[str, Effect]:
         """Each coefficient's test and interval."""
         names = self.design.fixed.names
         units = zip(names, np.eye(len(names)), strict=True)
-        return {name: self.contrast(unit, robust) for name, unit in units}
+        return {name: self.contrast(unit, robust, df) for name, unit in units}
 
-    def anova(self, robust: Robust = False) -> dict[str, FTest]:
+    def anova(self, robust: Robust = False, df: Df = None) -> dict[str, FTest]:
         """Each term's type III F test."""
-        return {term: self.joint(rows, robust) for term, rows in self.term_contrasts().items()}
+        return {term: self.joint(rows, robust, df) for term, rows in self.term_contrasts().items()}
 
     def compare(
-        self, factor: str, by: str | None = None, robust: Robust = False
+        self, factor: str, by: str | None = None, robust: Robust = False, df: Df = None
     ) -> dict[str, Effect]:
         """Each level's marginal mean less the first's, at each level of `by`."""
         vectors = self.comparisons(factor, by)
-        return {label: self.contrast(vector, robust) for label, vector in vectors.items()}
+        return {label: self.contrast(vector, robust, df) for label, vector in vectors.items()}
 
     @cached_property
     def _sandwiches(self) -> list[Sandwich]:
         return []
 
-    def _sandwich(self, robust: Robust) -> Sandwich:
+    def _sandwich(self, robust: Robust, df: Df = None) -> Sandwich:
+        if df is not None:
+            raise InputError("Robust errors have their own df, so give robust= or df=, not both.")
         clusters = independent_clusters(self.design, robust)
         for sandwich in self._sandwiches:
             if np.array_equal(sandwich.clusters.codes, clusters.codes):

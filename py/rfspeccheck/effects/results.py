@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from ..arrays import Groups
 from ..distributions import f_tail, t_quantile, t_tail
 
 Robust = bool | Groups  # True is by the outermost factor. Groups are by that partition of the rows.
+Df = Literal["satterthwaite", "kenward-roger"] | None  # None is the fit's own way.
 
 
 @dataclass(frozen=True)

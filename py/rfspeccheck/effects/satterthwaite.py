@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -37,12 +37,14 @@ class Satterthwaite:
     """Contrasts are on the design's orthonormal basis.
 
     Each of `shifts` is the change in `covariance` for one standard error of an independent
-    combination of the variance parameters. Where σ is not among them, it has `residual_df`.
+    combination of the variance parameters, which is a column of `errors`. Where σ is not among
+    them, it has `residual_df`.
     """
 
     covariance: Floats
     shifts: Floats
     residual_df: float
+    errors: Floats = field(default_factory=lambda: np.empty((0, 0)))
 
     @classmethod
     def at(cls, likelihood: Likelihood, point: Floats) -> "Satterthwaite":
@@ -64,7 +66,7 @@ class Satterthwaite:
         known = curvatures > _FLAT
         errors = axes[:, known] * np.sqrt(2 / curvatures[known])
         shifts = np.tensordot(errors.T, np.nan_to_num(slopes), 1)
-        return cls(covariance, shifts, residual_df)
+        return cls(covariance, shifts, residual_df, errors)
 
     def df(self, contrast: Floats) -> float:
         relative = self.shifts @ contrast @ contrast / (contrast @ self.covariance @ contrast)

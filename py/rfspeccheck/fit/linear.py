@@ -1,12 +1,14 @@
 """A fitted linear mixed model, and how it is found."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Groups, Ints
+from ..effects.kenward_roger import KenwardRoger
+from ..effects.results import Df
 from ..effects.sandwich import Sandwich
 from ..effects.satterthwaite import Satterthwaite
 from ..errors import InputError
@@ -23,10 +25,15 @@ from .base import Convergence, Fit, components_of
 _MAX_REWEIGHTINGS = 50
 
 _SETTLED = 1e-4  # The largest move of a fitted value, in units of its own row's error SD.
+_AMPLE_DF = 300  # From here Kenward and Roger's adjustment moves an interval by under about 1%.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class LinearFit(Fit):
+    """A `cautious` fit keeps the `plain` one that it came from, to share its costly parts."""
+
+    plain: "LinearFit | None" = field(default=None, repr=False)
+
     @property
     def view(self) -> LinearView:
         state = self.state
@@ -69,9 +76,38 @@ class LinearFit(Fit):
     def _allowance(self, contrasts: Floats) -> tuple[float, float]:
         return self._satterthwaite.joint_df(contrasts), 1.0
 
+    def _uncertainty(self, contrasts: Floats, df: Df) -> tuple[float, Floats]:
+        if df not in (None, "satterthwaite", "kenward-roger"):
+            raise InputError(f'df must be "satterthwaite" or "kenward-roger", not {df!r}.')
+        if self.plain:
+            own: Df = "kenward-roger" if self.plain._needs_adjusting(contrasts) else None
+            return self.plain._uncertainty(contrasts, df or own)
+        if df != "kenward-roger":
+            return super()._uncertainty(contrasts, None)
+        count, factor = self._kenward_roger.test(contrasts)
+        return count, self._kenward_roger.adjusted / factor
+
+    def _needs_adjusting(self, contrasts: Floats) -> bool:
+        """Satterthwaite's df take a variance of zero as known, so there they are no guide."""
+        return self.singular or self._satterthwaite.joint_df(contrasts) < _AMPLE_DF
+
+    @cached_property
+    def cautious(self) -> "LinearFit":
+        return self if self.plain else replace(self, plain=self)
+
     @cached_property
     def _satterthwaite(self) -> Satterthwaite:
         return Satterthwaite.at(Likelihood(self.design), self.state.point)
+
+    @cached_property
+    def _kenward_roger(self) -> KenwardRoger:
+        """It is defined for REML, so an ML fit borrows it from a refit, as in pbkrtest."""
+        if not self.reml:
+            design = replace(self.design, model=replace(self.model, reml=True))
+            return _fit(design, self.state.parameters)._kenward_roger
+        likelihood = Likelihood(self.design)
+        shaped = likelihood.size > likelihood.n_roots
+        return KenwardRoger.at(likelihood, self.state, self._satterthwaite if shaped else None)
 
     def _new_sandwich(self, clusters: Groups) -> Sandwich:
         state = self.state
@@ -117,7 +153,7 @@ def fit_at(likelihood: Likelihood, minimum: Minimum) -> LinearFit:
     )
 
 
-def _fit(design: Design, known: Parameters) -> Fit:
+def _fit(design: Design, known: Parameters) -> LinearFit:
     likelihood = Likelihood(design)
     return fit_at(likelihood, find_optimum(likelihood, known))
 

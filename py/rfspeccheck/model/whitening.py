@@ -52,6 +52,9 @@ class Mixing:
     def colour(self, values: Floats) -> Floats:
         return values
 
+    def colour_transposed(self, values: Floats) -> Floats:
+        return values
+
 
 UNMIXED = Mixing()
 
@@ -80,11 +83,19 @@ class Markov(Mixing):
 
     def colour(self, values: Floats) -> Floats:
         values = values * np.sqrt(1 - self._rho**2)
-        position = self._series.position
-        visits = np.split(np.argsort(position), np.cumsum(np.bincount(position))[:-1])
-        for rows in visits[1:]:
+        for rows in self._later_visits():
             values[..., rows] += self._rho[rows] * values[..., self._series.previous[rows]]
         return values
+
+    def colour_transposed(self, values: Floats) -> Floats:
+        values = values.copy()
+        for rows in reversed(self._later_visits()):
+            values[..., self._series.previous[rows]] += self._rho[rows] * values[..., rows]
+        return values * np.sqrt(1 - self._rho**2)
+
+    def _later_visits(self) -> list[Ints]:
+        position = self._series.position
+        return np.split(np.argsort(position), np.cumsum(np.bincount(position))[:-1])[1:]
 
 
 class Blocks(Mixing):
@@ -127,6 +138,9 @@ class Blocks(Mixing):
     def colour(self, values: Floats) -> Floats:
         return self._times([roots for _, roots, _ in self._batches], values)
 
+    def colour_transposed(self, values: Floats) -> Floats:
+        return self._times([roots.mT for _, roots, _ in self._batches], values)
+
 
 @dataclass(frozen=True)
 class Whitener:
@@ -162,3 +176,6 @@ class Whitener:
         """The inverse of `whiten`."""
         values = self.mixing.colour(values)
         return values if self.scale is None else values * self.scale
+
+    def colour_transposed(self, values: Floats) -> Floats:
+        return self.mixing.colour_transposed(values if self.scale is None else values * self.scale)

@@ -42,7 +42,7 @@ class Likelihood:
 
         self.parts: dict[Hashable, slice] = {}
         self.cells = [self._place_blocks(k) for k in range(len(design.groupings))]
-        self._n_roots = self.size
+        self.n_roots = self.size
         self.diagonal = np.flatnonzero(np.concatenate([i == j for i, j in self.cells]))
         if design.serial:
             self._place(design.model.correlation, 1)
@@ -77,7 +77,7 @@ class Likelihood:
         return point
 
     def roots(self, point: Floats) -> list[Floats]:
-        entries, roots, at = np.sinh(point[: self._n_roots]), [], 0
+        entries, roots, at = np.sinh(point[: self.n_roots]), [], 0
         for grouping, (rows, columns) in zip(self.design.groupings, self.cells, strict=True):
             root = np.zeros((len(grouping.z), len(grouping.z)))
             root[rows, columns] = entries[at : at + len(rows)]
@@ -102,7 +102,7 @@ class Likelihood:
         return Whitener(self._known_scale).whiten(values)
 
     def factorise(self, point: Floats) -> Cholesky:
-        key = point[self._n_roots :].tobytes()  # Only these parameters need a pass over the rows.
+        key = point[self.n_roots :].tobytes()  # Only these parameters need a pass over the rows.
         if self._products is None or self._products[0] != key:
             self._products = key, CrossProducts(self._places, self.response, self._whitener(point))
         return Cholesky(self._products[1], self.roots(point))
