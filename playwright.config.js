@@ -8,7 +8,7 @@ export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 60_000 },
   forbidOnly: Boolean(process.env.CI),
-  workers: 1, // One page already keeps every core busy.
+  workers: 2, // A page spends most of its time in Python, on one core.
   reporter: "list",
   snapshotPathTemplate: "tests/fixtures/charts/{arg}{ext}",
   use: { launchOptions: launchOptions(), viewport: { width: 1280, height: 900 } },

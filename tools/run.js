@@ -72,7 +72,8 @@ const COMMANDS = {
     setUp("test");
     run(process.execPath, "tools/chromium.js");
     run(PYTHON, "build.py");
-    // Each suite keeps about one core busy, so they run side by side. Python reports last.
+    // The suites run side by side, and BLAS's own threads would only spin. Python reports last.
+    process.env.OPENBLAS_NUM_THREADS ??= "1";
     const python = new Promise((resolve) =>
       execFile(PYTHON, ["-m", "pytest"], { cwd: ROOT, maxBuffer: Infinity }, (error, ...output) =>
         resolve({ error, output }),

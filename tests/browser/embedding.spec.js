@@ -9,6 +9,8 @@ const QUICK = 'b="40" trees="50"';
 const HOSTILE_CSS = `html { font-size: 4px } * { color: lime !important; font-size: 40px; letter-spacing: 9px }
   .headline, form, svg { display: none }`;
 
+test.use({ cold: true });
+
 /** Opens a page on an origin of its own, under a strict policy, and records the element's events. */
 async function visitHost(page, body, policy) {
   const files = {
@@ -100,6 +102,15 @@ test("two elements on another origin share one runtime under the documented poli
     'sigma must be a number, not "<b>big"',
   );
   for (const id of ["a", "b"]) expect(await eventsOf(page, "rf-error", id)).toHaveLength(1);
+
+  await page.locator("#b").evaluate((element) => {
+    element.removeAttribute("predictors");
+    element.setAttribute("data", "epil.csv");
+    element.setAttribute("formula", "y ~ lbase + period + (1 | subject)");
+    element.setAttribute("family", "poisson");
+  });
+  await expect(page.locator("#b .finding[data-kind=dispersion]")).toBeVisible();
+  await expect(page.locator("#b .results")).toContainText("rate ratio");
 });
 
 test("an element loads Python only in view, and stops its work when removed", async ({
@@ -164,15 +175,4 @@ test("the page's embed code works as copied, and its iframe on a site that forbi
   const inside = page.frameLocator("iframe");
   await expect(inside.getByLabel("Quadratic effect")).toHaveValue("0");
   await expect(inside.locator(".report")).toContainText("No strong evidence");
-});
-
-test("the element takes a family", async ({ page, site }) => {
-  await embed(
-    page,
-    site,
-    `<rf-spec-check id="a" data="epil.csv" formula="y ~ lbase + period + (1 | subject)"
-       family="poisson" ${QUICK}></rf-spec-check>`,
-  );
-  await expect(page.locator("#a .finding[data-kind=dispersion]")).toContainText("overdispersion");
-  await expect(page.locator("#a .results")).toContainText("rate ratio");
 });

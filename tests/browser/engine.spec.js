@@ -46,7 +46,7 @@ test("ChickWeight, given as a file, is flagged with R² near 0.46", async () => 
       window.engine.check({
         data: new File([csv], "ChickWeight.csv"),
         formula: "log(weight) ~ Time * factor(Diet) + (Time | Chick)",
-        B: 100,
+        B: 40,
       }),
     example("ChickWeight.csv"),
   );

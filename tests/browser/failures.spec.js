@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { ROOT, SITE, expect, openEngine, serveSite, test } from "./fixtures.js";
 
+test.use({ cold: true });
 // As over plain HTTP, no service worker stands between the page and the broken host.
 test.beforeEach(({ page }) => page.addInitScript(() => delete Navigator.prototype.serviceWorker));
 

@@ -2,13 +2,13 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { launch } from "puppeteer-core";
 import { onPath } from "../../tools/chromium.js";
-import { SITE, expect, test } from "./fixtures.js";
+import { SITE, expect, needsBrowser, test } from "./fixtures.js";
 
 // Playwright drives only its own build of Firefox; Puppeteer drives any, over WebDriver BiDi.
 const executablePath = process.env.FIREFOX ?? onPath(["firefox-esr", "firefox"]);
+needsBrowser(executablePath, "Firefox");
 
 test("the panel and the single file give one answer in Firefox", async ({ site }) => {
-  test.skip(!executablePath, "Firefox is not installed");
   const browser = await launch({ browser: "firefox", executablePath });
   try {
     const page = await browser.newPage();

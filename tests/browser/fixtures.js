@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { test as base, expect } from "@playwright/test";
 import axe from "axe-core";
 import { listen, staticFiles } from "../../tools/serve.js";
+import { warmContext } from "./warm-python.js";
 
 export { expect };
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -60,6 +61,12 @@ export async function expectAccessible(page) {
   expect(faults).toEqual([]);
 }
 
+/** Skips the file's tests if this browser is absent. In CI they fail instead. */
+export function needsBrowser(isInstalled, name) {
+  test.skip(!isInstalled && !process.env.CI, `${name} is not installed`);
+  test.beforeAll(() => expect(isInstalled, `CI needs ${name}`).toBeTruthy());
+}
+
 export const test = base.extend({
   site: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads this pattern.
@@ -72,16 +79,37 @@ export const test = base.extend({
   ],
   baseURL: ({ site }, use) => use(site.url),
 
+  warm: [
+    async ({ browser, site }, use, { project }) => {
+      const warm = await warmContext(browser, site, { viewport: project.use.viewport });
+      await use(warm);
+      await warm.context.close();
+    },
+    { scope: "worker" },
+  ],
+  // `test.use({ cold: true })` is for tests of what is downloaded, cached or started.
+  cold: [false, { option: true }],
+  async context({ context, warm, cold }, use) {
+    if (cold) return use(context);
+    await use(warm.context);
+    for (const page of warm.context.pages()) if (page !== warm.keeper) await page.close();
+    await warm.context.removeAllListeners("request");
+    await warm.context.clearPermissions();
+    await warm.context.setOffline(false);
+  },
+
   // An uncaught error, or anything on the console but a failed request, fails the test.
-  async page({ page }, use) {
+  async page({ page, warm }, use) {
     const complaints = [];
-    page.on("pageerror", (error) => complaints.push(String(error)));
-    page.on("console", (message) => {
+    const onError = (error) => complaints.push(String(error));
+    const onMessage = (message) => {
       const isNetwork = message.text().startsWith("Failed to load resource");
       if (["error", "warning"].includes(message.type()) && !isNetwork)
         complaints.push(message.text());
-    });
+    };
+    for (const one of [page, warm.keeper]) one.on("pageerror", onError).on("console", onMessage);
     await use(page);
+    warm.keeper.off("pageerror", onError).off("console", onMessage);
     expect(complaints).toEqual([]);
   },
 });

@@ -1,8 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { PYTHON, ROOT, SITE, expect, expectAccessible, fixture, test } from "./fixtures.js";
+import { PYTHON, ROOT, expect, expectAccessible, fixture, test } from "./fixtures.js";
 import { download, press, textFile } from "./workbench-helpers.js";
 
 const stored = (name) =>
@@ -183,14 +182,8 @@ test("the Framingham table is stored, and is recomputed from a file", async ({ p
   expect(await observed()).toEqual(expected(JSON.parse(python(command, info.outputPath()))));
 });
 
-test("the worked example and the stored runs work in the single file", async ({
-  page,
-  context,
-}) => {
-  await context.setOffline(true);
-  await page.goto(`${pathToFileURL(join(SITE, "rfspeccheck-offline.html"))}#lab`);
-  await expect(page.locator(".study svg").first()).toBeVisible();
-  await page.getByRole("link", { name: "Worked example" }).click();
+test("the worked example stops, resumes and gives each model its verdicts", async ({ page }) => {
+  await page.goto("#lab?example");
   await page.locator(".verdicts").first().waitFor();
   await press(page, "Stop");
   await press(page, "Resume");

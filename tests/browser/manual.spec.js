@@ -1,7 +1,7 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { ROOT, SITE, expect, expectAccessible, serveSite, test } from "./fixtures.js";
+import { ROOT, SITE, expect, expectAccessible, test } from "./fixtures.js";
 
 const PAGES = readdirSync(join(ROOT, "docs"))
   .filter((file) => file.endsWith(".md"))
@@ -39,22 +39,6 @@ for (const colorScheme of ["light", "dark"]) {
     await expectAccessible(page);
   });
 }
-
-test("after one visit to the site, the manual opens with the server gone", async ({ page }) => {
-  const site = await serveSite();
-  await page.goto(`${site.url}#about`);
-  await page.waitForFunction(() => navigator.serviceWorker.controller);
-  site.close();
-  await page.goto(`${site.url}manual/`);
-  expect(
-    await page
-      .locator("article img")
-      .first()
-      .evaluate((i) => i.naturalWidth),
-  ).toBeTruthy();
-  await page.goto(`${site.url}manual/files.html#limits`);
-  await expect(page.getByRole("heading", { name: "Limits" })).toBeInViewport();
-});
 
 test("the single file opens its own copy of the manual", async ({ page, context }) => {
   await context.setOffline(true);

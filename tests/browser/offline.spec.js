@@ -8,6 +8,8 @@ import { check, formula, headline, makeQuick, openFile } from "./workbench-helpe
 const FLAGGED = "Model likely misspecified";
 const controlled = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
 
+test.use({ cold: true });
+
 /** A text file, an SPSS file and a workbook each need a package that the panel does not. */
 async function checkOwnFiles(page) {
   await page.getByRole("link", { name: "Your data", exact: true }).click();
@@ -34,15 +36,24 @@ test("the single file runs alone from disk, with the network off", async ({
   await page.goto(pathToFileURL(copy).href);
   await expect(page.locator(".report")).toContainText(FLAGGED);
   await checkOwnFiles(page);
+  await page.getByRole("link", { name: "Lab", exact: true }).click();
+  await expect(page.locator(".study svg").first()).toBeVisible();
+  await page.getByRole("link", { name: "Worked example" }).click();
+  await page.locator(".verdicts").first().waitFor();
   expect(requests.filter((scheme) => !["data", "blob"].includes(scheme))).toEqual(["file"]);
 });
 
-test("after one visit the site reloads with its server gone", async ({ page }) => {
+test("after one visit the site and its manual open with the server gone", async ({ page }) => {
   const site = await serveSite();
-  await page.goto(site.url);
+  await page.goto(`${site.url}#about`);
   await controlled(page);
   site.close();
-  await page.reload();
+  await page.goto(`${site.url}manual/`);
+  await expect(page.locator("article img").first()).not.toHaveJSProperty("naturalWidth", 0);
+  await page.goto(`${site.url}manual/files.html#limits`);
+  await expect(page.getByRole("heading", { name: "Limits" })).toBeInViewport();
+
+  await page.goto(site.url);
   await expect(page.locator(".report")).toContainText(FLAGGED);
   await checkOwnFiles(page);
 });

@@ -3,34 +3,39 @@ import { expect, expectAccessible, test } from "./fixtures.js";
 const verdict = (page) => page.locator(".results .headline");
 const report = (page) => page.locator(".report");
 
-test("the panel flags its default data, clears it at effect 0, and stays on its origin", async ({
-  page,
-  context,
-  site,
-}) => {
-  const requests = [];
-  context.on("request", (request) => requests.push(request.url()));
-  await page.goto("");
-  await expect(verdict(page)).toHaveAttribute("data-status", "flag");
-  await expect(report(page)).toContainText("Result: Model likely misspecified");
-  await expect(
-    page.getByRole("img", { name: /Histogram of R² in 500 permutations/ }),
-  ).toBeVisible();
-  await expect(page.getByRole("img", { name: /greatest first: time, cluster/ })).toBeVisible();
+test.describe(() => {
+  test.use({ cold: true });
+  test("the panel flags its default data, clears it at effect 0, and stays on its origin", async ({
+    page,
+    context,
+    site,
+  }) => {
+    const requests = [];
+    context.on("request", (request) => requests.push(request.url()));
+    await page.goto("");
+    await expect(verdict(page)).toHaveAttribute("data-status", "flag");
+    await expect(report(page)).toContainText("Result: Model likely misspecified");
+    await expect(
+      page.getByRole("img", { name: /Histogram of R² in 500 permutations/ }),
+    ).toBeVisible();
+    await expect(page.getByRole("img", { name: /greatest first: time, cluster/ })).toBeVisible();
 
-  await page.getByLabel("Quadratic effect").fill("0");
-  await expect(report(page)).toContainText("Result: No strong evidence of model misspecification");
-  await expect(verdict(page)).toHaveAttribute("data-status", "clear");
+    await page.getByLabel("Quadratic effect").fill("0");
+    await expect(report(page)).toContainText(
+      "Result: No strong evidence of model misspecification",
+    );
+    await expect(verdict(page)).toHaveAttribute("data-status", "clear");
 
-  const later = /\/(rest|chardet|micropip|python_calamine|readstat)-/;
-  const fetched = await page.evaluate(() => performance.getEntries().map(({ name }) => name));
-  expect(fetched.filter((url) => later.test(url))).toEqual([]);
+    const later = /\/(rest|chardet|micropip|python_calamine|readstat)-/;
+    const fetched = await page.evaluate(() => performance.getEntries().map(({ name }) => name));
+    expect(fetched.filter((url) => later.test(url))).toEqual([]);
 
-  const { origin } = new URL(site.url);
-  expect(requests.some((url) => url.endsWith(".wasm"))).toBe(true);
-  expect(
-    requests.filter((url) => !url.startsWith(site.url) && !url.startsWith(`blob:${origin}`)),
-  ).toEqual([]);
+    const { origin } = new URL(site.url);
+    expect(requests.some((url) => url.endsWith(".wasm"))).toBe(true);
+    expect(
+      requests.filter((url) => !url.startsWith(site.url) && !url.startsWith(`blob:${origin}`)),
+    ).toEqual([]);
+  });
 });
 
 test("a changed control cancels the run, and no stale result ever shows", async ({ page }) => {

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { ROOT, expect, test } from "./fixtures.js";
+import { ROOT, expect, needsBrowser, test } from "./fixtures.js";
 import { hasWebKit, launchWebKit } from "./webkit.js";
 import { check, openFile } from "./workbench-helpers.js";
 
 const ALERT = "//*[@role='alert' and normalize-space()]";
 let webkit;
 
-test.skip(!hasWebKit && !process.env.CI, "webkit2gtk-driver or xvfb is not installed");
+needsBrowser(hasWebKit, "WebKit (webkit2gtk-driver and xvfb)");
 test.describe.configure({ timeout: 240_000 }); // Each test runs in two browsers.
 test.beforeAll(async () => {
   webkit = await launchWebKit();

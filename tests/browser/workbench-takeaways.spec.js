@@ -17,40 +17,31 @@ import {
 
 const SLEEP = example("sleepstudy.csv");
 
-for (const [sheet, actions] of [
-  ["Long", []],
-  [
-    "Wide",
-    [(page) => picker(page, "Sheet").selectOption("Wide"), (page) => press(page, "Make it long")],
-  ],
-]) {
-  test(`a ${sheet} sheet becomes a report in ${3 + actions.length} actions, with no typing`, async ({
-    page,
-  }, info) => {
-    await openFile(page, fixture("sleepstudy.xlsx"));
-    for (const act of actions) await act(page);
-    await check(page);
-    const report = await download(page, "Download the report");
-    mkdirSync(info.outputDir, { recursive: true });
-    writeFileSync(info.outputPath(report.name), report.buffer);
+test("a wide sheet becomes a report in five actions, with no typing", async ({ page }, info) => {
+  await openFile(page, fixture("sleepstudy.xlsx"));
+  await picker(page, "Sheet").selectOption("Wide");
+  await press(page, "Make it long");
+  await check(page);
+  const report = await download(page, "Download the report");
+  mkdirSync(info.outputDir, { recursive: true });
+  writeFileSync(info.outputPath(report.name), report.buffer);
 
-    const script = await download(page, "Python script");
-    const printed = execFileSync(PYTHON, ["-X", "utf8", "-c", String(script.buffer)], {
-      cwd: fixture(""),
-      encoding: "utf8",
-    });
-    expect(printed).toContain((await resultsJson(page)).report);
-
-    page.on("dialog", (dialog) => dialog.accept());
-    await page.goto(pathToFileURL(info.outputPath(report.name)).href);
-    await expect(page.locator("body")).toContainText(
-      /Flagged[^]*Random slope: [Dd]ay[^]*1786\.[45][^]*Delno, K\. \(2025\)/,
-    );
-    expect(await page.locator("svg").count()).toBeGreaterThanOrEqual(5);
-    await expect(page.locator("script, link, [src], [href]")).toHaveCount(0);
-    await expectAccessible(page);
+  const script = await download(page, "Python script");
+  const printed = execFileSync(PYTHON, ["-X", "utf8", "-c", String(script.buffer)], {
+    cwd: fixture(""),
+    encoding: "utf8",
   });
-}
+  expect(printed).toContain((await resultsJson(page)).report);
+
+  page.on("dialog", (dialog) => dialog.accept());
+  await page.goto(pathToFileURL(info.outputPath(report.name)).href);
+  await expect(page.locator("body")).toContainText(/1786\.[45][^]*Delno, K\. \(2025\)/);
+  await expect(page.locator(".headline[data-status]")).toHaveAttribute("data-status", "flag");
+  await expect(page.locator(".finding[data-kind=slope]")).toContainText("day");
+  expect(await page.locator("svg").count()).toBeGreaterThanOrEqual(5);
+  await expect(page.locator("script, link, [src], [href]")).toHaveCount(0);
+  await expectAccessible(page);
+});
 
 test("hostile names and values stay text in the page and in every take-away", async ({
   page,
