@@ -219,6 +219,7 @@ export interface Fit {
   variance_parameters: Record<string, number> | null;
   visit_covariance: {
     corr: number[][];
+    groups: unknown[];
     sd: number[];
     visits: string[];
   } | null;

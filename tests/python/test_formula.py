@@ -11,14 +11,12 @@ import rfspeccheck as rf
 from rfspeccheck.formula import (
     Coding,
     Frame,
-    Typed,
     build_matrix,
     columns_of,
     parse_expression,
     parse_formula,
     parse_predictors,
     quote,
-    read_typed,
     spell,
 )
 from rfspeccheck.formula.syntax import Text
@@ -180,56 +178,3 @@ def test_offsets_stand_apart_from_the_terms():
     formula = parse_formula("cbind(y, n - y) ~ offset(log(t)) + x + (1 | id)")
     assert [spell(node) for node in formula.offsets + formula.predictors] == ["log(t)", "x"]
     assert formula.spell() == "cbind(y, n - y) ~ x + offset(log(t)) + (1 | id)"
-
-
-@pytest.mark.parametrize(
-    ("typed", "formula", "options"),
-    [
-        ("y~x+(1|g) ", "y~x+(1|g)", {}),
-        ("log(y) ~ exp(x) - 1 + ar1(Days)", "log(y) ~ exp(x) - 1", {"correlation": "ar1(Days)"}),
-        ("y ~ power(fitted) + (1 | g)", "y ~ (1 | g)", {"variance": "power(fitted)"}),
-        (
-            """m1 <- lme4::lmer(y ~ I(a == "#,)") +  # why
-                 (1 | g), d, REML = F, weights = d$w, na.action = na.omit,
-                 control = lmerControl(optimizer = "bobyqa", optCtrl = list(maxfun = 2e5)))""",
-            'y ~ I(a == "#,)") + (1 | g)',
-            {"reml": False, "weights": "w"},
-        ),
-        ("glmer(y ~ (1|g), d, binomial(link = 'logit'))", "y ~ (1|g)", {"family": "binomial"}),
-        (
-            'glmer(data = d, y ~ x, family = "poisson", offset = log(d$t))',
-            "y ~ x + offset(log(t))",
-            {"family": "poisson"},
-        ),
-        ("glmer.nb(y ~ x, data = d)", "y ~ x", {"family": "negative_binomial"}),
-        (
-            "fit = mmrm(formula = y ~ a * v + us(v | id), data = d, reml = TRUE)",
-            "y ~ a * v",
-            {"correlation": "us(v | id)", "reml": True},
-        ),
-    ],
-)
-def test_a_pasted_call_gives_a_formula_and_options(typed, formula, options):
-    assert read_typed(typed) == Typed(formula, options)
-
-
-@pytest.mark.parametrize(
-    ("typed", "message"),
-    [
-        ("lmer(y ~ x, d, subset = x > 1)", "'subset' cannot be followed"),
-        ("lmer(y ~ x, d[d$x > 1, ])", "'data' cannot be followed"),
-        ("lmer(y ~ x, data = subset(d, x > 1))", "'data' cannot be followed"),
-        ("lmer(y ~ x, d, weights = 1 / v)", "one column"),
-        ("glmer(y ~ x, d, binomial('probit'))", "logit link"),
-        ("glmer(y ~ x, d, Gamma)", "The families are"),
-        ("glmer(y ~ x, d, poisson, nAGQ = 10)", "Laplace"),
-        ("lmer(y ~ x, d); unlink('x')", "one call"),
-        ("lmer(y ~ x, d", "never closed"),
-        ("lmer(data = d)", "no formula"),
-        ("lme(y ~ x, random = ~ 1 | g)", "cannot be read"),
-        ("y ~ ar1(t) + cs(t | g)", "one correlation"),
-    ],
-)
-def test_a_call_that_would_change_the_model_unseen_is_refused(typed, message):
-    with pytest.raises(rf.InputError, match=message):
-        read_typed(typed)

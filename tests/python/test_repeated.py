@@ -15,6 +15,7 @@ MEAN = "y ~ baseline + arm * visit"
 BLUES = "bdi ~ baseline + treatment * visit"
 KINDS = ("us", "cs", "csh", "toep", "ar1h", "ar1")
 STRUCTURES = [*(f"{kind}(visit | subject)" for kind in KINDS), "car1(month | subject)"]
+STRUCTURES += ["csh(visit | treatment/subject)", "ar1(visit | treatment/subject)"]
 FADING = 0.6 ** np.abs(np.subtract.outer(range(5), range(5)))
 SDS = np.array([1, 1.6, 1.2, 2, 1.4])
 IRREGULAR = np.outer(SDS, SDS) * [
@@ -145,6 +146,22 @@ def test_visits_in_no_known_order_must_be_given_one_where_it_matters():
     assert fit.visit_covariance.visits == visits
 
 
+@pytest.mark.parametrize("structure", ["us(visit", "ar1(month", "car1(month"])
+def test_a_covariance_for_each_group_is_that_of_the_group_alone(structure):
+    """By maximum likelihood, and with no effect in common. One arm lacks the last visit."""
+    frame = pd.DataFrame(dict(example("BtheB"))).query("treatment == 'TAU' or month < 8")
+    model = f"bdi ~ treatment * month + {structure} | treatment / subject)"
+    fit = rf.fit_lmm(model, frame, reml=False)
+    arms = {
+        arm: rf.fit_lmm(f"bdi ~ month + {structure} | subject)", own, reml=False)
+        for arm, own in frame.groupby("treatment")
+    }
+    assert fit.loglik == pytest.approx(sum(own.loglik for own in arms.values()))
+    assert fit.visit_covariance.groups == ["BtheB"] * 3 + ["TAU"] * 4
+    assert fit.effects()["month"].se == pytest.approx(arms["BtheB"].se["month"], rel=1e-3)
+    assert "Errors within subject in TAU" in str(fit)
+
+
 def test_text_visits_are_the_screens_time_unless_they_name_no_time():
     screen = checked(f"{MEAN} + (1 | id)", trial()).screen
     assert screen.time == "visit" and screen.material[0].kind == "serial"
@@ -162,7 +179,11 @@ def test_text_visits_are_the_screens_time_unless_they_name_no_time():
         ("csh(visit | id) + ident(visit)", "already gives each visit"),
         ("us(visit)", "name the clusters"),
         ("us(visit | arm)", "tied times"),
-        ("us(visit | arm/id)", "separate covariance"),
+        ("us(visit | visit/id)", "must be in one visit"),
+        ("us(visit | baseline/id)", "only nested in"),
+        ("ar1(order(visit) | arm/id)", "A slash gives"),
+        ("cs(visit | arm/id) + ident(arm)", "already gives each group"),
+        ("us(visit | arm/id) + (1 | id)", "cannot be told apart"),
         ("us(baseline | id)", "30 visits"),
     ],
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..errors import InputError
-from ..formula.pasted import read_typed
+from ..formula import read_typed
 from ..model.design import Design, build_design
 from ..model.spec import Model
 from ..table import Table, as_table

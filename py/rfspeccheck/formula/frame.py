@@ -286,15 +286,23 @@ class Frame:
             return _ELEMENTWISE[call.function](*map(self._compute, given.values()))
         if call.function == "as.numeric":
             return self._as_numeric(given["x"])
-        if call.function not in ("scale", "ave"):
+        if call.function not in ("scale", "ave", "position"):
             raise call.place.error(f"{spell(call)} is not a single number, which is needed here.")
         wider, ours = self._widen(call)
+        if call.function == "position":
+            return _positions(wider.crossed(given.values()))[ours]
         inner = given.pop("x")
         x = wider.numbers(inner)
         if call.function == "ave":
             groups = wider.crossed(given.values())
             return groups.expand(groups.mean(x))[ours]
         return _scaled(x, given, self._compute(inner))
+
+
+def _positions(groups: Groups) -> Floats:
+    """Each row's place among the rows of its group, from 1."""
+    places = np.argsort(np.argsort(groups.codes, kind="stable"))
+    return (places - groups.starts[groups.codes] + 1).astype(np.float64)
 
 
 def _scaled(x: Floats, given: dict[str, Node], at: Floats) -> Floats:

@@ -12,6 +12,7 @@ _SIGNATURES = {
     "ifelse": "test yes no",
     "scale": "x | center scale",
     "ave": "x group | group2 group3 group4",
+    "position": "group | group2 group3 group4",
     "poly": "x degree | raw",
     "ns": "x | df knots intercept Boundary.knots",
     "bs": "x | df knots degree intercept Boundary.knots",

@@ -33,10 +33,14 @@ class Terms:
 
 @dataclass(frozen=True)
 class RandomTerm:
-    """Correlated effects for each combination of the `group` columns."""
+    """Correlated effects for each combination of the `group` columns.
+
+    A `lone` term is one of `diag(x | g)`, and so must give a single column.
+    """
 
     effects: Terms
     group: tuple[Name, ...]
+    lone: bool = field(default=False, compare=False)
 
     def spell(self, name: Callable[[str], str] = quote) -> str:
         return f"({self.effects.spell(name)} | {':'.join(name(g.name) for g in self.group)})"
@@ -160,7 +164,7 @@ def _groups(node: Node) -> list[tuple[Name, ...]]:
     raise node.place.error("After | name a grouping column, or join several with / or :.")
 
 
-def _random_terms(bar: Operation) -> list[RandomTerm]:
+def _random_terms(bar: Operation, diagonal: bool = False) -> list[RandomTerm]:
     if len(bar.operands) > 2:
         raise bar.operands[2].place.error("A random effect has one bar, as in (time | id).")
     part = _expand(bar.operands[0])
@@ -168,10 +172,11 @@ def _random_terms(bar: Operation) -> list[RandomTerm]:
     if part.random or part.offsets or not (effects.intercept or effects.terms):
         raise bar.place.error("Before | give 1 or the slopes that vary, as in (time | id).")
     blocks = [effects]
-    if bar.operators[0] == "||":
+    if diagonal or bar.operators[0] == "||":
         blocks = [Terms(True, ())] if effects.intercept else []
         blocks += [Terms(False, (term,)) for term in effects.terms]
-    return [RandomTerm(block, group) for group in _groups(bar.operands[1]) for block in blocks]
+    groups = _groups(bar.operands[1])
+    return [RandomTerm(block, group, diagonal) for group in groups for block in blocks]
 
 
 def _expand(node: Node) -> _Sum:
@@ -179,6 +184,8 @@ def _expand(node: Node) -> _Sum:
     match node:
         case Call(function="offset"):
             return _Sum(offsets=[bind(node)["object"]])
+        case Call(function="diag", arguments=(Operation(operators=("|",)) as bar,)):
+            return _Sum(random=_random_terms(bar, diagonal=True))
         case Name() | Call():
             return _Sum([frozenset([node])])
         case Number(value=0 | 1):

@@ -98,6 +98,20 @@ FORMS = {
 }
 
 
+def serial_form(kind: str, times: Floats) -> Form:
+    """ar1 or car1 over visits at these times. The parameter is for the typical gap."""
+    gaps = np.abs(np.subtract.outer(times, times))
+    typical = float(np.median(np.diff(times))) if len(times) > 1 else 1.0
+    signed = kind == "ar1" and bool((gaps % 2 == 1).any())
+
+    def shape(parameters: Floats, _k: int) -> Floats:
+        if signed:
+            return np.asarray(np.tanh(parameters[..., None]) ** gaps, dtype=float)
+        return np.asarray((1 + np.exp(-2 * parameters[..., None])) ** (-gaps / typical))
+
+    return Form("AR(1)" if kind == "ar1" else "continuous AR(1)", shape, lambda _: 1, False, True)
+
+
 def slopes_of(function: Callable[[Floats], Floats], point: Floats) -> Floats:
     """The derivative by each parameter, of a cheap function that takes many points at once."""
     steps = np.eye(len(point)) * _STEP

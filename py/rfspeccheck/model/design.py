@@ -72,8 +72,7 @@ class Design:
 
     def frees_spread_along(self, values: Floats) -> bool:
         """Whether the covariance over visits already lets the spread depend on these in any way."""
-        visits = self.visits
-        return bool(visits and visits.form.own_sds and visits.visits.holds_constant(values))
+        return bool(self.visits and self.visits.frees_spread_along(values))
 
     def frees_slope_of(self, values: Floats, grouping: Grouping) -> bool:
         """Whether the covariance over visits already holds any random slope of these."""

@@ -101,6 +101,11 @@ def _build_grouping(
     blocks, rows = list[Block](), list[Floats]()
     for term in terms:
         matrix = build_matrix(term.effects, frame, coding)
+        if term.lone and len(matrix.names) > 1:
+            raise InputError(
+                f"The {len(matrix.names)} effects of {term.spell()} cannot be made uncorrelated. "
+                "Let them correlate, or give each a numeric column of its own."
+            )
         if len(rows) + len(matrix.names) > MAX_EFFECTS_PER_FACTOR:
             raise InputError(
                 f"{name} has more than the limit of {MAX_EFFECTS_PER_FACTOR} random effects for "

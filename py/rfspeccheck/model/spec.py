@@ -30,30 +30,35 @@ FITTED = Name("fitted")
 
 @dataclass(frozen=True)
 class Correlation:
-    """`kind` is "ar1", "order", "car1" or one of `FORMS`. No `group` means the model's cluster."""
+    """`kind` is "ar1", "order", "car1" or one of `FORMS`. No `group` means the model's cluster.
+
+    Each level of `by` has a covariance of its own, as in mmrm's `us(visit | arm / id)`.
+    """
 
     kind: str
     time: Node
     group: tuple[Name, ...] = ()
+    by: tuple[Name, ...] = ()
 
     @classmethod
     def parse(cls, source: str) -> "Correlation":
         node, kinds = parse_expression(source), ("ar1", "car1", *FORMS)
         if isinstance(node, Call) and node.function in kinds and len(node.arguments) == 1:
-            time, group = node.arguments[0], tuple[Name, ...]()
+            time, group, by = node.arguments[0], tuple[Name, ...](), tuple[Name, ...]()
             if isinstance(time, Operation) and time.operators == ("|",):
-                within = time.operands[-1]
-                time = time.operands[0]
+                time, within = time.operands
                 group = names_in(within)
-                if node.function in FORMS and "/" in getattr(within, "operators", ()):
-                    raise within.place.error(
-                        "A separate covariance for each group is not available. Name the subject "
-                        "alone. For a spread that differs by group, add the variance ident(group)."
-                    )
+                if isinstance(within, Operation) and "/" in within.operators:
+                    if len(within.operands) > 2 or getattr(time, "function", "") == "order":
+                        raise within.place.error(
+                            "A slash gives each group its own covariance over the visits, as in "
+                            "ar1(visit | arm / id). For clusters nested in others, write site:id."
+                        )
+                    by, group = map(names_in, within.operands)
             match node.function, time:
                 case "ar1", Call(function="order", arguments=(inner,)):
                     return cls("order", inner, group)
-            return cls(node.function, time, group)
+            return cls(node.function, time, group, by)
         raise node.place.error(
             "The correlation must be ar1(time), ar1(order(time)) or car1(time), or a covariance "
             f"over visits such as us(visit | subject): one of {', '.join(FORMS)}."
@@ -62,11 +67,12 @@ class Correlation:
     @property
     def over_visits(self) -> bool:
         """Whether it is a whole covariance matrix, with a row for each visit."""
-        return self.kind in FORMS
+        return self.kind in FORMS or bool(self.by)
 
     def spell(self, name: Callable[[str], str] = quote) -> str:
         time = spell(self.time, name)
-        within = " | " + ":".join(name(g.name) for g in self.group) if self.group else ""
+        parts = (":".join(name(n.name) for n in names) for names in (self.by, self.group) if names)
+        within = f" | {'/'.join(parts)}" if self.group else ""
         if self.kind == "order":
             return f"ar1(order({time}){within})"
         return f"{self.kind}({time}{within})"
@@ -197,7 +203,7 @@ class Model(ModelOptions):
     @property
     def predictors(self) -> tuple[Node, ...]:
         """Every variable but the response, the grouping factors, the offsets and the weights."""
-        time = (self.correlation.time,) if self.correlation else ()
+        time = (self.correlation.time, *self.correlation.by) if self.correlation else ()
         by = (self.variance.by,) if self.variance and not self.variance.on_fitted else ()
         return (*self.formula.predictors, *time, *by)
 

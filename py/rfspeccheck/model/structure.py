@@ -28,6 +28,16 @@ def refuse_ties(
         )
 
 
+def refuse_fractions(spec: Correlation, time: Floats) -> None:
+    if spec.kind == "ar1" and (fractions := time[time != np.round(time)]).size:
+        name = spell(spec.time)
+        raise InputError(
+            f"ar1({name}) needs whole-number times, but {label(spec.time)} has "
+            f"{fractions[0]:g}. Use ar1(order({name})) to go by the order of the visits, or "
+            f"car1({name}) to go by the time between them."
+        )
+
+
 class SerialStructure:
     """Correlation phi^lag between a cluster's rows, with one unbounded parameter."""
 
@@ -37,7 +47,8 @@ class SerialStructure:
         else:
             time = visit_times(frame, spec.time, need_order=True)
         self.series = Series.of(cluster.groups, time)
-        self._check(spec, frame, cluster, time)
+        refuse_fractions(spec, time)
+        refuse_ties(spec, frame, cluster, self.series, time)
         self._later = np.flatnonzero(self.series.position)
         lags = (time - time[self.series.previous])[self._later]
         if spec.kind == "order":
@@ -46,16 +57,6 @@ class SerialStructure:
         self._typical = float(np.median(lags))
         # With even lags alone, phi = 0 is a stationary point and the sign is not identified.
         self._signed = spec.kind != "car1" and bool((self._lags % 2 == 1).any())
-
-    def _check(self, spec: Correlation, frame: Frame, cluster: Grouping, time: Floats) -> None:
-        name = spell(spec.time)
-        if spec.kind == "ar1" and (fractions := time[time != np.round(time)]).size:
-            raise InputError(
-                f"ar1({name}) needs whole-number times, but {label(spec.time)} has "
-                f"{fractions[0]:g}. Use ar1(order({name})) to go by the order of the visits, or "
-                f"car1({name}) to go by the time between them."
-            )
-        refuse_ties(spec, frame, cluster, self.series, time)
 
     def starts(self) -> list[float]:
         """Weak and strong correlation compete with the random effects, so both are tried."""

@@ -22,13 +22,13 @@ _AGREEMENT = 0.9  # Of the people who have two visits, the share whose rows have
 
 def in_visit_order(model: Model, table: Table) -> Table:
     """The table with the model's visits in their order, so that everything after sees just one."""
-    times = columns_of(table, model.correlation.time) if model.correlation else ()
+    time = _column_of(model.correlation.time) if model.correlation else None
     changed = []
     for column in map(table.column, columns_of(table, *model.predictors)):
         if column.is_numeric or column.listed or column.has_chosen_order:
             continue
         levels = column.factor().levels
-        if not (column.name in times or speaks_of_time(column.name, levels)):
+        if not (Name(column.name) == time or speaks_of_time(column.name, levels)):
             continue
         order = order_in_labels(levels)
         by_rows = (_order_in_rows(column, people) for people in _people(model, table))

@@ -130,6 +130,8 @@ def _model(fit: Fit | None) -> str:
     if design.visits and model.correlation:
         form, subject = design.visits.form.name, design.chain[0].name
         parts = [f"{form} covariance over {label(model.correlation.time)} within {subject}"]
+        if by := model.correlation.by:
+            parts[0] += f", estimated for each {listing(map(label, by))}"
     parts += [f"variance function {model.variance.spell()}"] if model.variance else []
     parts += [f"weights {model.weights}"] if model.weights else []
     dropped, criterion = design.n_incomplete, "REML" if fit.reml else "maximum likelihood"

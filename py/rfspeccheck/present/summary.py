@@ -9,7 +9,6 @@ import numpy as np
 
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
-from ..model.covariances import FORMS
 from ..model.families.family import Law
 from ..text import columns, number, p_digits, paragraph
 from .effects import EffectScale
@@ -81,14 +80,22 @@ def _variances(fit: Fit) -> list[Table]:
     covariance, visits = fit.visit_covariance, fit.design.visits
     if not (covariance and visits):
         return [_random_effects(fit)]
-    parts = zip(covariance.visits, covariance.sd, covariance.corr, strict=True)
-    rows = [
-        [visit, f"{visits.visits.sizes[i]:,}", number(sd * sd), number(sd), _correlations(corr, i)]
-        for i, (visit, sd, corr) in enumerate(parts)
-    ]
-    caption = f"Errors within {fit.design.chain[0].name}, {FORMS[visits.spec.kind].name}"
-    table = _table(caption, ["Visit", "Rows", "Variance", "Std.Dev.", "Corr"], "<>>><", rows)
-    return [_random_effects(fit), table] if fit.random else [table]
+    groups = covariance.groups or [""] * len(covariance.visits)
+    tables = [_random_effects(fit)] if fit.random else []
+    for group in dict.fromkeys(groups):
+        first = groups.index(group)
+        rows = [
+            [
+                *(covariance.visits[i], f"{visits.cells.sizes[i]:,}", number(sd * sd), number(sd)),
+                _correlations(covariance.corr[i][first:], i - first),
+            ]
+            for i, sd in enumerate(covariance.sd)
+            if groups[i] == group
+        ]
+        within = fit.design.chain[0].name + f" in {group}" * bool(covariance.groups)
+        heads = ["Visit", "Rows", "Variance", "Std.Dev.", "Corr"]
+        tables.append(_table(f"Errors within {within}, {visits.form.name}", heads, "<>>><", rows))
+    return tables
 
 
 def _wald_tables(fit: Fit) -> list[Table]:

@@ -27,7 +27,7 @@ _SINGULAR = 1e-11  # Of the covariance's smallest eigenvalue, over its largest.
 
 
 class VisitLikelihood:
-    """`columns` is (clusters, visits, fixed effects and then the response)."""
+    """`columns` is (clusters, cells, fixed effects and then the response)."""
 
     def __init__(self, likelihood: Likelihood, visits: VisitStructure) -> None:
         self.visits, self.reml = visits, likelihood.design.model.reml

@@ -26,8 +26,10 @@ _WORDS = {
 
 
 def _visits(fit: Fit, cluster: Grouping, visit: Node, kind: str) -> VisitStructure | None:
+    by = fit.model.correlation.by if fit.model.correlation else ()
     try:
-        return VisitStructure(Correlation(kind, visit, cluster.columns), fit.design.frame, cluster)
+        spec = Correlation(kind, visit, cluster.columns, by)
+        return VisitStructure(spec, fit.design.frame, cluster)
     except InputError:  # Too many visits, tied ones, or none in a known order.
         return None
 
@@ -41,8 +43,8 @@ def repeated_alternatives(fit: Fit, cluster: Grouping, visit: Node) -> list[tupl
     design, model, visits = fit.design, fit.model, _visits(fit, cluster, visit, "us")
     if visits is None or model.generalised:
         return []
-    k, attendance = visits.count, visits.visits.sizes
-    if k > _FEW_VISITS or attendance.mean() < _SHARED * cluster.groups.count:
+    k, attendance = visits.visits.count, visits.cells.sizes
+    if k > _FEW_VISITS or visits.visits.sizes.mean() < _SHARED * cluster.groups.count:
         return []
     if len(visits.by_visit(cluster.z)) < len(cluster.z):
         return []  # A slope on something other than the visit would be lost.

@@ -1,6 +1,6 @@
 """The pickers' state from a model's text, and that text from the pickers' state."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import Any
@@ -25,6 +25,7 @@ def picks_of(model: Model) -> dict[str, Any]:
             "kind": correlation.kind,
             "time": spell(correlation.time),
             "group": list(map(spell, correlation.group)),
+            "by": list(map(spell, correlation.by)),
         },
         "variance": variance and {"kind": variance.kind, "by": spell(variance.by)},
     }
@@ -128,6 +129,7 @@ def _sum(terms: list[str], intercept: bool) -> str:
     return " + ".join(terms if intercept else ["0", *terms]) or "1"
 
 
-def _correlation(kind: str, time: str, group: list[str]) -> str:
-    within = f" | {':'.join(group)}" if group else ""
+def _correlation(kind: str, time: str, group: list[str], by: Sequence[str] = ()) -> str:
+    each = f"{':'.join(by)}/" if by and kind != "order" else ""
+    within = f" | {each}{':'.join(group)}" if group else ""
     return f"ar1(order({time}){within})" if kind == "order" else f"{kind}({time}{within})"

@@ -8,6 +8,7 @@ from ...errors import InputError
 from ...formula import Frame, Name, Node, columns_of, label, names_in, read_typed, spell
 from ...layout.predictors import Predictor, listed_predictors, predictors_of
 from ...model.design import Design, build_design, response_columns
+from ...model.spec import Model
 from ...settings import OPTIONS, Settings
 from ...table import Table
 from ...table.cells import suspect_note
@@ -18,6 +19,8 @@ from . import offers
 from .left_out import places
 from .picks import picks_of, renamed, still_to_pick, written
 
+# A pasted call states the whole model, and so replaces every option but these.
+_OF_THE_DATA = ("reference", "contrasts", "leave_out_rows", "leave_out_clusters", "complete")
 _RAW = (
     "There can be no verdict on these. Raw residuals from a model with correlated or unequal "
     "errors are flagged even when the model is right. Fit the model here, or export its normalized "
@@ -45,6 +48,8 @@ def plan(
     with suppress(InputError):  # A formula that does not parse is reported below.
         if settings["formula"].strip():
             typed = read_typed(settings["formula"])
+            usual = Model.parse(typed.formula).to_dict() if typed.whole else {}
+            settings |= {name: usual[name] for name in usual if name not in _OF_THE_DATA}
             settings |= {"formula": typed.formula, **typed.options}
         settings |= renamed(settings, rename) if rename else {}
     try:

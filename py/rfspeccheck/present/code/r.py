@@ -8,12 +8,13 @@ from ...formula.syntax import walk
 from ...variants.elsewhere import Elsewhere
 from . import r_text
 from .r_data import reading
+from .r_mmrm import mmrm_call
 from .r_nlme import nlme_call
 from .r_variables import Variables
 
 _NO_PACKAGE = [
-    "# Neither lme4 nor nlme can join an error structure to crossed, correlated slopes.",
-    "# This is the model WITHOUT its correlation and variance function.",
+    "# No package in R joins an error structure to crossed, correlated slopes, or a covariance",
+    "# for each group to other variances. This is the model WITHOUT what it cannot have.",
 ]
 
 
@@ -22,8 +23,13 @@ def r_code(fit: Fit, repair: Elsewhere | None = None) -> str:
     model, variables = fit.model, Variables(fit, repair.variables if repair else ())
     structured = bool(model.correlation or model.variance)
     in_nlme = structured and all(len(b.names) == 1 for g in fit.design.crossed for b in g.blocks)
+    grouped = bool(model.correlation and model.correlation.by)
+    in_mmrm = grouped and not (model.formula.random or model.variance)
+    in_nlme &= not grouped
     if model.generalised:
         package, call = "glmmTMB", _glmmtmb_call(repair or Elsewhere(fit), variables)
+    elif grouped and not model.formula.random:
+        package, call = "mmrm", mmrm_call(fit, variables)
     elif in_nlme:
         package, call = "nlme", nlme_call(fit, variables)
     else:
@@ -50,7 +56,7 @@ def r_code(fit: Fit, repair: Elsewhere | None = None) -> str:
             "d <- droplevels(na.omit(d))",
             *variables.late,
             "",
-            *(_NO_PACKAGE if structured and not in_nlme else []),
+            *(_NO_PACKAGE if structured and not (in_nlme or in_mmrm) else []),
             f"fit <- {call}",
             "print(summary(fit))",
             _gain(fit) if repair else _confirmation(fit),

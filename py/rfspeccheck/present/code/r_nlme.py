@@ -75,7 +75,7 @@ def _correlation(fit: Fit, variables: Variables, levels: list[str]) -> tuple[str
     if spec is None:
         return "", []
     if spec.over_visits or variables.frame.is_factor(spec.time):
-        time = _visit_number(spec.time, variables)
+        time = visit_number(spec.time, variables)
     else:
         time = variables.column(spec.time, "time")
     variables.late.append(f"d <- d[order({', '.join(f'd${name}' for name in (*levels, time))}), ]")
@@ -92,7 +92,7 @@ def _correlation(fit: Fit, variables: Variables, levels: list[str]) -> tuple[str
     return structure, [f"varIdent(form = ~ 1 | {time})"] * FORMS[spec.kind].own_sds
 
 
-def _visit_number(node: Node, variables: Variables) -> str:
+def visit_number(node: Node, variables: Variables) -> str:
     spelt = variables.spell(node)
     if not variables.frame.is_factor(node):
         return variables.derive("visit_number", f"as.integer(factor({spelt}))")

@@ -98,6 +98,13 @@ class Variables:
             if isinstance(treatment := given.get("contrast"), Call):
                 given["ref"] = Text(label_given(bind(treatment)["reference"]))
             return Call("relevel", (factor, given["ref"])) if "ref" in given else factor
+        if node.function == "position":
+            groups, name = (
+                ", ".join(f"d${spell(g, str)}" for g in given.values()),
+                self._fresh("position"),
+            )
+            self.early.append(f"d${name} <- ave(seq_len(nrow(d)), {groups}, FUN = seq_along)")
+            return Name(name)
         if node.function == "as.numeric" and (numbers := self._codes(bind(node)["x"])):
             return numbers
         if node.function == "as.numeric" and factor_column(x := bind(node)["x"]) in (None, x):

@@ -1,0 +1,138 @@
+"""A pasted call of one of R's fitters. It gives the model that R would fit, or is refused."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from ..parser import check_source
+from ..syntax import Place
+from .arguments import FUNCTION, QUOTED, Argument, Arguments
+from .families import read_family
+from .nlme import read_nlme
+from .structures import Typed, with_error_structures, with_random_structures
+
+_ASSIGNMENT = re.compile(r"\s*(?:>\s*)?(?:[\w.]+\s*(?:<-|=)\s*)?")
+_UNREAD = ("lm", "glm", "brm", "mixedlm", "nlmer", "nlme", "clm", "clmm", "clmm2", "glmmPQL")
+_ANY = r".*"
+# Arguments that change nothing here, with the values for which that holds.
+_IDLE = {
+    **dict.fromkeys(["verbose", "start", "keep.data"], _ANY),
+    "data": r"[\w.:]+|`[^`]+`",
+    "na.action": r"na\.(omit|exclude)",
+}
+_MMRM_CONTROL = {
+    **dict.fromkeys(["n_cores", "start", "optimizer", "optimizers", "accept_singular"], _ANY),
+    **dict.fromkeys(["optimizer_fun", "optimizer_args", "optimizer_control"], _ANY),
+    "method": "Satterthwaite",
+    "vcov": "Asymptotic",
+    "drop_visit_levels": "T|TRUE",
+}
+_ADVICE = {
+    "data": "Select the rows in your file, and give only the data's name here.",
+    "subset": "Select the rows in your file instead.",
+    "contrasts": "Use the options for contrasts and reference levels instead.",
+    "nAGQ": "Only the Laplace approximation, nAGQ = 1, is available.",
+    "method": "Remove it for Satterthwaite's degrees of freedom. For Kenward and Roger's, then ask "
+    'the fit for effects(df="kenward-roger").',
+    "vcov": "Remove it. For cluster-robust errors, then ask the fit for effects(robust=True).",
+    "dispformula": "For a spread that varies, give the formula with ident(group) or varExp(x).",
+    "covariance": "Write it as a term of the formula, as in + us(visit | id).",
+}
+
+
+def read_typed(source: str) -> Typed:
+    """Read a plain formula, or a whole call of one of `_FITTERS`."""
+    check_source(source)
+    bare = re.sub(rf"({QUOTED})|#.*", lambda m: m[1] or " " * len(m[0]), source)
+    start = assignment.end() if (assignment := _ASSIGNMENT.match(bare)) else 0
+    fitter = opening["function"] if (opening := FUNCTION.match(bare, start)) else ""
+    if fitter in _UNREAD:
+        raise Place(source, start).error(
+            f"A call of {fitter}() cannot be read. Give the formula alone, as in "
+            f"y ~ time + (time | id), or a call of one of {', '.join(_FITTERS)}."
+        )
+    if fitter not in _FITTERS:
+        return with_error_structures(source)
+    read, *positions = _FITTERS[fitter]
+    given = Argument("", bare[start:], Place(bare, start)).call(*positions)
+    if (formula := given.take(positions[0])) is None:
+        raise Place(source, start).error("This call has no formula.")
+    text, options = read(formula.formula, given, fitter)
+    given.finish(_IDLE, _ADVICE)
+    typed = with_error_structures(text)
+    return Typed(typed.formula, {"family": "gaussian"} | options | typed.options, whole=True)
+
+
+def _common(formula: str, given: Arguments, fitter: str) -> tuple[str, dict[str, Any]]:
+    """What lme4 and the packages that follow it share. Their controls only steer the search."""
+    given.take("control")
+    formula = with_random_structures(formula, fitter)
+    if offset := given.take("offset"):
+        formula += f" + offset({offset.in_data})"
+    weights = given.take("weights")
+    return formula, {"weights": weights.column} if weights else {}
+
+
+def _lmer(formula: str, given: Arguments, fitter: str) -> tuple[str, dict[str, Any]]:
+    formula, options = _common(formula, given, fitter)
+    reml = given.take("REML")
+    return formula, options | ({"reml": reml.flag} if reml else {})
+
+
+def _glmer(formula: str, given: Arguments, fitter: str) -> tuple[str, dict[str, Any]]:
+    formula, options = _common(formula, given, fitter)
+    if (points := given.take("nAGQ")) and points.text not in ("1", "1L"):
+        raise points.refusal(_ADVICE["nAGQ"])
+    if fitter == "glmer.nb":
+        return formula, options | {"family": "negative_binomial"}
+    return formula, options | read_family(given.take("family"), fitter)
+
+
+def _glmmtmb(formula: str, given: Arguments, fitter: str) -> tuple[str, dict[str, Any]]:
+    weights, reml = given.take("weights"), given.take("REML")
+    formula, options = _common(formula, given, fitter)
+    options |= read_family(given.take("family"), fitter)
+    if weights and options["family"] != "binomial":
+        raise weights.refusal("glmmTMB counts a row as often as its weight, and lmer does not.")
+    options |= {"weights": weights.column} if weights else {}
+    if options["family"] == "gaussian":
+        options["reml"] = bool(reml and reml.flag)
+    elif reml and reml.flag:
+        raise reml.refusal("A generalised model is fitted by maximum likelihood.")
+    given.finish(_IDLE | {"se": _ANY, "ziformula": r"~ *0", "dispformula": r"~ *1"}, _ADVICE)
+    return formula, options
+
+
+def _mmrm(formula: str, given: Arguments, _fitter: str) -> tuple[str, dict[str, Any]]:
+    weights, reml = given.take("weights"), given.take("reml")
+    options = ({"weights": weights.column} if weights else {}) | (
+        {"reml": reml.flag} if reml else {}
+    )
+    if control := given.take("control"):  # It also chooses the tests.
+        control.call().finish(_MMRM_CONTROL, _ADVICE)
+    given.finish(_IDLE | _MMRM_CONTROL, _ADVICE)
+    typed = with_error_structures(re.sub(r"(?<![\w.`])sp_exp\(", "car1(", formula))
+    options |= typed.options
+    if "correlation" in options:  # It counts lags in visits.
+        options["correlation"] = re.sub(
+            r"^ar1\((.+) \|", r"ar1(factor(\1) |", typed.options["correlation"]
+        )
+    return typed.formula, options
+
+
+def _nlme(formula: str, given: Arguments, fitter: str) -> tuple[str, dict[str, Any]]:
+    terms, options = read_nlme(given, fitter)
+    return " + ".join([formula, *terms]), options
+
+
+_Reader = Callable[[str, Arguments, str], tuple[str, dict[str, Any]]]
+# Each fitter's reader, and then its first arguments in R's order.
+_FITTERS: dict[str, tuple[_Reader, *tuple[str, ...]]] = {
+    "lmer": (_lmer, "formula", "data", "REML"),
+    "glmer": (_glmer, "formula", "data", "family"),
+    "glmer.nb": (_glmer, "formula", "data"),
+    "glmmTMB": (_glmmtmb, "formula", "data", "family"),
+    "mmrm": (_mmrm, "formula", "data", "weights"),
+    "lme": (_nlme, "fixed", "data", "random", "correlation", "weights"),
+    "gls": (_nlme, "model", "data", "correlation", "weights"),
+}
