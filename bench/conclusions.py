@@ -10,12 +10,9 @@ from statistics import mean
 
 import numpy as np
 
+import rfspeccheck as rf
 from bench.designs import DROPOUT_FAULTS, DROPOUT_MODELS, NULL_EFFECTS
 from bench.harness import answered, fitted, main, show
-from rfspeccheck.diagnose.screening.procedure import screen_sample
-from rfspeccheck.forest import run
-from rfspeccheck.layout.layout import take_sample
-from rfspeccheck.settings import Settings
 
 DROPOUT = list(product((100, 300), (2, 3)))
 
@@ -37,7 +34,7 @@ def null_trial(name: str, index: int) -> tuple[bool, bool, float, bool]:
 def dropout_findings(name: str, people: int, a: float, index: int) -> list[str]:
     make = DROPOUT_MODELS.get(name) or DROPOUT_FAULTS[name][1]
     fit, _ = fitted(f"{name} {people} {a}", partial(make, people=people, a=a), index)
-    screen = run(screen_sample(take_sample(fit, Settings(seed=index))), workers=1)
+    screen = rf.screen(fit, fit.design.frame.table, seed=index, workers=1)
     return [finding.kind for finding in screen.findings]
 
 

@@ -14,19 +14,19 @@ import numpy as np
 
 import rfspeccheck as rf
 from bench.count_scenarios import CORRECT, DROPOUT, FAULTY, NULL_EFFECTS
-from rfspeccheck.analysis import answer_of
+from rfspeccheck.analysis import answer
 from rfspeccheck.diagnose.rule.procedure import verdict_alone
 from rfspeccheck.diagnose.rule.residuals import from_fit
 from rfspeccheck.diagnose.screening.procedure import detects
 from rfspeccheck.forest import run
-from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.settings import Settings
+from rfspeccheck.variants.refits import layout_of
 
 SEED = 2026
 
 
 def alarm(fit: rf.Fit, index: int, _: str) -> list[bool]:
-    return [run(detects(take_sample(fit, Settings(seed=index))), workers=1)]
+    return [run(detects(layout_of(fit, Settings(seed=index))), workers=1)]
 
 
 def finding(fit: rf.Fit, index: int, _: str) -> list[bool]:
@@ -43,7 +43,7 @@ def naming(fit: rf.Fit, index: int, kind: str) -> list[bool]:
 def rejection(fit: rf.Fit, index: int, effect: str) -> list[bool]:
     """An effect that cannot be checked counts as fitted. The rule's forest plays no part."""
     settings = Settings(effects=(effect,), seed=index, trees=10)
-    (found,) = run(answer_of(fit, settings), workers=1).conclusions.values()
+    (found,) = run(answer(fit, settings), workers=1).conclusions.values()
     checked = found.checked or found.fitted
     return [found.fitted.pvalue < 0.05, checked.pvalue < 0.05, found.checked is None]
 

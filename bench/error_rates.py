@@ -22,6 +22,7 @@ from rfspeccheck.forest import run
 from rfspeccheck.settings import Settings
 from rfspeccheck.study.generators import FORMULA, STUDIES, Cell
 from rfspeccheck.study.published import data_text
+from rfspeccheck.variants.refits import Variants, layout_of
 
 
 def _study(name: str, effect: float, rng: Rng) -> Problem:
@@ -74,7 +75,7 @@ def slip_is_named(name: str, row: int) -> bool:
     response = formula.split()[0].removeprefix("log(").removesuffix(")")
     slipped = table[response] * np.where(np.arange(table.n_rows) == row, 10, 1)
     fit = rf.fit_lmm(formula, table.with_numbers(response, slipped))
-    return row in find_unusual(fit, Settings()).rows
+    return row in find_unusual(layout_of(fit, Settings()), Variants(fit)).rows
 
 
 def _first_kind(name: str, index: int) -> str | None:

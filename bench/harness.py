@@ -12,7 +12,7 @@ import numpy as np
 
 import rfspeccheck as rf
 from bench.scenarios import Problem, Rng
-from rfspeccheck.analysis import answer_of
+from rfspeccheck.analysis import answer
 from rfspeccheck.forest import run
 from rfspeccheck.settings import Settings
 
@@ -29,7 +29,7 @@ def fitted(name: str, make: Make, index: int) -> tuple[rf.Fit, Any]:
 
 def answered(fit: rf.Fit, seed: int, trees: int = 1, **options: Any) -> rf.Analysis:
     """The analysis before the rule's permutations. Only the rule depends on `trees`."""
-    return run(answer_of(fit, Settings(seed=seed, trees=trees, **options)), workers=1)
+    return run(answer(fit, Settings(seed=seed, trees=trees, **options)), workers=1)
 
 
 def show(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -14,15 +14,11 @@ import numpy as np
 
 import rfspeccheck as rf
 from bench.harness import SEED, show
-from rfspeccheck.analysis import clean_sample
-from rfspeccheck.diagnose.scale import assess_scale
-from rfspeccheck.diagnose.screening.procedure import screen_sample
-from rfspeccheck.effects.questions import targets_of
+from rfspeccheck.analysis import measure, prepare
+from rfspeccheck.diagnose.screening.procedure import read_screen
 from rfspeccheck.forest import run
-from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.settings import Settings
 from rfspeccheck.study.generators import FORMULA
-from rfspeccheck.variants.repairs import Refitter
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ROUNDS = 3
@@ -84,13 +80,12 @@ def growth() -> None:
 
 
 def _checks_alone(fit: rf.Fit) -> None:
-    run(screen_sample(take_sample(fit, Settings())))
+    begun = prepare(fit, Settings())
+    run(read_screen(begun.layout, begun.variants, begun.questions))
 
 
 def _with_the_rest(fit: rf.Fit) -> None:
-    _, sample = clean_sample(fit, Settings(), targets_of(fit))
-    run(screen_sample(sample, refitter := Refitter(sample.fit)))
-    assess_scale(refitter, sample.targets)
+    run(measure(prepare(fit, Settings())))
 
 
 def parts() -> None:

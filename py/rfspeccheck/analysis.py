@@ -1,28 +1,45 @@
-"""From a table and settings to a verdict: the one path of the page, the command and `check`."""
+"""From a table or a fit to a verdict: the one path of the page, the command and `check`."""
 
 from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, cast
 
 from .diagnose.rule.procedure import observe, permute
 from .diagnose.rule.residuals import NothingToShuffle, Residuals, from_column, from_fit
 from .diagnose.rule.result import RuleResult
-from .diagnose.scale import ResponseScale, assess_scale, kind_of
-from .diagnose.screening.findings import ScreenResult
-from .diagnose.screening.procedure import screen_sample
+from .diagnose.scale import ResponseScale, assess_scale
+from .diagnose.screening.procedure import read_screen
+from .diagnose.screening.readings import Readings
 from .diagnose.unusual.search import Unusual, find_unusual
-from .effects.questions import Targets, targets_of
+from .effects.questions import Question, questions_of
 from .fit.adopted.adopt import require_convergence
 from .fit.base import Fit
 from .fit.fitting import fit_model
 from .judge.conclusions import Conclusions
-from .judge.headline import Headline, reconcile
+from .judge.findings import ScreenResult, judge_screen
+from .judge.headline import Matter, gravest
 from .judge.procedure import conclude
-from .judge.working_model import WorkingModel, working_model
-from .layout.layout import Sample, take_sample
-from .result import Result
+from .layout.layout import Layout
+from .result import Result, Worded
 from .settings import Settings
-from .steps import Progress, Steps
+from .steps import Progress, Steps, finish
 from .table import Table
-from .variants.repairs import Refitter
+from .variants.refits import Variants, layout_of, required
+from .variants.repairs import Repairer
+
+if TYPE_CHECKING:
+    from .present.headline import Headline
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """All that the verdicts rest on. `layout` lacks the rows that the screen cannot use."""
+
+    layout: Layout
+    variants: Variants
+    questions: tuple[Question, ...]
+    unusual: Unusual | None = None
+    readings: Readings | None = None
+    scale: ResponseScale | None = None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -30,106 +47,111 @@ class Analysis(Result):
     """Bare residuals have the `rule` alone. Where it cannot run, `rule_not_run` says why."""
 
     presenter = "analysis"
+    methods, results = Worded(), Worded()  # Two paragraphs for a paper.
 
     settings: Settings
-    fit: Fit | None = None
+    measured: Measured | None = None
     residuals: Residuals | None = None
     rule: RuleResult | None = None
     rule_not_run: str | None = None
     screen: ScreenResult | None = None
-    scale: ResponseScale | None = None
-    unusual: Unusual | None = None
     conclusions: Conclusions | None = None
 
     @property
-    def headline(self) -> Headline:
-        return reconcile(self.rule, self.screen, self.scale, self.unusual, self.conclusions)
+    def fit(self) -> Fit | None:
+        return self.measured.variants.root if self.measured else None
 
     @property
-    def methods(self) -> str:
-        """A methods paragraph for a paper."""
-        return str(self._present("methods_paragraph"))
+    def unusual(self) -> Unusual | None:
+        return self.measured.unusual if self.measured else None
 
     @property
-    def results(self) -> str:
-        """A results paragraph for a paper."""
-        return str(self._present("results_paragraph"))
+    def scale(self) -> ResponseScale | None:
+        return self.measured.scale if self.measured else None
+
+    @property
+    def matter(self) -> Matter:
+        return gravest(self.rule, self.screen, self.scale, self.conclusions)
+
+    @property
+    def headline(self) -> "Headline":
+        return cast("Headline", self._present("headline"))
 
     def redecide(self, threshold: float) -> "Analysis":
-        """The same draws, judged at another threshold."""
-        return replace(
-            self,
-            settings=replace(self.settings, threshold=threshold),
-            rule=self.rule and self.rule.redecide(threshold),
-            screen=self.screen and self.screen.redecide(threshold),
-        )
+        """The same draws, judged at another threshold. It equals a fresh run at that threshold."""
+        rule = self.rule and self.rule.redecide(threshold)
+        moved = replace(self, settings=replace(self.settings, threshold=threshold), rule=rule)
+        return finish(judged(moved, conclusions=self.conclusions is not None))
 
 
-def clean_sample(fit: Fit, settings: Settings, targets: Targets) -> tuple[Unusual, Sample]:
+def judged(analysis: Analysis, conclusions: bool = True) -> Steps[Analysis]:
+    """The verdicts, which follow from the measurements, the cached fits and the settings alone."""
+    if (measured := analysis.measured) is None:
+        return analysis
+    layout, unusual, screen = measured.layout, measured.unusual, None
+    if measured.readings:
+        incomplete = (unusual.clean if unusual else measured.variants.root).n_obs - layout.fit.n_obs
+        screen = judge_screen(measured.readings, analysis.settings.threshold, unusual, incomplete)
+    if not conclusions:
+        return replace(analysis, screen=screen)
+    found = yield from conclude(measured.questions, layout, measured.variants, screen)
+    return replace(analysis, screen=screen, conclusions=found)
+
+
+def prepare(fit: Fit, settings: Settings) -> Measured:
+    variants = Variants(require_convergence(fit))
+    layout = layout_of(fit, settings, variants)
+    return Measured(layout, variants, questions_of(fit, settings.effects, layout.planned))
+
+
+def measure(measured: Measured, seek_unusual: bool = True) -> Steps[Measured]:
     """Gross values would blind the screen or mislead it, so it looks at the rows without them."""
-    kind = kind_of(fit)
-    unusual = find_unusual(fit, settings, in_response=not (kind and kind.family))
-    sample = take_sample(unusual.clean, settings, targets)
-    if unusual.clean is fit:
-        return unusual, sample
-    note = f"The screen ran without {unusual.set_aside}, so as not to be misled."
-    return unusual, replace(sample, notes=(note, *sample.notes))
+    yield Progress("screen")
+    layout, variants, questions = measured.layout, measured.variants, measured.questions
+    unusual = find_unusual(layout, variants) if seek_unusual else None
+    if unusual and unusual.set_aside:
+        layout = layout.on(required(variants.fit(unusual.gross.out_of(layout.fit.model))))
+    readings = yield from read_screen(layout, variants, questions)
+    scale = yield from assess_scale(Repairer(layout.fit, variants), questions)
+    return Measured(layout, variants, questions, unusual, readings, scale)
 
 
-def _with_rule(analysis: Analysis, sample: Sample, drawn: RuleResult | None) -> Steps[Analysis]:
+def with_rule(analysis: Analysis, drawn: RuleResult | None = None) -> Steps[Analysis]:
     """The rule's observed forest, on every row of the fit and within the screen's clusters."""
-    settings = analysis.settings
-    assert analysis.fit is not None
+    settings, measured = analysis.settings, analysis.measured
+    assert measured is not None
+    layout = measured.layout
     try:
-        residuals = from_fit(analysis.fit, replace(settings, cluster=sample.cluster.name))
+        residuals = from_fit(measured.variants.root, replace(settings, cluster=layout.cluster.name))
     except NothingToShuffle as error:
         if not settings.screen:
             raise
         return replace(analysis, rule_not_run=str(error))
-    if settings.screen and not sample.within and not sample.fit.design.crossed:
+    if settings.screen and not layout.within and not layout.fit.design.crossed:
         # Only nested labels vary, and the fit has removed their effects: the rule cannot flag.
-        why = f"Only the model's own grouping factors vary within {sample.cluster.name}."
+        why = f"Only the model's own grouping factors vary within {layout.cluster.name}."
         return replace(analysis, rule_not_run=why)
     rule = drawn or (yield from observe(residuals, settings))
     return replace(analysis, residuals=residuals, rule=rule)
 
 
-def _with_screen(analysis: Analysis, sample: Sample, refitter: Refitter) -> Steps[Analysis]:
-    screen = yield from screen_sample(sample, refitter)
-    return replace(analysis, screen=screen, scale=assess_scale(refitter, sample.targets))
-
-
-def recheck(fit: Fit, settings: Settings, targets: Targets) -> Steps[Analysis]:
-    """What a step of a repair needs: the observed forest, the screen and the scale."""
-    sample = take_sample(fit, settings, targets)
-    analysis = yield from _with_rule(Analysis(settings, fit), sample, None)
-    return (yield from _with_screen(analysis, sample, Refitter(sample.fit)))
-
-
-def answer_of(fit: Fit, settings: Settings, drawn: RuleResult | None = None) -> Steps[Analysis]:
+def answer(
+    source: Fit | Table, settings: Settings, drawn: RuleResult | None = None
+) -> Steps[Analysis]:
     """All but the rule's permutations. `drawn` is the rule's result, if that was stored."""
-    targets = targets_of(require_convergence(fit), settings.effects)
-    sample, unusual, working = take_sample(fit, settings, targets), None, WorkingModel(fit)
-    analysis = yield from _with_rule(Analysis(settings, fit), sample, drawn)
+    if isinstance(source, Table):
+        if settings.residual is not None:
+            residuals = from_column(source, settings)
+            rule = drawn or (yield from observe(residuals, settings))
+            return Analysis(settings, None, residuals, rule)
+        model = settings.model
+        yield Progress("fit")
+        source = fit_model(model, source)
+    measured = prepare(source, settings)
+    analysis = yield from with_rule(Analysis(settings, measured), drawn)
     if settings.screen:
-        yield Progress("screen")
-        unusual, sample = clean_sample(fit, settings, targets)
-        analysis = yield from _with_screen(analysis, sample, refitter := Refitter(sample.fit))
-        assert analysis.screen is not None
-        working = working_model(analysis.screen, refitter, settings.keep_mean)
-    conclusions = yield from conclude(targets, sample, working, unusual)
-    return replace(analysis, unusual=unusual, conclusions=conclusions)
-
-
-def answer(table: Table, settings: Settings, drawn: RuleResult | None = None) -> Steps[Analysis]:
-    """Fit the model and answer for it, or begin the rule alone on a column of residuals."""
-    if settings.residual is not None:
-        residuals = from_column(table, settings)
-        rule = drawn or (yield from observe(residuals, settings))
-        return Analysis(settings, None, residuals, rule)
-    model = settings.model
-    yield Progress("fit")
-    return (yield from answer_of(fit_model(model, table), settings, drawn))
+        analysis = replace(analysis, measured=(yield from measure(measured)))
+    return (yield from judged(analysis))
 
 
 def complete(analysis: Analysis) -> Steps[Analysis]:
@@ -140,9 +162,5 @@ def complete(analysis: Analysis) -> Steps[Analysis]:
     return replace(analysis, rule=(yield from permute(analysis.residuals, analysis.rule)))
 
 
-def examine(fit: Fit, settings: Settings) -> Steps[Analysis]:
-    return (yield from complete((yield from answer_of(fit, settings))))
-
-
-def analyse(table: Table, settings: Settings, drawn: RuleResult | None = None) -> Steps[Analysis]:
-    return (yield from complete((yield from answer(table, settings, drawn))))
+def analyse(source: Fit | Table, settings: Settings) -> Steps[Analysis]:
+    return (yield from complete((yield from answer(source, settings))))

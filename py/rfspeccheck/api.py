@@ -3,19 +3,18 @@
 from collections.abc import Iterable
 from typing import Any
 
-from .analysis import Analysis, clean_sample, examine
+from .analysis import Analysis, analyse, judged, measure, prepare
 from .diagnose.rule.procedure import published_rule
 from .diagnose.rule.residuals import from_column, from_fit
 from .diagnose.rule.result import RuleResult
-from .diagnose.screening.findings import ScreenResult
-from .diagnose.screening.procedure import screen_sample
-from .effects.questions import targets_of
 from .errors import InputError
 from .fit.adopted.adopt import adopt
+from .judge.findings import ScreenResult
 from .options import PredictorList, whole_number
 from .progress_bar import ProgressOption, run_showing
 from .repair_path import MAX_STEPS, RepairPath, mend
 from .settings import OPTIONS, Settings
+from .steps import finish
 from .study.design_power import PERMUTATIONS, REPLICATES, PowerResult, power_steps
 from .table import as_table
 
@@ -41,7 +40,7 @@ def check(
     `options` are those of `Settings`, such as B, trees, threshold, seed, time and cluster.
     """
     settings = _settings(formula_rf, **options)
-    return run_showing(examine(adopt(fit, data), settings), workers, progress)
+    return run_showing(analyse(adopt(fit, data), settings), workers, progress)
 
 
 def spec_check(
@@ -108,9 +107,10 @@ def screen(
     settings = _settings(
         formula_rf, time=time, cluster=cluster, threshold=threshold, seed=seed, **options
     )
-    adopted = adopt(fit, data)
-    _, sample = clean_sample(adopted, settings, targets_of(adopted, settings.effects))
-    return run_showing(screen_sample(sample), workers, progress)
+    measured = run_showing(measure(prepare(adopt(fit, data), settings)), workers, progress)
+    found = finish(judged(Analysis(settings, measured), conclusions=False)).screen
+    assert found is not None
+    return found
 
 
 def repair(

@@ -1,3 +1,92 @@
-"""Every hand-set number that can decide a verdict, with its reason."""
+"""Every hand-set number that can decide a verdict, with its reason.
 
+The weights by which a check shares out its part of the screen's one test are in its own file.
+"""
+
+# --- Verdicts
+
+ALPHA = 0.05  # The level that papers report at.
+BY_A_HAIR = 0.5  # A verdict that turns on a smaller move of its z-score has not really changed.
+NOTABLE_SE = 0.1  # A standard error that is out by a tenth takes a 5% test to nearly 8%.
+NOTABLE_SHIFT = 0.5  # In standard errors. A bias of half of one does the same.
+REAL_CHANCE = 0.01  # How seldom a correct model may show a difference that is called real.
+SUSPECTED_CHANCE = 0.1  # The same, once a material fault gives reason to expect one.
+GUARD_FORESTS = 19  # The given order of the ids beats so many others 1 time in 20.
+
+# --- Checked intervals
+
+ROBUST_DF = 3.5  # With fewer, robust tests are erratic and their intervals say almost nothing.
+FEW_CLUSTERS = 10  # With fewer, a model of the covariance says more than robust errors do.
+MAX_UNSEEN = 0.05  # Of a variance. CR2 leaves out the part that one cluster determines alone.
+NAMED_LEVELS = 4  # An unused column needs so many to be a level of the design, such as sites.
+UNNAMED_LEVELS = 6  # With fewer and no telling name, it may be a finer coding of the treatment.
+MAX_SLOPE_LEVELS = 4  # A larger covariance matrix of slopes is seldom estimable.
+PLANNED_VISIT = 0.1  # Of the fullest visit. A rarer time is a stray, and weighs less.
+PIVOT_MARGIN = 0.05  # An update that comes this near to overturning a conclusion earns a refit.
+MOST_PIVOTS = 3  # Such refits in one analysis, which bounds its time.
 VAST_LOGIT_SD = 5  # Beyond it most clusters never change their response, and Laplace fails.
+
+# --- Findings and repairs
+
+MATERIAL_SD_RATIO = 1.25  # From here unequal spread moves a standard error by about a tenth.
+MATERIAL_DISPERSION = 1.2  # The same, for a variance that is out by this factor.
+MATERIAL_ZEROS = 0.03  # Of the rows. Fewer stray zeros hardly move a rate.
+COMPARABLE_CLUSTERS = 6  # Fewer have too few shuffles, and no typical cluster to stand apart from.
+SLOPE_CLUSTERS = 3  # The fewest that show a slope's variance.
+GROUPING_LEVELS = 5  # With fewer, a column is a fixed effect if it is anything.
+CLOSE_BIC = 4  # A plainer repair wins unless the best one beats it by this much BIC,
+CLOSE_SHARE = 0.1  # and by this share of its gain.
+FEW_VISITS = 12  # With more, a covariance over visits has too many parameters.
+SHARED_VISITS = 1 / 3  # The least share of all clusters' visits that must have been attended.
+SPARE_CLUSTERS = 5  # At each visit, beyond the parameters that the visit has to itself.
+
+# --- The layout
+
+UNTIED_CLUSTERS = 0.9  # The share of clusters that a time must put in order.
+FOLLOWS_TIME = 0.8  # A label whose codes correlate so with the time numbers the visits.
+# Distinct times, over the longest cluster's rows, up to which visits are shared.
+SCHEDULED_TIMES = 1.5
+SUBSTANTIAL_LOSS = 0.1  # Of the planned rows. Less dropout can hardly bias an estimate.
+LEAVERS = 3  # Fewer are no pattern.
+MIRRORED_LEVELS = 8  # A column with no more, if it mirrors a predictor, is that predictor again.
+TRACKS_TIME = 0.5  # A correlation from which a cluster mean mostly says how long it was followed.
+
+# --- The scale of the response
+
+EVIDENT = 3  # A z-score of the skew, or of the spread's growth, that is worth a refit.
+SCALE_GAIN = 10  # In BIC: very strong evidence, by the usual reading.
+SCALE_GAIN_A_ROW = 0.1  # In BIC. The new scale then narrows intervals by about a twentieth.
+LOG_IS_CLOSE = 0.5  # Of another transform's gain. The log is the easiest to interpret.
+SLIGHT_SKEW = 0.3  # About that of Poisson counts with a mean of 10.
+STRONG_SKEW = 1.5  # More than a bounded score usually has.
+LOW_COUNT = 5  # A median up to which counts are far from normal.
+COUNT_STARTS_BY = 2  # Whole numbers that start higher are more likely a measure.
+WIDE_COUNTS = 2  # A variance of so many means calls for the negative binomial.
+TOP_SCORE = 10  # Scales seldom run higher,
+MAX_RATINGS = 11  # so they have no more values than this.
+PILED_UP = 0.15  # The share of rows at an end from which it bends an effect,
+LEAST_PILE = 5  # if there are also so many of them.
+NEAR_END = 0.05  # Of a proportion's range.
+REACHES_TOP = 0.8  # A score that stays lower is not taken for a percentage.
+
+# --- Unusual data, with distances in robust SDs
+
+CLEARED = 3.0  # A suspect that is nearer, once worse ones are allowed for, was only dragged.
+SUSPECT = 4.0  # Normal errors pass it in 1 row of 16,000.
+WORTH_A_LOOK = 5.0  # If no row is farther, none can prove gross.
+GROSS = 6.0  # The least distance of a gross value. From twice this, its neighbours may be far too.
+GROSS_CHANCE = 0.002  # Nor may normal data of that size reach it more often than this.
+GAP_TO_NORMAL = 1.8  # It must be so many times as far as the next, if that one is ordinary,
+GAP_TO_TAIL = 2.5  # and so many if it is not;
+T3_REACH = 220  # or pass the cube root of this times n, as t₃ errors do in 1 sample of 100.
+GROSS_SHARE = 0.2  # More values than this share are a second population, and no slips.
+GROSS_LEVEL = 12  # Clusters really differ, so it takes more than it does for a row.
+OTHER_UNITS = 5  # Responses this many times the others', or that fraction of them.
+TAIL_CHANCE = 0.01  # How seldom normal data has a tail, or a cluster that stands apart.
+PREDICTOR_GAP = 3  # A gross predictor is so many times as far from the median as any other,
+PREDICTOR_SHARE = 0.02  # in at most this share of the rows, so that a top dose is no slip.
+GROSS_COUNT = 20  # A smaller count is never suspect,
+TIMES_EXPECTED = 5  # nor one under so many times what the rest of its cluster predicts.
+SUSPECT_COUNTS = 0.05  # A larger share of suspects is overdispersion.
+GROSS_COUNT_CHANCE = 1e-4  # That any row of a correct model is as far out.
+LEAST_INFORMATION = 2  # With less, a cluster's own estimate is far from normal.

@@ -3,7 +3,6 @@
 from .analysis import Analysis
 from .api import check, power, repair, residual_check, screen, spec_check
 from .diagnose.rule.result import RuleResult
-from .diagnose.screening.findings import Finding, ScreenResult
 from .diagnose.unusual.search import Unusual
 from .effects.results import Effect, FTest
 from .errors import InputError
@@ -11,7 +10,8 @@ from .fit.base import Fit
 from .fit.fitting import fit_glmm, fit_lmm
 from .fit.generalised.fit import GeneralisedFit
 from .judge.conclusions import Conclusion, Conclusions
-from .judge.headline import Headline
+from .judge.findings import Finding, ScreenResult
+from .present.headline import Headline
 from .present.spreadsheet import write_table
 from .repair_path import RepairPath
 from .study.design_power import PowerResult

@@ -3,21 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
-from .analysis import Analysis, clean_sample, recheck
+from .analysis import Analysis, Measured, answer, judged, measure, with_rule
 from .diagnose.rule.procedure import permute
-from .diagnose.screening.findings import ScreenResult
-from .effects.questions import Targets, targets_of
+from .effects.change import Change
+from .effects.questions import coefficients
+from .effects.results import Effect
 from .errors import InputError
 from .fit.base import Fit
-from .fit.fitting import fit_model
-from .judge.comparison import Comparison, compare, conclusion
+from .judge.findings import ScreenResult, is_barred
 from .model.spec import Model
-from .result import Result
+from .result import Result, Worded
 from .settings import MIN_PERMUTATIONS, Settings
 from .steps import Progress, Steps
 from .variants.edits import changes_mean
+from .variants.refits import NoFit, Variants, afresh
 from .variants.repairs import Repair, gain, precedence
 
 MAX_STEPS = 5
@@ -25,23 +26,23 @@ MAX_STEPS = 5
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RepairStep(Result):
-    """A model with its checks. The path's start has no `kind` and no `repair`.
-
-    `targets` are the original model's effects, as this one expresses them.
-    """
+    """A model with its checks. The path's start has no `kind` and no `repair`."""
 
     presenter = "repair_step"
 
     analysis: Analysis
-    targets: Targets
     kind: str | None = None
     repair: Repair | None = None
     alternatives: tuple[Repair, ...] = ()
 
     @property
+    def measured(self) -> Measured:
+        assert self.analysis.measured is not None
+        return self.analysis.measured
+
+    @property
     def fit(self) -> Fit:
-        assert self.analysis.fit is not None
-        return self.analysis.fit
+        return self.measured.layout.fit
 
     @property
     def screen(self) -> ScreenResult:
@@ -68,84 +69,78 @@ class RepairStep(Result):
         return not (self.screen.material or (scale and scale.material))
 
 
+@dataclass(frozen=True)
+class Declined:
+    """A repair of a material fault that was not made."""
+
+    repair: Repair
+    why: Literal["barred", "tailored", "useless"] | NoFit
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class RepairPath(Result):
-    """`stopped` says why there are no more `steps`."""
+    """`ending` is why there are no more `steps`."""
 
     presenter = "repair_path"
+    stopped, conclusion, python, r = Worded(), Worded(), Worded(), Worded()
 
     start: RepairStep
     steps: list[RepairStep]
-    stopped: str
+    ending: Literal["family", "limit", "stuck", "mended", "tried"]
+    declined: tuple[Declined, ...] = ()
+
+    @property
+    def last(self) -> RepairStep:
+        return self.steps[-1] if self.steps else self.start
 
     @property
     def final(self) -> Fit:
-        return (self.steps[-1] if self.steps else self.start).fit
+        return self.last.fit
+
+    def _changes_to(self, fit: Fit) -> list[Change[Effect]]:
+        """Each coefficient, and each named comparison, before and after."""
+        measured, before = self.start.measured, self.start.fit
+        every = (*coefficients(measured.variants.root), *measured.questions)
+        rescaled = fit.model.formula.response != before.model.formula.response
+        changes = []
+        for question in {q.name: q for q in every if not q.whole}.values():
+            old, new = question.ask(before), question.ask(fit)
+            if isinstance(old, Effect) and isinstance(new, Effect):
+                changes.append(Change(question.name, old, new, fit.model.law.ratio, rescaled))
+        return changes
 
     @cached_property
-    def changes(self) -> list[Comparison]:
-        """Each coefficient, and each named comparison, before and after."""
-        return compare(self.start.targets, [step.fit for step in self.steps])
+    def changes(self) -> list[Change[Effect]]:
+        """Up to the last repaired model that keeps the response's scale."""
+        response = self.start.fit.model.formula.response
+        fits = [step.fit for step in self.steps if step.fit.model.formula.response == response]
+        return self._changes_to(fits[-1]) if fits else []
 
-    @property
-    def conclusion(self) -> str:
-        wanted = {target.name for target in self.start.targets}
-        changes = [change for change in self.changes if change.name in wanted]
-        if not self.steps:
-            return "The model is unchanged."
-        final = self.steps[-1]
-        misshapen = any(
-            finding.repair and changes_mean(final.fit.model, finding.repair.model)
-            for finding in final.screen.material
-        )
-        return conclusion(changes, final.fit.model.law.ratio, misshapen)
-
-    @property
-    def python(self) -> str:
-        return str(self._present("python"))
-
-    @property
-    def r(self) -> str:
-        return str(self._present("r"))
+    @cached_property
+    def rescaled(self) -> list[Change[Effect]]:
+        """Up to the final model, if that is on another scale."""
+        same = self.final.model.formula.response == self.start.fit.model.formula.response
+        return [] if same else self._changes_to(self.final)
 
 
-def _checked(fit: Fit, settings: Settings, targets: Targets) -> Steps[Analysis]:
+def _with_verdict(analysis: Analysis) -> Steps[Analysis]:
     """The rule gets permutations only if R² passes τ, and then the fewest that give a verdict."""
-    analysis = yield from recheck(fit, replace(settings, screen=True), targets)
     if not (analysis.residuals and analysis.rule and analysis.rule.undecided):
         return analysis
-    brief = replace(analysis.rule, settings=replace(settings, B=MIN_PERMUTATIONS))
+    brief = replace(analysis.rule, settings=replace(analysis.settings, B=MIN_PERMUTATIONS))
     return replace(analysis, rule=(yield from permute(analysis.residuals, brief)))
 
 
-def _apply(kind: str, repair: Repair, last: RepairStep) -> Steps[RepairStep | str]:
-    """The step that makes this repair, or why it cannot be made."""
+def _apply(kind: str, repair: Repair, last: RepairStep) -> Steps[RepairStep | NoFit]:
     yield Progress("repair")
-    fit = fit_model(repair.model, last.fit.design.frame.table, repair.fit)
-    if not fit.converged or (
-        fit.singular and not (last.fit.singular or repair.singular or repair.candidate.adds_noise)
-    ):
-        return f"“{repair.action}” {'is singular' if fit.converged else 'does not converge'}."
-    others = {r.action: r for _, r in last.offers(False) if r.helps and r.action != repair.action}
-    targets = last.targets.on(fit)
-    analysis = yield from _checked(fit, last.analysis.settings, targets)
-    return RepairStep(analysis, targets, kind, repair, tuple(others.values()))
-
-
-def _begin(analysis: Analysis) -> Steps[RepairStep]:
-    """If the screen set rows aside, start from its rows, so that only the repairs differ."""
-    assert analysis.fit is not None and analysis.screen is not None
-    fit, notes = analysis.screen.fit, analysis.screen.notes
-    targets = targets_of(analysis.fit, analysis.settings.effects).on(fit)
-    if fit.n_obs != analysis.fit.n_obs:
-        analysis = yield from _checked(fit, analysis.settings, targets)
-        analysis = _noting(analysis, notes)
-    return RepairStep(analysis, targets)
-
-
-def _noting(analysis: Analysis, notes: tuple[str, ...]) -> Analysis:
-    assert analysis.screen is not None
-    return replace(analysis, screen=replace(analysis.screen, notes=notes))
+    if isinstance(fit := afresh(repair.model, last.measured.variants.table), NoFit):
+        return fit
+    others = {r.model: r for _, r in last.offers(False) if r.helps and r.model != repair.model}
+    measured = Measured(last.measured.layout.on(fit), Variants(fit), last.measured.questions)
+    analysis = yield from with_rule(Analysis(last.analysis.settings, measured))
+    analysis = replace(analysis, measured=(yield from measure(measured, seek_unusual=False)))
+    analysis = yield from _with_verdict((yield from judged(analysis, conclusions=False)))
+    return RepairStep(analysis, kind, repair, tuple(others.values()))
 
 
 def _only_refines(original: Model, current: Model, repair: Repair) -> bool:
@@ -155,59 +150,49 @@ def _only_refines(original: Model, current: Model, repair: Repair) -> bool:
     return rough and (mean or new.variance != current.variance != original.variance)
 
 
-def _next_step(last: RepairStep, original: Model) -> Steps[RepairStep | str]:
+def _next_step(last: RepairStep, original: Model) -> Steps[RepairStep | list[Declined]]:
     """The best repair that can be made, or why there is none."""
-    reasons = [str(failure) for finding in last.screen.material for failure in finding.unfitted]
+    declined = []
     for kind, repair in last.offers(True):
-        if last.analysis.settings.keep_mean and changes_mean(last.fit.model, repair.model):
-            reasons.append(f"“{repair.action}” would change the mean, which is to be kept.")
+        if is_barred(repair, last.measured.layout):
+            declined.append(Declined(repair, "barred"))
         elif _only_refines(original, last.fit.model, repair):
-            reasons.append(f"“{repair.action}” would tailor an earlier repair to this data.")
+            declined.append(Declined(repair, "tailored"))
         elif not repair.helps:
-            fault = "is singular" if repair.delta_bic < 0 else "does not lower the BIC"
-            reasons.append(f"“{repair.action}” {fault}.")
-        elif isinstance(step := (yield from _apply(kind, repair, last)), str):
-            reasons.append(step)
+            declined.append(Declined(repair, "useless"))
+        elif isinstance(step := (yield from _apply(kind, repair, last)), NoFit):
+            declined.append(Declined(repair, step))
         else:
             return step
-    return " ".join(["A material finding remains, but no repair of it can be made.", *reasons])
-
-
-def _follow(start: RepairStep, limit: int) -> Steps[RepairPath]:
-    last, steps, scale = start, list[RepairStep](), start.analysis.scale
-    if scale and scale.kind and scale.family:
-        unsuited = f"{scale.kind.description}, so no repair of a linear model suits it."
-        return RepairPath(start, steps, f"{unsuited} {scale.kind.advice}")
-    while not last.is_mended:
-        if len(steps) == limit:
-            return RepairPath(start, steps, f"A material finding remains after step {limit}.")
-        if isinstance(step := (yield from _next_step(last, start.fit.model)), str):
-            return RepairPath(start, steps, step)
-        steps.append(last := step)
-    ending = "The screen finds nothing material now, which does not show that the model is right."
-    if last.analysis.rule and last.analysis.rule.flagged:
-        ending = "The screen finds nothing material, but the published rule flags the model."
-    return RepairPath(start, steps, ending)
+    return declined
 
 
 def follow_repairs(analysis: Analysis, limit: int = MAX_STEPS) -> Steps[RepairPath]:
-    return (yield from _follow((yield from _begin(analysis)), limit))
+    """It keeps to the rows that the screen used, so that only the repairs differ."""
+    last = start = RepairStep(analysis)
+    steps = list[RepairStep]()
+    if analysis.scale and analysis.scale.family:
+        return RepairPath(start, steps, "family")
+    while not last.is_mended:
+        if len(steps) == limit:
+            return RepairPath(start, steps, "limit")
+        if isinstance(step := (yield from _next_step(last, start.fit.model)), list):
+            return RepairPath(start, steps, "stuck", tuple(step))
+        steps.append(last := step)
+    return RepairPath(start, steps, "mended")
 
 
 def try_repair(analysis: Analysis, chosen: Mapping[str, Any]) -> Steps[RepairPath]:
     """Just one repair. `chosen` is the `repair` of a finding's `to_dict()`."""
-    start = yield from _begin(analysis)
-    for kind, repair in RepairStep(analysis, start.targets).offers(False):
-        if repair.action == chosen.get("action"):
-            if isinstance(step := (yield from _apply(kind, repair, start)), str):
-                raise InputError(f"{step} So it gets no verdict.")
-            left = "Nothing material remains." if step.is_mended else "A material finding remains."
-            return RepairPath(start, [step], left)
+    start = RepairStep(analysis)
+    for kind, repair in start.offers(False):
+        if all(chosen.get(name, own) == own for name, own in repair.model.to_dict().items()):
+            if isinstance(step := (yield from _apply(kind, repair, start)), NoFit):
+                return RepairPath(start, [], "stuck", (Declined(repair, step),))
+            return RepairPath(start, [step], "tried")
     raise InputError("That repair is not among the screen's findings. Run the check again.")
 
 
 def mend(fit: Fit, settings: Settings, limit: int) -> Steps[RepairPath]:
-    _, sample = clean_sample(fit, settings, targets_of(fit, settings.effects))
-    analysis = yield from _checked(sample.fit, settings, sample.targets)
-    start = RepairStep(_noting(analysis, sample.notes), sample.targets)
-    return (yield from _follow(start, limit))
+    analysis = yield from answer(fit, replace(settings, screen=True))
+    return (yield from follow_repairs((yield from _with_verdict(analysis)), limit))

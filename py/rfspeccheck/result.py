@@ -26,3 +26,13 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as plain values, ready for JSON."""
         return dict(self._present("record"))
+
+
+class Worded:
+    """A text of a result, which the function of the same name in its presenter writes."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, result: Result | None, owner: type) -> str:
+        return "" if result is None else str(result._present(self._name))

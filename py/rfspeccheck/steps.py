@@ -84,3 +84,13 @@ def reported_as(progress: Progress, steps: Steps[T]) -> Steps[T]:
         return progress if isinstance(step, Progress) else _Part(step, progress)
 
     return relay(steps, restate)
+
+
+def finish(steps: Steps[T]) -> T:
+    """The result of steps that only report progress."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as finished:
+            result: T = finished.value
+            return result

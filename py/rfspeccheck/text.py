@@ -20,6 +20,10 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def uncapitalised(text: str) -> str:
+    return text[:1].lower() + text[1:]
+
+
 def percent(share: float) -> str:
     return f"{round(100 * share, 1):g}%" if abs(share) < 0.0995 else f"{share:.0%}"
 

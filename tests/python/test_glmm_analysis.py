@@ -14,10 +14,10 @@ from bench.count_scenarios import CORRECT, FAULTY, Scenario
 from rfspeccheck import cli
 from rfspeccheck.fit.fitting import fit_model
 from rfspeccheck.fit.generalised.resolving import Resolver
-from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.present.code import analysis_script, python_code, r_code
 from rfspeccheck.settings import Settings
 from rfspeccheck.study.plantable import PLANTABLE
+from rfspeccheck.variants.refits import layout_of
 
 SEIZURES = "y ~ lbase + trt + lage + period + (1 | subject)"
 HERDS = "cbind(incidence, size - incidence) ~ factor(period) + (1 | herd)"
@@ -151,7 +151,7 @@ def test_the_checked_interval_survives_an_omitted_slope_and_overdispersion():
 @pytest.mark.parametrize("kind", ["shape", "slope", "serial", "dispersion", "zeros"])
 def test_power_plants_counts_that_the_screen_names(kind):
     problem = Scenario("poisson", clusters=60).problem(rng := np.random.default_rng(4))
-    sample = take_sample(rf.fit_glmm(**problem), Settings())
+    sample = layout_of(rf.fit_glmm(**problem), Settings())
     plantable = PLANTABLE[kind]
     y = plantable.planted(sample).simulate(sample, plantable.sizes[-1], rng)
     data = problem["data"] | {"y": y}

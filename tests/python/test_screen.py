@@ -8,8 +8,8 @@ from bench.scenarios import CORRECT, FAULTY
 from rfspeccheck.analysis import analyse
 from rfspeccheck.diagnose.screening.procedure import detects
 from rfspeccheck.forest import run
-from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.settings import Settings
+from rfspeccheck.variants.refits import layout_of
 
 INTERCEPT = "y ~ time + (1 | cluster)"
 
@@ -29,7 +29,7 @@ def test_correct_models_rarely_raise_an_alarm():
     for name, make in CORRECT.items():
         problems = (prepared(make, seed) for seed in range(8))
         samples = (
-            take_sample(fit, Settings(predictors=predictors, seed=seed))
+            layout_of(fit, Settings(predictors=predictors, seed=seed))
             for seed, (fit, _, predictors) in enumerate(problems)
         )
         alarms[name] = sum(run(detects(sample)) for sample in samples)

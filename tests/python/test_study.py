@@ -16,13 +16,13 @@ from dask.distributed import Client, LocalCluster
 import rfspeccheck as rf
 from rfspeccheck.diagnose.screening.checks import CHECKS
 from rfspeccheck.fit.fitting import fit_model
-from rfspeccheck.layout.layout import take_sample
 from rfspeccheck.settings import Settings
 from rfspeccheck.study import runner
 from rfspeccheck.study.framingham import MODELS, read_framingham
 from rfspeccheck.study.plan import grid
 from rfspeccheck.study.published import published_rates, published_rows
 from rfspeccheck.study.rates import Rate
+from rfspeccheck.variants.refits import layout_of
 
 SMALL = {
     "study": "quadratic",
@@ -221,7 +221,7 @@ def test_planted_faults_have_the_size_that_the_screen_measures(kind):
         "item": rng.integers(1, 200, len(cluster)),
     }
     formula = "y ~ time + dose + (1 | cluster)"
-    sample = take_sample(rf.fit_lmm(formula, data), Settings())
+    sample = layout_of(rf.fit_lmm(formula, data), Settings())
     size = CHECKS[kind].sizes[-1]
     planted = {
         **data,

@@ -1,5 +1,4 @@
 // A result from top to bottom, as the live panel, the workbench and the report all show it.
-import { partOf } from "../settings.js";
 import { List, Section } from "../widgets.jsx";
 import { ConclusionsSection } from "./conclusions.jsx";
 import { Headline } from "./headline.jsx";
@@ -9,14 +8,6 @@ import { ScreenSection } from "./screen.jsx";
 import { Actions, ResultSection } from "./section.jsx";
 
 /** @import { ComponentChildren as Children } from "preact" */
-
-/** The headline's actions, or else the repair that it advises. @param {import("../../python.js").Result} result */
-function adviceOf({ headline, screen }) {
-  const repair = screen?.findings.find((one) => one.suggestion === headline.next_step)?.repair;
-  return repair && headline.actions.length === 0
-    ? [{ label: repair.action, settings: partOf(repair, "model") }]
-    : headline.actions;
-}
 
 /**
  * @param {object} props
@@ -33,7 +24,7 @@ export function ResultView(props) {
   const { subject, task, ruleFirst, notes = [] } = props;
   const { result } = subject;
   const { screen, fit, conclusions } = result;
-  const advice = adviceOf(result);
+  const advice = result.headline.actions;
   /** A section that the headline acts on comes before the screen. @param {boolean} leading */
   const sections = (leading) =>
     result.sections

@@ -25,7 +25,7 @@ export function OutcomeSection({ bench, doc }) {
       </div>
       <ProblemAt bench={bench} place="result" />
       {run ? (
-        <RunView key={run.sequels} bench={bench} doc={doc} run={run} />
+        <RunView key={run.byThreshold} bench={bench} doc={doc} run={run} />
       ) : (
         state === "running" && <Waiting task={task} />
       )}

@@ -33,6 +33,7 @@ export const newRun = (
   ...{ options, reshape, settings },
   outcome: signal(outcome),
   sequels: signal(sequels),
+  byThreshold: new Map(),
 });
 
 /** @param {Doc} doc */
@@ -153,7 +154,10 @@ export class Runner {
       if (!run || runFor(doc, work)) return { ...doc, ...work };
       const { result } = await this.latest(run, doc.file);
       const args = { source: sourceOf(doc.file, run), settings: work.settings, result };
-      const decided = { ...newRun(work, await ask("export.outcome", args)), sequels: run.sequels };
+      // Repairs and power were judged at their own τ, so they wait there for its return.
+      const byThreshold = run.byThreshold.set(run.settings.threshold, run.sequels.value);
+      const outcome = await ask("export.outcome", args);
+      const decided = { ...newRun(work, outcome, byThreshold.get(threshold)), byThreshold };
       return { ...doc, ...work, runs: doc.runs.map((one) => (one === run ? decided : one)) };
     };
     return this.#bench.step("Change τ", make, { place });

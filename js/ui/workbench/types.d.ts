@@ -21,6 +21,7 @@ export interface Run extends Setup {
   /** The result comes first, and the words and code that go with it a moment later. */
   outcome: Signal<{ result: Result } & Partial<Outcome>>;
   sequels: Signal<Sequels>;
+  byThreshold: Map<number, Sequels>;
 }
 
 /** Never changed: each step makes a new one. */

@@ -90,12 +90,12 @@ class Inference(ABC):
         return FTest.of(wald / len(kept), len(kept), count)
 
     @cached_property
-    def _cells(self) -> Cells:
+    def cells(self) -> Cells:
         return Cells(self.design)
 
     @cached_property
     def _type_three(self) -> dict[str, Floats]:
-        return self._cells.type_three()
+        return self.cells.type_three()
 
     def term_contrasts(self) -> dict[str, Floats]:
         """Each term's type III hypothesis, which is the same whatever the factors' coding."""
@@ -103,7 +103,7 @@ class Inference(ABC):
 
     def comparisons(self, factor: str, by: str | None = None) -> dict[str, Floats]:
         """The contrast of each level's marginal mean less the first's, at each level of `by`."""
-        return comparisons(self._cells, factor, by)
+        return comparisons(self.cells, factor, by)
 
     def effects(self, robust: Robust = False, df: Df = None) -> dict[str, Effect]:
         """Each coefficient's test and interval."""

@@ -1,147 +1,199 @@
-"""The effects that the user cares about, and what they mean under a changed model."""
+"""The questions that are put to the user's model, which any other fit can then answer."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import InputError, did_you_mean
-from ..fit.base import Fit
-from ..formula import INTERCEPT, Call, Term, columns_of, names_in, spell
-from ..formula.syntax import walk
+from ..formula import INTERCEPT, Name, Node, Term, columns_of, factor_column, spell
+from .change import Change
+from .grid import Axis, Predictions, axes_of, sources, summary_of
+from .inference import Inference
+from .results import Effect, FTest, Robust
 
-MAX_JOINT = 20  # Coefficients in a term that is still tested as a whole.
+_MAX_JOINT = 20  # Coefficients in a term that is still tested as a whole.
+_MAX_PINS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
-    """Weighted sums of a fit's coefficients: one for an effect, several for a whole term."""
+class Question:
+    """One effect, or several that make up a whole term. `weights` are on `fit`'s coefficients.
+
+    What they stand for is a comparison of predictions: as the effect's own variables are varied,
+    and the others are held. That is what another fit is asked. `planned` is the time, if its visits
+    are to weigh alike.
+    """
 
     name: str
+    fit: Inference
     weights: Floats
+    planned: Node | None = None
 
     @property
     def whole(self) -> bool:
         return len(self.weights) > 1
 
-    def terms(self, fit: Fit) -> list[Term]:
+    @cached_property
+    def terms(self) -> list[Term]:
         """Those whose coefficients it uses."""
-        scaled = np.abs(self.weights * list(fit.se.values())).max(axis=0)
+        scaled = np.abs(self.weights * self.fit.vcov.diagonal() ** 0.5).max(axis=0)
         used = np.flatnonzero(scaled > 1e-8 * scaled.max())
-        return list(dict.fromkeys(fit.design.fixed.terms[index] for index in used))
-
-
-def _columns(fit: Fit) -> Floats:
-    fixed = fit.design.fixed
-    return fixed.triangle.T @ fixed.basis
-
-
-def _carry(before: Fit, after: Fit) -> Floats:
-    """The matrix that reads `before`'s coefficients off `after`'s. NaN where it cannot.
-
-    A new curve or interaction changes what the old coefficients mean, so the new mean is fitted
-    with the old columns: a slope becomes the curve's average slope. A new variable, or a cluster
-    mean, is held fixed instead, since adjusting for it is the point of adding it.
-    """
-    old, new = before.design.fixed, after.design.fixed
-    if old.names == new.names or not np.array_equal(before.rows, after.rows):
-        same = np.array([[name == other for other in new.names] for name in old.names], dtype=float)
-        return np.where(same.any(axis=1, keepdims=True), same, np.nan)
-    known = set(names_in(*before.model.formula.fixed.variables))
-
-    def adjusts(term: Term) -> bool:
-        calls = (part for variable in term for part in walk(variable) if isinstance(part, Call))
-        return not known.intersection(names_in(*term)) or any(c.function == "ave" for c in calls)
-
-    columns = _columns(after)
-    held = columns[[term not in old.terms and adjusts(term) for term in new.terms]]
-    both = np.concatenate([old.basis, held / np.linalg.norm(held, axis=1, keepdims=True)])
-    on_basis = np.linalg.lstsq(both @ both.T, both @ columns.T)[0]
-    return old.unscale @ on_basis[: len(old.names)]
-
-
-@dataclass(frozen=True, eq=False)
-class Targets:
-    """Targets, with the fit whose coefficients they weigh."""
-
-    fit: Fit
-    items: tuple[Target, ...]
-
-    def __iter__(self) -> Iterator[Target]:
-        return iter(self.items)
+        return list(dict.fromkeys(self.fit.design.fixed.terms[index] for index in used))
 
     @property
-    def effects(self) -> list[Target]:
-        return [target for target in self.items if not target.whole]
+    def variables(self) -> list[Node]:
+        return list(dict.fromkeys(variable for term in self.terms for variable in term))
 
-    def named(self, name: str) -> Target | None:
-        return next((target for target in self.items if target.name == name), None)
+    def _pinned(self, axes: list[Axis]) -> list[Axis]:
+        """An effect at one value of what it interacts with, such as day 0, is asked just there."""
+        frame = self.fit.design.frame
 
-    def on(self, other: Fit) -> "Targets":
-        """The same questions put to another fit, less any that it cannot answer."""
-        if other is self.fit or not self.items:
-            return replace(self, fit=other)
-        carry = _carry(self.fit, other)
-        lost = np.isnan(carry).any(axis=1)
-        carried = (
-            Target(target.name, target.weights[:, ~lost] @ carry[~lost])
-            for target in self.items
-            if not target.weights[:, lost].any()
-        )
-        return Targets(other, tuple(target for target in carried if target.weights.any()))
+        def suffices(trial: list[Axis]) -> bool:
+            own = Predictions(self.fit.cells, trial)
+            return summary_of(self.weights, own.weights, own.mass * own.known) is not None
+
+        for index, axis in enumerate(axes):
+            if len(axis.rows) > _MAX_PINS or all(map(frame.is_factor, axis.sources)):
+                continue
+            trials = [
+                [*axes[:index], axis.at(k), *axes[index + 1 :]] for k in range(len(axis.rows))
+            ]
+            enough = list(itertools.islice(filter(suffices, trials), 2))
+            axes = enough[0] if len(enough) == 1 else axes
+        return axes
+
+    def _grids(self, rows: Ints) -> Iterator[list[Axis]]:
+        """Its own variables and what they interact with; or failing that, the rows as they are."""
+        design = self.fit.design
+        fixed, own = design.model.formula.fixed, [sources(*term) for term in self.terms]
+        above = (term for term in fixed.terms if any(part <= sources(*term) for part in own))
+        moved = sources(*(variable for term in above for variable in term))
+        varied = [sources(v) for v in fixed.variables if sources(v) & moved]
+        if all(self.terms) and math.prod(self._counts(moved)) <= len(design.y):
+            axes = self._pinned(axes_of(design.frame, rows, varied, self.planned))
+            if self.planned and self.planned not in frozenset().union(*varied):
+                axes += axes_of(design.frame, rows, [sources(self.planned)], self.planned)
+            yield axes
+        yield [Axis(sources(*fixed.variables), rows, np.ones(len(rows)))]
+
+    def _counts(self, moved: frozenset[Node]) -> Iterator[int]:
+        frame = self.fit.design.frame
+        return (frame.levels(s).groups.count if frame.is_factor(s) else 2 for s in moved)
+
+    @cached_property
+    def _carried(self) -> dict[Inference, Floats | None]:
+        return {}
+
+    def weights_on(self, other: Inference) -> Floats | None:
+        """The same question, on another fit's coefficients. None if that fit cannot answer it."""
+        old, new = self.fit.design, other.design
+        variables = old.model.formula.fixed.variables
+        if old.fixed.names == new.fixed.names and (
+            np.array_equal(old.frame.rows, new.frame.rows)
+            or all(isinstance(v, Name) or factor_column(v) for v in variables)
+        ):
+            return self.weights
+        if other not in self._carried:
+            self._carried[other] = self._carry(other)
+        return self._carried[other]
+
+    def _carry(self, other: Inference) -> Floats | None:
+        for axes in self._grids(
+            np.intersect1d(self.fit.design.frame.rows, other.design.frame.rows)
+        ):
+            own, theirs = Predictions(self.fit.cells, axes), Predictions(other.cells, axes)
+            summary = summary_of(self.weights, own.weights, own.mass * (own.known & theirs.known))
+            if summary is not None:
+                weights: Floats = summary @ theirs.weights
+                before = (self.weights @ self.fit.vcov * self.weights).sum(axis=1)
+                after = (weights @ other.vcov * weights).sum(axis=1)
+                return weights if (after > 1e-18 * before).all() else None
+        return None
+
+    def ask(self, other: Inference, robust: Robust = False) -> Effect | FTest | None:
+        if (weights := self.weights_on(other)) is None:
+            return None
+        return other.joint(weights, robust) if self.whole else other.contrast(weights[0], robust)
+
+    def roughly(self, other: Inference) -> Effect | None:
+        """By the normal distribution, which spares the degrees of freedom."""
+        if self.whole or (weights := self.weights_on(other)) is None:
+            return None
+        estimate = weights[0] @ other.design.fixed.unscale @ other.state.on_basis
+        return Effect.of(estimate, math.sqrt(weights[0] @ other.vcov @ weights[0]), math.inf)
 
 
-def coefficients(fit: Fit) -> list[Target]:
+def changes_between(
+    questions: Iterable[Question], before: Inference, after: Inference
+) -> list[Change[Effect]]:
+    """Both fits must be by the same criterion, since REML alone moves the errors."""
+    old, new = before.design.model, after.design.model
+    rescaled = old.formula.response != new.formula.response
     return [
-        Target(name, row[None]) for name, row in zip(fit.fixed, np.eye(len(fit.fixed)), strict=True)
+        Change(question.name, first, second, new.law.ratio, rescaled)
+        for question in questions
+        if (first := question.roughly(before)) and (second := question.roughly(after))
     ]
 
 
-def _whole_terms(fit: Fit) -> list[Target]:
+def coefficients(fit: Inference) -> list[Question]:
+    names = fit.design.fixed.names
+    return [Question(n, fit, row[None]) for n, row in zip(names, np.eye(len(names)), strict=True)]
+
+
+def _whole_terms(fit: Inference) -> list[Question]:
     terms = fit.design.fixed.terms
     if len(set(terms)) == len(terms):
         return []
     hypotheses = fit.term_contrasts().items()
-    return [Target(name, rows) for name, rows in hypotheses if 1 < len(rows) <= MAX_JOINT]
+    return [Question(name, fit, rows) for name, rows in hypotheses if 1 < len(rows) <= _MAX_JOINT]
 
 
 def _tight(name: str) -> str:
     return "".join(name.replace("`", "").split())
 
 
-def _named(fit: Fit, name: str) -> list[Target]:
+def _named(fit: Inference, name: str) -> list[Question]:
     singles, wholes = coefficients(fit), _whole_terms(fit)
-    if exact := [target for target in singles if _tight(target.name) == _tight(name)]:
+    if exact := [question for question in singles if _tight(question.name) == _tight(name)]:
         return exact
     factor, _, by = (part.strip().strip("`") for part in name.partition("|"))
     design = fit.design
-    columns = columns_of(design.frame.table, *fit.model.formula.fixed.variables)
-    whole = [target for target in wholes if _tight(target.name) == _tight(name)]
+    columns = columns_of(design.frame.table, *fit.design.model.formula.fixed.variables)
+    whole = [question for question in wholes if _tight(question.name) == _tight(name)]
     if by or (factor in columns and not whole):
         vectors = fit.comparisons(factor, by or None)
-        found = [Target(label, vector[None]) for label, vector in vectors.items()]
-        if 1 < len(found) <= MAX_JOINT and not by:
-            found.append(Target(factor, np.array(list(vectors.values()))))
+        found = [Question(label, fit, vector[None]) for label, vector in vectors.items()]
+        if 1 < len(found) <= _MAX_JOINT and not by:
+            found.append(Question(factor, fit, np.array(list(vectors.values()))))
         return found
     terms = {_tight(":".join(map(spell, term))): term for term in design.fixed.terms}
     if _tight(name) not in terms:
         raise InputError(
-            f"'{name}' is not an effect of this model.{did_you_mean(name, [*fit.fixed, *columns])} "
-            f"Name a coefficient ({', '.join(list(fit.fixed)[:8])}), a term, a factor, or a "
+            f"'{name}' is not an effect of this model."
+            f"{did_you_mean(name, [*design.fixed.names, *columns])} "
+            f"Name a coefficient ({', '.join(design.fixed.names[:8])}), a term, a factor, or a "
             "factor at each level of another, as in 'treatment | visit'."
         )
     if factor in columns:
-        return [Target(k, vector[None]) for k, vector in fit.comparisons(factor).items()] + whole
+        return [
+            Question(k, fit, vector[None]) for k, vector in fit.comparisons(factor).items()
+        ] + whole
     own = zip(singles, design.fixed.terms, strict=True)
-    return [target for target, term in own if term == terms[_tight(name)]] + whole
+    return [question for question, term in own if term == terms[_tight(name)]] + whole
 
 
-def targets_of(fit: Fit, names: Sequence[str] = ()) -> Targets:
+def questions_of(
+    fit: Inference, names: Sequence[str] = (), planned: Node | None = None
+) -> tuple[Question, ...]:
     """The named effects, or else every coefficient but the intercept and every larger term."""
-    if names:
-        found = {target.name: target for name in names for target in _named(fit, name)}
-        return Targets(fit, tuple(found.values()))
-    singles = coefficients(fit)
-    wanted = [target for target in singles if target.name != INTERCEPT] or singles
-    return Targets(fit, (*wanted, *_whole_terms(fit)))
+    found = list({q.name: q for name in names for q in _named(fit, name)}.values())
+    if not names:
+        singles = coefficients(fit)
+        found = ([q for q in singles if q.name != INTERCEPT] or singles) + _whole_terms(fit)
+    return tuple(replace(question, planned=planned) for question in found)

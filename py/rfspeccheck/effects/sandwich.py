@@ -4,16 +4,13 @@ import itertools
 
 import numpy as np
 
+from .. import cutoffs
 from ..arrays import Floats, Groups
 from ..errors import InputError
 from ..model.design import Design
 from ..solver.system import Cholesky
 from .leverage import Leverage
 from .results import Effect, FTest, Robust
-
-# Residuals show nothing of an effect that one cluster determines alone. CR2 would leave that part
-# of the variance out, so it gives no answer if the part is more than this.
-_MAX_UNSEEN = 0.05
 
 
 def independent_clusters(design: Design, robust: Robust) -> Groups:
@@ -68,7 +65,7 @@ class Sandwich:
         h = np.array([clusters.sum(row * leverage.x.T) for row in adjusted])
         hh = np.einsum("spj,tpj->stj", h, h)
         seen, axes = np.linalg.eigh((g - hh).sum(axis=2))
-        if seen.min() < 1 - _MAX_UNSEEN:
+        if seen.min() < 1 - cutoffs.MAX_UNSEEN:
             return 0
         standardise = (axes / np.sqrt(seen)).T
         h = np.tensordot(standardise, h, 1)

@@ -1,53 +1,61 @@
-"""From a fit, its screen and its unusual data to its conclusions."""
+"""From a fit, its screen and its unusual data to its conclusions.
 
+A conclusion is a small grid. Along one side the model changes, from fitted to checked. Along the
+other the checked model loses rows. So two results that are compared differ in one way only.
+"""
+
+import itertools
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from .. import cutoffs
 from ..arrays import Floats
-from ..diagnose.unusual.clusters import OddCluster, cluster_at
-from ..diagnose.unusual.search import Unusual, without
+from ..diagnose.unusual.clusters import cluster_at
+from ..diagnose.unusual.search import Omitted, Unusual
 from ..distributions import t_quantile
-from ..effects.change import changes_between, verdict
-from ..effects.questions import Target, Targets
+from ..effects.change import verdict
+from ..effects.questions import Question, changes_between
 from ..effects.results import Effect
 from ..fit.base import Fit
-from ..layout.layout import Sample
+from ..layout.layout import Layout
 from ..model.grouping import Grouping
-from ..steps import Progress, Steps
-from ..text import counted, listing
-from .checking import Checker, test
+from ..steps import Progress, Steps, reported_as
+from ..variants.refits import NoFit, Variants
+from .checking import Checked, Checker, Obstacle
 from .conclusions import Conclusion, Conclusions, Omission
-from .working_model import WorkingModel
+from .findings import ScreenResult
+from .working_model import WorkingModel, working_model
 
-_MAX_SINGLE_REFITS = 3
-_MARGIN = 0.05  # An update that comes this near to overturning a conclusion earns a refit.
-
-Found = dict[str, Conclusion[Any]]
+Found = dict[Question, Conclusion[Any]]
 
 
-def _checked(targets: Targets, checker: Checker) -> Steps[Found]:
-    found: Found = {}
-    ratio = targets.fit.model.law.ratio
-    for target in targets:
+def _concluded(question: Question, checked: Checked | Obstacle) -> Conclusion[Any]:
+    fitted: Any = question.ask(question.fit)
+    if isinstance(checked, Obstacle):
+        return Conclusion(question, fitted, None, checked)
+    return Conclusion(question, fitted, checked.result, checked.basis, checked.real)
+
+
+def _omit(
+    found: Found, checker: Checker, omitted: Omitted, questions: Iterable[Question]
+) -> Steps[None]:
+    """Notes on each question's conclusion what it is without those rows."""
+    fewer, variants = checker.without(omitted), checker.variants
+    for question in questions:
         yield Progress("conclude")
-        checked = checker.check(target)
-        fitted: Any = test(targets.fit, target)
-        found[target.name] = Conclusion(
-            target.name, fitted, checked.result, checked.basis, checked.real, ratio=ratio
-        )
-    return found
-
-
-def _add(found: Found, what: str, checker: Checker, targets: list[Target], grave: bool) -> None:
-    """Notes on each target's conclusion what it is on the checker's rows."""
-    for target in targets:
-        conclusion = found[target.name]
-        result = checker.check(target).result if conclusion.checked else checker.as_fitted(target)
+        conclusion = found[question]
+        if conclusion.checked:
+            checked = fewer.check(question)
+            result = checked.result if isinstance(checked, Checked) else None
+        else:
+            refit = variants.fit(omitted.out_of(variants.root.model))
+            result = question.ask(refit) if isinstance(refit, Fit) else None
         if result is not None:
-            omission: Omission[Any] = Omission(what, result, grave)
-            found[target.name] = replace(conclusion, omissions=(*conclusion.omissions, omission))
+            omission = Omission(omitted, conclusion.between(conclusion.reported, result))
+            found[question] = replace(conclusion, omissions=(*conclusion.omissions, omission))
 
 
 def _shifts(fit: Fit, grouping: Grouping, weights: Floats) -> Floats:
@@ -65,62 +73,65 @@ def _pivot(checked: Effect, shifts: Floats) -> int | None:
     remaining = np.sqrt(np.maximum(1 - shifts**2 / max((shifts**2).sum(), 1e-300), 0.01))
     t = np.abs(checked.estimate + shifts) / (checked.se * remaining)
     side = 1 if verdict(checked) else -1
-    room = side * (t / t_quantile(0.975, max(1, checked.df - 1)) - 1)
-    return int(room.argmin()) if room.min() < _MARGIN else None
+    room = side * (t / t_quantile(1 - cutoffs.ALPHA / 2, max(1, checked.df - 1)) - 1)
+    return int(room.argmin()) if room.min() < cutoffs.PIVOT_MARGIN else None
 
 
-def _pivots(found: Found, checker: Checker) -> list[tuple[OddCluster, list[Target]]]:
-    fit, carried = checker.working.fit, checker.carried
-    at_stake = [t for t in carried.effects if found[t.name].status in ("holds", "moves")]
+def _pivots(found: Found, fit: Fit) -> list[tuple[Omitted, list[Question]]]:
+    at_stake = {
+        question: weights
+        for question, conclusion in found.items()
+        if not question.whole and conclusion.status in ("holds", "moves")
+        if (weights := question.weights_on(fit)) is not None
+    }
     if not at_stake:
         return []
     grouping = fit.design.outermost or fit.design.grouping(None)
-    by_level: dict[int, list[Target]] = {}
-    shifts = _shifts(fit, grouping, np.concatenate([target.weights for target in at_stake]))
-    for target, own in zip(at_stake, shifts.T, strict=True):
-        checked, original = found[target.name].checked, checker.targets.named(target.name)
-        if checked and original and (level := _pivot(checked, own)) is not None:
-            by_level.setdefault(level, []).append(original)
-    pivots = list(by_level.items())[:_MAX_SINGLE_REFITS]
-    return [(cluster_at(fit, grouping, level), targets) for level, targets in pivots]
+    by_level: dict[int, list[Question]] = {}
+    shifts = _shifts(fit, grouping, np.concatenate(list(at_stake.values())))
+    for question, own in zip(at_stake, shifts.T, strict=True):
+        if (level := _pivot(found[question].reported, own)) is not None:
+            by_level.setdefault(level, []).append(question)
+    return [
+        (Omitted("pivot", clusters=[cluster_at(fit, grouping, level)]), questions)
+        for level, questions in itertools.islice(by_level.items(), cutoffs.MOST_PIVOTS)
+    ]
 
 
-def _omit(found: Found, checker: Checker, unusual: Unusual) -> Steps[None]:
-    """The conclusions without the clusters that stand apart, the tails, or any one cluster."""
-    fit, apart, tails = checker.working.fit, unusual.apart, unusual.tails.tolist()
-    far = f"the {counted(len(tails), 'row') if len(tails) > 1 else 'one row'} in the tails"
-    for what, rows, clusters in (
-        (listing((c.name for c in apart), 3), [], apart),
-        (far, tails, []),
+def _sensitivity(found: Found, checker: Checker, unusual: Unusual) -> Steps[None]:
+    """Without the gross values; or else without odd clusters, the tails, or any one cluster."""
+    if unusual.set_aside:
+        return (yield from _omit(found, checker, unusual.gross, list(found)))
+    if isinstance(fit := checker.fit, NoFit):
+        return
+    for omitted in (
+        Omitted("apart", clusters=unusual.apart),
+        Omitted("tails", unusual.tails.tolist()),
     ):
         yield Progress("conclude")
-        if (rows or clusters) and (refit := without(fit, rows, clusters)):
+        if omitted and isinstance(refit := checker.without(omitted).fit, Fit):
             # Trimming tails always narrows an interval, so there only the estimate counts.
-            changes = changes_between(checker.carried, refit)
-            moved = {c.name for c in changes if (c.shifts if rows else c.notable)}
-            targets = [target for target in checker.targets if target.name in moved]
-            _add(found, what, checker.on(refit), targets, True)
-    for cluster, targets in _pivots(found, checker):
-        yield Progress("conclude")
-        if refit := without(fit, [], [cluster]):
-            _add(found, cluster.name, checker.on(refit), targets, False)
+            changes = changes_between(found, fit, refit)
+            moved = {c.name for c in changes if (c.shifts if omitted.rows else c.notable)}
+            yield from _omit(
+                found, checker, omitted, [q for q in found if q.name in moved and not q.whole]
+            )
+    for omitted, questions in _pivots(found, fit):
+        yield from _omit(found, checker, omitted, questions)
 
 
 def conclude(
-    targets: Targets, sample: Sample, working: WorkingModel, unusual: Unusual | None
+    questions: Sequence[Question], layout: Layout, variants: Variants, screen: ScreenResult | None
 ) -> Steps[Conclusions]:
-    """`sample` and `working` may lack some of the fit's rows: gross ones, or ones with gaps."""
-    fit = targets.fit
-    if unusual and unusual.clean is not fit:
-        found = yield from _checked(targets, Checker(targets, sample, WorkingModel(fit)))
-        clean = Checker(targets, sample, working)
-        _add(found, unusual.set_aside, clean, list(targets), True)
-    else:
-        checker = Checker(
-            targets, sample, working if working.repairs else replace(working, fit=fit)
-        )
-        found = yield from _checked(targets, checker)
-        if unusual:
-            yield from _omit(found, checker, unusual)
-    effects = {target.name: found.pop(target.name) for target in targets.effects}
-    return Conclusions(fit, effects, found)
+    checker = Checker(layout, variants, WorkingModel(variants.root.model))
+    if screen:
+        working = yield from reported_as(Progress("conclude"), working_model(screen, variants))
+        checker = Checker(layout, variants, working, bool(screen.material))
+    found: Found = {}
+    for question in questions:
+        yield Progress("conclude")
+        found[question] = _concluded(question, checker.check(question))
+    if screen and screen.unusual:
+        yield from _sensitivity(found, checker, screen.unusual)
+    effects, terms = ({q.name: c for q, c in found.items() if q.whole == w} for w in (False, True))
+    return Conclusions(variants.root, effects, terms)

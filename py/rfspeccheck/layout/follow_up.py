@@ -9,15 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import cutoffs
 from ..arrays import Flags, Floats, Groups
 from ..distributions import normal_tail
 from ..model.whitening import Series
 from .predictors import Predictor
 
-RELATED_BELOW = 0.05
 MAX_VISITS = 12  # Shown in the table.
-_SUBSTANTIAL = 0.1  # Of the planned rows.
-_MIN_LEAVERS = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,7 @@ class FollowUp:
     lost: float
     visits: list[str]
     remaining: dict[str, list[int]]
+    scheduled: bool
 
     @property
     def pvalue(self) -> float:
@@ -41,12 +40,12 @@ class FollowUp:
 
     @property
     def related(self) -> bool:
-        return self.pvalue < RELATED_BELOW
+        return self.pvalue < cutoffs.ALPHA
 
     @property
     def can_bias(self) -> bool:
         """Whether a wrong covariance would move the estimates, and not just their errors."""
-        return self.related and self.lost >= _SUBSTANTIAL
+        return self.related and self.lost >= cutoffs.SUBSTANTIAL_LOSS
 
 
 def _log_rank(visits: Groups, leaves: Flags, values: Floats) -> float:
@@ -70,11 +69,11 @@ def follow_up(
 ) -> FollowUp | None:
     """None if hardly anyone leaves. `deviations` are the responses less the fixed effects."""
     series, times = Series.of(clusters, time.values), Groups.of(time.values)
-    scheduled = times.count <= 1.5 * clusters.sizes.max()
+    scheduled = times.count <= cutoffs.SCHEDULED_TIMES * clusters.sizes.max()
     visits = times if scheduled else Groups(series.position)
     is_last = series.position == clusters.expand(clusters.sizes.astype(float)) - 1
     leaves = is_last & (visits.codes < visits.count - 1)
-    if leaves.sum() < _MIN_LEAVERS:
+    if leaves.sum() < cutoffs.LEAVERS:
         return None
     histories = (deviations, _running_mean(deviations, clusters, series))
     z = max((_log_rank(visits, leaves, values) for values in histories), key=abs)
@@ -85,6 +84,7 @@ def follow_up(
         arms = {arm.label_of(value): own == value for value in np.unique(own).tolist()}
     return FollowUp(
         cluster=name,
+        scheduled=bool(scheduled),
         time=time.name if scheduled else "Visit",
         arm=arm.name if arm else None,
         z=z,

@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from .. import cutoffs
 from ..arrays import Flags, Floats, Groups, Ints
 from ..fit.base import Fit
 from ..formula import Name, columns_of
@@ -14,7 +15,6 @@ from ..model.design import Design
 from ..table.column import Column
 
 MAX_COLUMNS = 30
-_FEW_LEVELS = 8  # A column with no more, if it mirrors a predictor, is that predictor again.
 _LABEL_WORDS = re.compile(
     r"(id|code|no|nr|site|cent(er|re)|clinic|hospital|ward|practice|school|class|classroom|teacher"
     r"|item|word|stimulus|rater|observer|therapist|batch|plate|block|plot|litter|cage|pen|herd"
@@ -129,7 +129,7 @@ def _repeats_the_model(label: Label, design: Design) -> bool:
         groups = frame.levels(node).groups if is_factor else Groups.of(frame.numbers(node))
         if groups.count <= 2:
             factors.append(groups)
-        elif groups.count <= _FEW_LEVELS and groups.same_as(label.groups):
+        elif groups.count <= cutoffs.MIRRORED_LEVELS and groups.same_as(label.groups):
             return True
     cells = Groups.of(*(factor.codes for factor in factors)) if factors else None
     return bool(cells and cells.holds_constant(label.groups.codes))

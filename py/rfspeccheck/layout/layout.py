@@ -1,4 +1,4 @@
-"""What the screen looks at: a fit, its clusters, its predictors and its time variable."""
+"""The study as a fit's rows show it: its clusters, its predictors, its time and their order."""
 
 import re
 from collections.abc import Iterable
@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
+from .. import cutoffs
 from ..arrays import Floats, Groups, Ints, correlation
-from ..effects.questions import Targets, targets_of
-from ..fit.adopted.adopt import require_convergence
 from ..fit.base import Fit
-from ..fit.fitting import fit_model
 from ..formula import Frame, Name, Node, columns_of, factor_column, names_in
+from ..model.design import Design
 from ..model.grouping import Grouping
+from ..model.spec import Model
 from ..model.visits import tells_order
 from ..model.whitening import Series
 from ..settings import Settings
@@ -30,7 +30,7 @@ _TIME_WORDS = re.compile(
 
 
 @dataclass(frozen=True)
-class Sample:
+class Layout:
     """`order` lists the rows cluster by cluster, in a way that ignores file order and labels."""
 
     fit: Fit
@@ -39,8 +39,6 @@ class Sample:
     predictors: tuple[Predictor, ...]
     time: Predictor | None
     order: Ints
-    targets: Targets
-    notes: tuple[str, ...]
 
     @property
     def view(self) -> LinearView:
@@ -70,6 +68,18 @@ class Sample:
         in_interactions = names_in(*(v for t in self.fit.design.fixed.terms if t[1:] for v in t))
         arm = min(arms, key=lambda x: x.node not in in_interactions, default=None)
         return follow_up(self.cluster.name, groups, self.time, arm, self.fit.own_deviations)
+
+    @property
+    def planned(self) -> Node | None:
+        """The time, if people leave a schedule of visits before its end."""
+        follow_up = self.follow_up
+        return self.time.node if self.time and follow_up and follow_up.scheduled else None
+
+    def on(self, fit: Fit) -> "Layout":
+        """The same cluster and time, for another model or fewer rows."""
+        known = any(g.name == self.cluster.name for g in fit.design.groupings)
+        settings = replace(self.settings, cluster=self.cluster.name if known else None)
+        return lay_out(fit, settings, self.time.node if self.time else None)
 
     def is_time(self, x: Predictor) -> bool:
         return self.time is not None and x.node == self.time.node
@@ -105,18 +115,21 @@ def is_time_like(label: Label, time: Predictor | None, cluster: Grouping) -> boo
     if _names_a_time(label.name) or (time and label.holds_constant(time.values)):
         return True
     codes = groups.centre(label.groups.codes.astype(float))
-    return time is not None and abs(correlation(codes, groups.centre(time.values))) > 0.8
+    return (
+        time is not None
+        and abs(correlation(codes, groups.centre(time.values))) > cutoffs.FOLLOWS_TIME
+    )
 
 
 def _schedule_likeness(predictor: Predictor, groups: Groups) -> float:
     """Above 0 if a predictor could be the time: few ties, and a telling name or shared values."""
-    if predictor.levels:
+    if predictor.levels or groups.sizes.max() == 1:
         return 0
     untied = len(timed_clusters(groups, predictor.values)) / (groups.sizes > 1).sum()
     named = _names_a_time(predictor.name)
     distinct = len(np.unique(predictor.values))
     shared = distinct <= min(3 * groups.sizes.max(), len(predictor.values) / 2)
-    return (2 * named + shared) * untied if untied >= 0.9 else 0
+    return (2 * named + shared) * untied if untied >= cutoffs.UNTIED_CLUSTERS else 0
 
 
 def _as_possible_time(node: Node, frame: Frame) -> Predictor:
@@ -137,18 +150,6 @@ def _canonical_order(y: Floats, predictors: list[Predictor], groups: Groups) -> 
     mixed = sum((k + 2) ** 0.5 * (v - v.min()) / np.ptp(v) for k, v in enumerate(columns))
     row_key = np.round(np.cos(997 * np.asarray(mixed)) * 2**30)  # Whole, so that sums are exact.
     return np.lexsort((row_key, groups.codes, groups.expand(groups.sum(row_key))))
-
-
-def _on_complete_rows(fit: Fit, columns: tuple[str, ...]) -> tuple[Fit, tuple[str, ...]]:
-    """Repairs must be compared on the same rows, so drop any that lack a predictor."""
-    frame = fit.design.frame
-    lost = fit.n_obs - len(Frame.complete(frame.table, columns, frame.rows).rows)
-    if not lost:
-        return fit, ()
-    gappy = (name for name in columns if frame.table.column(name).missing.any())
-    model = replace(fit.model, complete=tuple(dict.fromkeys([*fit.model.complete, *gappy])))
-    note = f"The screen refitted the model without {lost:,} of its rows, which lack a predictor."
-    return require_convergence(fit_model(model, frame.table, fit)), (note,)
 
 
 def _read(nodes: tuple[Node, ...], fit: Fit, cluster: Grouping) -> list[Predictor]:
@@ -176,23 +177,31 @@ def _widened(fit: Fit, nodes: tuple[Node, ...], settings: Settings) -> Grouping:
     return next((g for g in groupings if not all(map(g.groups.holds_constant, values))), first)
 
 
-def take_sample(fit: Fit, settings: Settings, targets: Targets | None = None) -> Sample:
-    """`targets` are those of an earlier model, when this one is a step in its repair."""
-    targets = targets or targets_of(fit, settings.effects)
-    formula_rf, time = settings.predictors, settings.time
-    table, correlation = fit.design.frame.table, fit.model.correlation
-    nodes = predictors_of(fit.design, formula_rf, time)
-    clock = correlation.time if correlation else None
-    if time:
-        clock = predictors_of(fit.design, [time], None)[0]
-    fit, notes = _on_complete_rows(fit, columns_of(table, *nodes, *([clock] if clock else [])))
+def _clock(design: Design, settings: Settings) -> Node | None:
+    """The time, if the user or the model names it."""
+    if settings.time:
+        return predictors_of(design, [settings.time], None)[0]
+    return design.model.correlation.time if design.model.correlation else None
+
+
+def with_every_predictor(fit: Fit, settings: Settings) -> Model:
+    """Repairs must be compared on the same rows, so the model drops any that lack a predictor."""
+    frame, clock = fit.design.frame, _clock(fit.design, settings)
+    nodes = predictors_of(fit.design, settings.predictors, settings.time)
+    names = columns_of(frame.table, *nodes, *filter(None, [clock]))
+    gappy = [name for name in names if frame.table.column(name).missing[frame.rows].any()]
+    return replace(fit.model, complete=tuple(dict.fromkeys([*fit.model.complete, *gappy])))
+
+
+def lay_out(fit: Fit, settings: Settings, time: Node | None = None) -> Layout:
+    """Each of the fit's rows must have every predictor."""
+    nodes = predictors_of(fit.design, settings.predictors, settings.time)
     grouping, frame = _widened(fit, nodes, settings), fit.design.frame
     predictors = _read(nodes, fit, grouping)
-    if clock is None:
-        # A time that the model takes as a factor still orders the visits.
-        numeric = [_as_possible_time(p.node, frame) for p in predictors]
-        timer = guess_time(numeric, grouping.groups)
+    if clock := time or _clock(fit.design, settings):
+        timer: Predictor | None = Predictor.as_time(clock, frame)
     else:
-        timer = Predictor.as_time(clock, frame)
+        # A time that the model takes as a factor still orders the visits.
+        timer = guess_time([_as_possible_time(p.node, frame) for p in predictors], grouping.groups)
     order = _canonical_order(fit.design.y, predictors, grouping.groups)
-    return Sample(fit, settings, grouping, tuple(predictors), timer, order, targets.on(fit), notes)
+    return Layout(fit, settings, grouping, tuple(predictors), timer, order)

@@ -4,13 +4,13 @@ from dataclasses import asdict
 from typing import Any
 
 from ..analysis import Analysis
-from ..judge.headline import Headline
 from ..text import DIVIDER, paragraph
 from . import conclusions, follow_up, response_scale, rule, unusual
 from .blocks import Section
-from .methods import methods_paragraph, results_paragraph
+from .headline import Headline, headline
+from .methods import methods, results
 
-__all__ = ["methods_paragraph", "record", "results_paragraph", "text"]  # The result hook's forms.
+__all__ = ["headline", "methods", "record", "results", "text"]  # The result hook's forms.
 
 
 def sections(analysis: Analysis) -> list[Section]:
@@ -37,9 +37,9 @@ def record(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def headline_text(headline: Headline) -> str:
-    title = f"{headline.title}{' (provisional)' * headline.provisional}"
-    return "\n\n".join([title, paragraph(headline.text), paragraph(f"Next: {headline.next_step}")])
+def headline_text(lead: Headline) -> str:
+    title = f"{lead.title}{' (provisional)' * lead.provisional}"
+    return "\n\n".join([title, paragraph(lead.text), paragraph(f"Next: {lead.next_step}")])
 
 
 def answer_text(analysis: Analysis) -> str:

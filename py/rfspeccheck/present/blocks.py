@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from ..diagnose.screening.pictures import Picture
-from ..judge.headline import Action
 from ..text import columns, paragraph
+from .headline import Action
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from ..errors import require
 
 if TYPE_CHECKING:
     from ..diagnose.rule.result import RuleResult
-    from ..diagnose.screening.findings import ScreenResult
     from ..diagnose.screening.pictures import Picture
+    from ..judge.findings import ScreenResult
 
 _BLUE, _RED, _GREY = "#2b6cb0", "#c0392b", "#8a94a0"
 

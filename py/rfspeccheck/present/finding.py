@@ -3,12 +3,38 @@
 import textwrap
 from typing import Any
 
-from ..diagnose.screening.findings import Finding
+from ..judge.findings import Finding
 from ..text import p_value, paragraph
+from .change import movement
+from .repair import advice, barred_text, unfitted_text
 
 
 def title(finding: Finding) -> str:
     return ": ".join(filter(None, [finding.check.label, ", ".join(finding.variables)]))
+
+
+def size_text(finding: Finding) -> str:
+    return finding.check.units.sentence(finding.size)
+
+
+def consequence(finding: Finding) -> str:
+    if finding.change is None:
+        return "Its effect on the estimates could not be measured."
+    if finding.moves:
+        return f"Once it is mended, {movement(finding.change)}."
+    return "Mending it moves no standard error by a tenth, and no estimate by half of one."
+
+
+def suggestion(finding: Finding) -> str:
+    failures, repair = list(map(unfitted_text, finding.unfitted)), finding.repair
+    if repair is None:
+        return " ".join(failures) or "None of the usual repairs applies; see the picture."
+    if not finding.material:
+        return " ".join(["This is too small to be a reason to change the model.", *failures])
+    if finding.advised:
+        return " ".join([advice(repair), *failures])
+    why = barred_text(repair) if finding.barred else advice(repair)
+    return " ".join([f"Keep the model, and report the checked intervals. {why}", *failures])
 
 
 def _sentence(finding: Finding) -> str:
@@ -45,8 +71,8 @@ def text(finding: Finding) -> str:
     grade = "material" if finding.material else "small"
     body = f"{finding.description}. {finding.size_text}. {finding.consequence} {finding.suggestion}"
     lines = [f"{title(finding)} ({grade}, {p_value(finding.pvalue)})", paragraph(body, "   ")]
-    if finding.material and finding.repair:
-        lines.append(f"   {finding.repair.model}")
+    if finding.advised:
+        lines.append(f"   {finding.advised.model}")
     if script := finding.r:
         lines += ["", textwrap.indent(script.rstrip(), "       ")]
     return "\n".join(lines)

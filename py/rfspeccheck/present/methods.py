@@ -9,14 +9,18 @@ from .. import __version__
 from ..analysis import Analysis
 from ..diagnose.rule.result import RuleResult
 from ..diagnose.screening.checks import CHECKS
-from ..diagnose.screening.findings import ScreenResult
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
 from ..formula import label
+from ..judge.checking import Basis
 from ..judge.conclusions import Conclusion, Conclusions
+from ..judge.findings import ScreenResult
 from ..text import listing, p_value
 from . import follow_up
+from .conclusion import errors_text, grounds, rows_text
 from .effects import EffectScale, f_text
+from .response_words import kind_advice, kind_text
+from .unusual_words import omitted_text
 
 CITATION = (
     "Delno, K. (2025). RandomForestSpecCheck: Random Forest Model Specification Diagnostic for "
@@ -36,7 +40,7 @@ def versions() -> dict[str, str]:
     }
 
 
-def methods_paragraph(analysis: Analysis) -> str:
+def methods(analysis: Analysis) -> str:
     rule, screen, fit = analysis.rule, analysis.screen, analysis.fit
     software = listing(f"{name} {version}" for name, version in versions().items())
     sentences = [
@@ -50,10 +54,9 @@ def methods_paragraph(analysis: Analysis) -> str:
         sentences.append(
             "Its published rule did not apply, as no predictor varied within clusters."
         )
-    if analysis.unusual and analysis.unusual.is_gross:
-        sentences.append(
-            f"Owing to gross values, the further checks omitted {analysis.unusual.set_aside}."
-        )
+    if (unusual := analysis.unusual) and unusual.set_aside:
+        rows = omitted_text(unusual.gross, unusual.fit.design)
+        sentences.append(f"Owing to gross values, the further checks omitted {rows}.")
     if screen and fit:
         sentences.append(_screen(screen, fit))
         if screen.follow_up and screen.follow_up.related:
@@ -69,12 +72,10 @@ def methods_paragraph(analysis: Analysis) -> str:
 
 
 def _intervals(conclusions: Conclusions) -> list[str]:
-    bases = dict.fromkeys(c.basis for c in conclusions.every if c.checked)
-    # What the bases share, such as the repairs that they rest on, is said once and last.
-    parts = [basis.partition(". ") for basis in bases]
-    ways = dict.fromkeys(way[0].lower() + way[1:].rstrip(".") for way, _, _ in parts)
-    rests = dict.fromkeys(rest for _, _, rest in parts if rest)
-    checked = [f"They were checked by {'; or by '.join(ways)}.", *rests] if ways else []
+    bases = [c.how for c in conclusions.every if isinstance(c.how, Basis)]
+    ways = dict.fromkeys(map(errors_text, bases))
+    shared = dict.fromkeys(sentence for basis in bases for sentence in grounds(basis))
+    checked = [f"They were checked by {'; or by '.join(ways)}.", *shared] if ways else []
     linear = not conclusions.fit.model.generalised
     fitted = "Satterthwaite’s degrees of freedom" if linear else "Wald’s method"
     return [f"Intervals as fitted used {fitted}.", *checked]
@@ -97,19 +98,19 @@ def _result(conclusion: Conclusion[Any], scale: EffectScale) -> str:
     sentence = f"{subject} {prose(conclusion.checked)}"
     if conclusion.status != "holds":
         sentence += f", against {prose(conclusion.fitted)} as first fitted"
-    shown = [o for o in conclusion.omissions if o.grave or o in conclusion.overturned_by]
-    return "".join([sentence, *(f"; without {o.what}, {prose(o.result)}" for o in shown), "."])
+    shown = [o for o in conclusion.omissions if o.grave or o.change.turn]
+    others = (f"; without {rows_text(o, conclusion)}, {prose(o.result)}" for o in shown)
+    return "".join([sentence, *others, "."])
 
 
-def results_paragraph(analysis: Analysis) -> str:
+def results(analysis: Analysis) -> str:
     """Empty for bare residuals, which have no effects."""
     conclusions, screen, scale = analysis.conclusions, analysis.screen, analysis.scale
     if not conclusions:
         return ""
     if scale and scale.kind and scale.family:
-        return (
-            f"{scale.kind.description}, so this model has no results to report. {scale.kind.advice}"
-        )
+        kind = scale.kind
+        return f"{kind_text(kind)}, so this model has no results to report. {kind_advice(kind)}"
     sentences = [_result(c, EffectScale.of(conclusions.fit)) for c in conclusions.every]
     if any(c.checked for c in conclusions.every):
         sentences.append("Unless marked as fitted, these are the checked results.")

@@ -1,14 +1,22 @@
 """A path of repairs, and whether it mattered."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from ..effects.change import Change
 from ..effects.results import Effect
-from ..repair_path import RepairPath
-from ..text import number, p_digits, paragraph
+from ..repair_path import Declined, RepairPath
+from ..text import capitalised, listing, number, p_digits, paragraph
+from ..variants.edits import changes_mean
+from ..variants.refits import NoFit
+from ..variants.repairs import Unfitted
 from .blocks import TextTable
+from .change import movement, turn_text
 from .code import python_code, r_code
 from .effects import EffectScale, coefficient_table, plain
+from .repair import advice, barred_text, unfitted_text
+from .response_words import kind_advice, kind_text
 
 CAVEAT = (
     "A model chosen by looking at the data is exploratory: its p-values and intervals do not allow "
@@ -32,19 +40,108 @@ def _cells(effect: Effect | None) -> list[str]:
     )
 
 
+def _declined(declined: Declined) -> str:
+    repair, why = declined.repair, declined.why
+    if isinstance(why, NoFit):
+        return unfitted_text(Unfitted(repair.action, why))
+    tailored = f"“{repair.action}” would tailor an earlier repair to this data."
+    return {"barred": barred_text(repair), "tailored": tailored}.get(why, advice(repair))
+
+
+def stopped(path: RepairPath) -> str:
+    last, scale = path.last, path.start.analysis.scale
+    match path.ending:
+        case "family" if scale and (kind := scale.kind):
+            return (
+                f"{kind_text(kind)}, so no repair of a linear model suits it. {kind_advice(kind)}"
+            )
+        case "limit":
+            return f"A material finding remains after step {len(path.steps)}."
+        case "tried":
+            return "Nothing material remains." if last.is_mended else "A material finding remains."
+        case "stuck":
+            failures = (unfitted_text(u) for f in last.screen.material for u in f.unfitted)
+            stuck = "A material finding remains, but no repair of it can be made."
+            return " ".join([stuck, *failures, *map(_declined, path.declined)])
+    if last.analysis.rule and last.analysis.rule.flagged:
+        return "The screen finds nothing material, but the published rule flags the model."
+    return "The screen finds nothing material now, which does not show that the model is right."
+
+
+def _verdicts(path: RepairPath, changes: list[Change[Effect]], shifted: bool) -> Iterator[str]:
+    """The repaired model's own verdicts, and where the checked intervals say otherwise."""
+    turned, checked = {c.name: c for c in changes if c.turn}, path.start.analysis.conclusions
+    failed = [c.name for c in checked.having("changes")] if checked else []
+    if turned:
+        moves = listing((f"{name} {turn_text(change)}" for name, change in turned.items()), 4)
+        yield f"A conclusion moved: in the repaired model, at the 5% level, {moves}."
+    if unseen := [name for name in failed if name not in turned]:
+        yield (
+            f"The conclusion does not hold for {listing(unseen, 4)}, by the checked intervals. The "
+            "repaired model's own figures below do not replace those."
+        )
+    if checked and (kept := [n for n in turned if checked[n].status in ("holds", "moves")]):
+        yield f"On your own model, the checked interval keeps the verdict for {listing(kept, 4)}."
+    if not (turned or failed):
+        stands = "Every verdict at the 5% level stands, but an estimate moved."
+        yield stands if shifted else "No conclusion moved at the 5% level."
+
+
+def conclusion(path: RepairPath) -> str:
+    if not path.steps:
+        return "The model is unchanged."
+    wanted = {question.name for question in path.start.measured.questions}
+    changes, rescaled = (
+        [c for c in own if c.name in wanted] for own in (path.changes, path.rescaled)
+    )
+    notable = sorted((c for c in changes if c.notable), key=lambda change: -change.severity)
+    shifted = sorted((c for c in notable if c.shifts), key=lambda change: -change.shift)
+    sentences = list(_verdicts(path, rescaled or changes, bool(shifted)))
+    movements = [movement(change) for change in (shifted or notable)[:3]]
+    if rescaled and movements:
+        movements[0] = f"before the change of scale, {movements[0]}"
+    sentences += [f"{capitalised(text)}." for text in movements]
+    repairs = (finding.repair for finding in path.last.screen.material)
+    if rescaled:
+        sentences.append(
+            "On the new scale the effects have other units, so only their signs and their "
+            "verdicts are compared."
+        )
+    elif shifted and any(r and changes_mean(path.final.model, r.model) for r in repairs):
+        sentences.append(
+            "The mean is still wrong, so the estimates depend on how the model weighs the rows. "
+            "The original model's checked intervals answer the original question."
+        )
+    return " ".join(sentences)
+
+
+def _effects(path: RepairPath) -> dict[str, dict[str, Effect | None]]:
+    """Each effect before, after, and on the new scale."""
+    rows: dict[str, dict[str, Effect | None]] = {}
+    for change in (*path.changes, *path.rescaled):
+        row = rows.setdefault(
+            change.name, {"before": change.before, "after": None, "rescaled": None}
+        )
+        row["rescaled" if change.rescaled else "after"] = change.after
+    return rows
+
+
 def _tables(path: RepairPath) -> list[TextTable]:
     """The original effects under each model, and the final model's own coefficients."""
-    heads = ["", "Original", "Std. Error", "p"]
-    rows = [[change.name, *_cells(change.before)] for change in path.changes]
-    if any(change.after for change in path.changes):
-        heads += ["Repaired", "Std. Error", "p"]
-        rows = [row + _cells(c.after) for row, c in zip(rows, path.changes, strict=True)]
-    if any(change.rescaled for change in path.changes):
-        scale = EffectScale.of(path.final)
-        heads += [f"New scale: {scale.name} (95% CI)", "p"]
-        for row, change in zip(rows, path.changes, strict=True):
-            effect = change.rescaled
-            row += [scale.interval(effect), p_digits(effect.pvalue)] if effect else ["", ""]
+    scale, rows = EffectScale.of(path.final), []
+    heads = [
+        "",
+        "Original",
+        "Std. Error",
+        "p",
+        *["Repaired", "Std. Error", "p"] * bool(path.changes),
+    ]
+    heads += [f"New scale: {scale.name} (95% CI)", "p"] * bool(path.rescaled)
+    for name, own in _effects(path).items():
+        rows.append([name, *_cells(own["before"]), *_cells(own["after"]) * bool(path.changes)])
+        if path.rescaled:
+            effect = own["rescaled"]
+            rows[-1] += [scale.interval(effect), p_digits(effect.pvalue)] if effect else ["", ""]
     caption = "The original effects, before and after (a new curve is read as its average slope)"
     return [
         TextTable(caption, heads, "<" + ">" * (len(heads) - 1), rows),
@@ -59,9 +156,8 @@ def record(path: RepairPath) -> dict[str, Any]:
         "stopped": path.stopped,
         "matter": {
             "rows": [
-                {"name": c.name}
-                | {k: plain(getattr(c, k)) for k in ("before", "after", "rescaled")}
-                for c in path.changes
+                {"name": name} | {key: plain(effect) for key, effect in own.items()}
+                for name, own in _effects(path).items()
             ],
             "tables": list(map(asdict, _tables(path))),
             "sentence": path.conclusion,
@@ -75,8 +171,7 @@ def record(path: RepairPath) -> dict[str, Any]:
 def text(path: RepairPath) -> str:
     parts = [f"{i}. {step}" for i, step in enumerate([path.start, *path.steps])]
     parts.append(paragraph(path.stopped))
-    last = (path.steps or [path.start])[-1]
-    if script := next(filter(None, (finding.r for finding in last.screen.material)), None):
+    if script := next(filter(None, (finding.r for finding in path.last.screen.material)), None):
         parts.append(f"The first of those repairs in R:\n\n{script}".rstrip())
     if path.steps:
         parts += [

@@ -3,16 +3,18 @@
 from typing import Any
 
 from ..diagnose.scale import ResponseScale
-from ..judge.headline import rescaling
 from .blocks import Section
+from .headline import rescaling
+from .repair import advice
+from .response_words import kind_advice, kind_text, skew_text
 
 
 def section(scale: ResponseScale) -> Section:
-    paragraphs = [f"{scale.kind.description}. {scale.kind.advice}"] if scale.kind else []
+    paragraphs = [f"{kind_text(scale.kind)}. {kind_advice(scale.kind)}"] if scale.kind else []
     if repair := scale.repair:
-        others = [f"Or: {other.advice}" for other in scale.transforms if other is not repair]
+        others = [f"Or: {advice(other)}" for other in scale.transforms if other is not repair]
         small = ["The gain is modest, and no conclusion turns on it."] * (not scale.material)
-        paragraphs.append(" ".join([f"{scale.description}.", repair.advice, *others, *small]))
+        paragraphs.append(" ".join([f"{skew_text(scale)}.", advice(repair), *others, *small]))
     return Section(
         "The scale of the response",
         "flag" if scale.family or scale.material else "small" if paragraphs else "clear",

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..diagnose.rule.result import RuleResult
-from ..settings import Settings
+from ..diagnose.rule.result import VERDICTS, RuleResult
+from ..settings import MIN_PERMUTATIONS, Settings
 from ..text import columns, p_digits, paragraph
 from .figures import draw_null as plot
 
-__all__ = ["plot", "record", "text"]
+__all__ = ["interpretation", "plot", "record", "text", "verdict"]
 
 TITLE = "RandomForestSpecCheck: Random Forest Model Specification Diagnostic for LMMs"
 
@@ -86,3 +86,55 @@ def absent(settings: Settings) -> dict[str, Any]:
     texts = dict.fromkeys(["p_text", "interpretation", "report"], "")
     own = {"verdict": "The rule did not run", "stopped": False, "importance": {}, "predictors": []}
     return record(empty) | unknown | texts | own
+
+
+_PENDING = "The permutations have not been drawn"
+
+_NOT_PROOF = (
+    "This does not show that the model is right: the rule misses many faults, above all in small "
+    "or noisy studies."
+)
+
+
+def interpretation(result: RuleResult) -> str:
+    r2, tau = f"R² = {result.observed:.3f}", f"{result.threshold:g}"
+    if result.pending:
+        outlook = (
+            f"passes the threshold of {tau}, so the rule flags the model unless shuffled residuals "
+            "are predicted as well"
+            if result.undecided
+            else f"does not pass the threshold of {tau}, so the rule cannot flag the model"
+        )
+        return f"The forest's {r2} {outlook}."
+    if result.flagged is None:
+        return (
+            f"The run was stopped after {len(result.null)} permutations. A 97.5th percentile needs "
+            f"at least {MIN_PERMUTATIONS}."
+        )
+    if result.flagged:
+        lead = max(result.importance, key=result.importance.__getitem__)
+        return (
+            f"The forest predicts the residuals ({r2}) better than it predicts shuffled ones, and "
+            f"by more than the threshold of {tau}. The model leaves structure in its residuals, "
+            f"and the forest leans most on {lead}. Extend the model and check that the flag clears."
+        )
+    if result.withdrawn:
+        return (
+            f"The forest reaches {r2}, but only with the ids of {result.cluster} in their given "
+            f"order; in random orders its median is {np.median(result.reordered):.3f}. So the "
+            "order of the ids predicts the residuals: the clusters were sorted by their response, "
+            f"or there is a drift over enrolment. {_NOT_PROOF}"
+        )
+    if result.observed > result.upper:
+        return (
+            f"The forest predicts the residuals ({r2}) better than it predicts shuffled ones, but "
+            f"does not pass the threshold of {tau}. {_NOT_PROOF}"
+        )
+    return (
+        f"The forest predicts the residuals ({r2}) no better than it often predicts shuffled "
+        f"ones. {_NOT_PROOF}"
+    )
+
+
+def verdict(result: RuleResult) -> str:
+    return _PENDING if result.pending else VERDICTS[result.flagged]

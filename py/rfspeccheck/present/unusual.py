@@ -7,10 +7,11 @@ import numpy as np
 
 from ..diagnose.unusual.search import Unusual
 from ..formula import label
-from ..judge.headline import leaving_out
 from ..text import counted, listing, number
 from .blocks import Section, TextTable
+from .headline import leaving_out
 from .pictures import quantile_pictures
+from .unusual_words import cluster_sentence, gross_sentences
 
 _LISTED = 10
 
@@ -40,10 +41,10 @@ def _farthest(unusual: Unusual) -> TextTable:
 
 
 def section(unusual: Unusual, tables: list[TextTable]) -> Section:
-    paragraphs = unusual.sentences
+    paragraphs = gross_sentences(unusual)
     if (unnamed := len(unusual.values) + len(unusual.gross_clusters) - len(paragraphs)) > 0:
         paragraphs.append(f"There are {number(unnamed)} more gross values.")
-    paragraphs += [f"{cluster.name} {cluster.how}." for cluster in unusual.apart[:_LISTED]]
+    paragraphs += [cluster_sentence(cluster, unusual) for cluster in unusual.apart[:_LISTED]]
     if others := unusual.apart[_LISTED:]:
         paragraphs.append(f"So do {listing((cluster.name for cluster in others), _LISTED)}.")
     linear = unusual.of_response and not unusual.fit.model.generalised
@@ -58,7 +59,7 @@ def section(unusual: Unusual, tables: list[TextTable]) -> Section:
         "unusual-rows-and-clusters",
         paragraphs or [plain],
         [*tables, *([_farthest(unusual)] if len(unusual.tails) else [])],
-        quantile_pictures(unusual.clean, unusual.seed),
+        quantile_pictures(unusual.clean, unusual.layout.settings.seed),
         leaving_out(unusual),
     )
 

@@ -13,6 +13,7 @@ from .optimise import Minimum, Objective, minimise
 
 _BOUNDARY_COST = 1e-5  # A variance becomes zero only if the deviance rises by less than this.
 _OFF_BOUNDARY = 0.2  # Zero is a stationary point, so no search may start there.
+_LEVELS_OFF = 2  # Nor may one start where a correlation is near its limit, and has no slope.
 _MAX_ROOT = 13  # asinh of a random-effect SD about 200,000 times the residual one.
 
 
@@ -81,6 +82,9 @@ def find_optimum(likelihood: Likelihood, known: Parameters) -> Minimum:
     """`known` holds a related fit's parameters; those that this model shares are its start."""
     sizes = {key: span.stop - span.start for key, span in likelihood.parts.items()}
     known = {key: values for key, values in known.items() if len(values) == sizes.get(key)}
+    correlation = likelihood.design.model.correlation
+    if np.abs(known.get(correlation, 0)).max() > _LEVELS_OFF:
+        del known[correlation]
     with np.errstate(all="ignore"):
         if visits := likelihood.design.visits_alone:
             best = _visits_only(likelihood, visits, known)

@@ -9,11 +9,11 @@ import numpy as np
 from ..diagnose.screening.check import Fault
 from ..errors import InputError
 from ..fit.base import Fit
-from ..layout.layout import take_sample
 from ..options import list_of_names, whole_number
 from ..result import Result
 from ..settings import Settings
 from ..steps import Progress, Steps, reported_as
+from ..variants.refits import layout_of, required
 from .plan import replicate_seed
 from .plantable import NO_FAULT, PLANTABLE, Plantable, kinds_for
 from .rates import Rate, Tally, Verdicts, judge
@@ -89,13 +89,13 @@ def power_steps(
 ) -> Steps[PowerResult]:
     """After each round of replicates, the progress's details are the result so far."""
     replicates = whole_number("replicates", replicates, 1, 10_000)
-    sample = take_sample(fit, settings)
+    layout = layout_of(fit, settings)
     cases, skipped = [("none", NO_FAULT, 0.0)], {}
     possible = kinds_for(fit.model)
     for kind in possible if kinds is None else list_of_names("kinds", kinds):
         if kind not in possible:
             raise InputError(f"kinds must be among {', '.join(possible)}, not {kind!r}.")
-        if isinstance(fault := PLANTABLE[kind].planted(sample), str):
+        if isinstance(fault := PLANTABLE[kind].planted(layout), str):
             skipped[kind] = fault
         else:
             cases += [(kind, fault, size) for size in PLANTABLE[kind].sizes]
@@ -104,10 +104,10 @@ def power_steps(
 
     def attempt(kind: str, fault: Fault, size: float, index: int) -> Steps[Verdicts]:
         data_seed, seed = (replicate_seed(settings.seed, kind, size, index, k) for k in (0, 1))
-        y = fault.simulate(sample, size, np.random.default_rng(data_seed))
+        y = fault.simulate(layout, size, np.random.default_rng(data_seed))
         own = PLANTABLE.get(kind, _NOTHING)
         try:
-            refit = own.refit(sample.fit, y)
+            refit = required(own.refit(layout.fit, y))
             return (yield from judge(refit, replace(settings, seed=seed), own.detector))
         except InputError as error:
             return Verdicts(failure=str(error))

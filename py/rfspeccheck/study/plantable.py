@@ -1,7 +1,7 @@
 """The faults that power can plant: each check's own, a gross value, and the wrong scale."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,20 +12,16 @@ from ..diagnose.screening.checks import CHECKS, checks_for
 from ..diagnose.screening.procedure import detects
 from ..diagnose.unusual.rows import gross_responses
 from ..fit.base import Fit
-from ..fit.fitting import fit_design, fit_model
 from ..formula import Name, columns_of
-from ..layout.layout import Sample
+from ..layout.layout import Layout
 from ..model.spec import Model
 from ..steps import Steps
 from ..text import percent
-from ..variants.repairs import Refitter
+from ..variants.refits import NoFit, afresh, with_response
+from ..variants.repairs import Repairer
 from .rates import Detector
 
 NO_FAULT = Fault(lambda _: "no fault", lambda errors, size, rng: (errors, 0.0))
-
-
-def with_response(fit: Fit, y: Floats) -> Fit:
-    return fit_design(replace(fit.design, y=y), fit)
 
 
 @dataclass(frozen=True)
@@ -36,34 +32,34 @@ class Plantable:
     axis: str
     tick: Callable[[float], str]
     sizes: tuple[float, ...]
-    planted: Callable[[Sample], Fault | str]
+    planted: Callable[[Layout], Fault | str]
     detector: Detector = detects
-    refit: Callable[[Fit, Floats], Fit] = with_response
+    refit: Callable[[Fit, Floats], Fit | NoFit] = with_response
 
 
-def _gross_value(sample: Sample) -> Fault | str:
+def _gross_value(layout: Layout) -> Fault | str:
     def plant(errors: Floats, size: float, rng: "np.random.Generator") -> tuple[Floats, Floats]:
         shift = np.zeros(len(errors))
-        shift[sample.order[rng.integers(len(errors))]] = size
+        shift[layout.order[rng.integers(len(errors))]] = size
         return errors, shift
 
     return Fault(lambda size: f"one value that is {size:g} residual SDs out", plant)
 
 
-def _names_a_row(sample: Sample) -> Steps[bool]:
+def _names_a_row(layout: Layout) -> Steps[bool]:
     yield from ()
-    return bool(gross_responses(sample.fit))
+    return bool(gross_responses(layout.fit))
 
 
 class _OnLogScale(Fault):
-    def simulate(self, sample: Sample, size: float, rng: "np.random.Generator") -> Floats:
-        logs = super().simulate(sample, size, rng)
+    def simulate(self, layout: Layout, size: float, rng: "np.random.Generator") -> Floats:
+        logs = super().simulate(layout, size, rng)
         response: Floats = np.exp(size * (logs - logs.mean()) / logs.std())
         return response
 
 
-def _wrong_scale(sample: Sample) -> Fault | str:
-    model = sample.fit.model
+def _wrong_scale(layout: Layout) -> Fault | str:
+    model = layout.fit.model
     if not isinstance(model.formula.response, Name) or model.formula.offsets:
         return "The response is already transformed, or has an offset."
     return _OnLogScale(
@@ -72,18 +68,17 @@ def _wrong_scale(sample: Sample) -> Fault | str:
     )
 
 
-def _through_the_table(fit: Fit, y: Floats) -> Fit:
+def _through_the_table(fit: Fit, y: Floats) -> Fit | NoFit:
     """Transforms are refitted from the table, so that must hold the simulated response."""
     table = fit.design.frame.table
     values = np.full(table.n_rows, np.nan)
     values[fit.rows] = y
     (name,) = columns_of(table, fit.model.formula.response)
-    return fit_model(fit.model, table.with_numbers(name, values), fit)
+    return afresh(fit.model, table.with_numbers(name, values))
 
 
-def _proposes_a_transform(sample: Sample) -> Steps[bool]:
-    yield from ()
-    return assess_scale(Refitter(sample.fit), sample.targets).repair is not None
+def _proposes_a_transform(layout: Layout) -> Steps[bool]:
+    return (yield from assess_scale(Repairer(layout.fit), ())).repair is not None
 
 
 PLANTABLE = {

@@ -12,9 +12,10 @@ from ..diagnose.rule.residuals import NothingToShuffle, from_fit
 from ..diagnose.screening.procedure import VERSION, detects
 from ..fit.adopted.adopt import require_convergence
 from ..fit.base import Fit
-from ..layout.layout import Sample, take_sample
+from ..layout.layout import Layout
 from ..settings import Settings
 from ..steps import Steps
+from ..variants.refits import layout_of
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,16 @@ class Verdicts:
     screen: int = VERSION
 
 
-Detector = Callable[[Sample], Steps[bool]]
+Detector = Callable[[Layout], Steps[bool]]
 
 
 def judge(fit: Fit, settings: Settings, detector: Detector = detects) -> Steps[Verdicts]:
     """The two verdicts on one fit, and no more. A rule that cannot run flags nothing."""
-    sample, flagged = take_sample(require_convergence(fit), settings), False
+    layout, flagged = layout_of(require_convergence(fit), settings), False
     with suppress(NothingToShuffle):
-        residuals = from_fit(fit, replace(settings, cluster=sample.cluster.name))
+        residuals = from_fit(fit, replace(settings, cluster=layout.cluster.name))
         flagged = yield from verdict_alone(residuals, settings)
-    return Verdicts(flagged, (yield from detector(sample)), fit.singular)
+    return Verdicts(flagged, (yield from detector(layout)), fit.singular)
 
 
 @dataclass(frozen=True)

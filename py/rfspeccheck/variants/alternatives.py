@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .. import cutoffs
 from ..errors import InputError
 from ..fit.base import Fit
 from ..formula import Node, label
@@ -12,10 +13,7 @@ from ..model.grouping import Grouping
 from ..model.repeated import VisitStructure
 from ..model.spec import Correlation, Model
 
-_FEW_VISITS = 12
 _FEW_BESIDE_OTHERS = 6  # With other variance parameters, the fit has no exact derivatives.
-_SHARED = 1 / 3  # The least share of all clusters' visits that were attended.
-_SPARE_CLUSTERS = 5  # At each visit, beyond the parameters that the visit has to itself.
 
 _WORDS = {
     "csh": "Give each {visit} its own variance, with one correlation (csh)",
@@ -44,7 +42,8 @@ def repeated_alternatives(fit: Fit, cluster: Grouping, visit: Node) -> list[tupl
     if visits is None or model.generalised:
         return []
     k, attendance = visits.visits.count, visits.cells.sizes
-    if k > _FEW_VISITS or visits.visits.sizes.mean() < _SHARED * cluster.groups.count:
+    shared = visits.visits.sizes.mean() >= cutoffs.SHARED_VISITS * cluster.groups.count
+    if k > cutoffs.FEW_VISITS or not shared:
         return []
     if len(visits.by_visit(cluster.z)) < len(cluster.z):
         return []  # A slope on something other than the visit would be lost.
@@ -56,7 +55,7 @@ def repeated_alternatives(fit: Fit, cluster: Grouping, visit: Node) -> list[tupl
     found = []
     for kind, words in _WORDS.items():
         form = FORMS[kind]
-        too_rich = attendance.min() < _SPARE_CLUSTERS + form.saturated * k
+        too_rich = attendance.min() < cutoffs.SPARE_CLUSTERS + form.saturated * k
         too_slow = form.saturated and bool(kept or variance) and k > _FEW_BESIDE_OTHERS
         repeats_us = k == 2 and not form.saturated
         own = None if too_rich or too_slow or repeats_us else _visits(fit, cluster, visit, kind)

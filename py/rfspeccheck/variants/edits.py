@@ -14,6 +14,7 @@ from ..formula import parse_expression as parse
 from ..layout.predictors import Predictor
 from ..model.grouping import Grouping
 from ..model.spec import Model
+from ..table.table import ROW
 from .elsewhere import Elsewhere
 
 T = TypeVar("T")
@@ -26,7 +27,7 @@ class Candidate:
 
     If it also mends another kind of fault, `rival` is the model that mends only that one.
     `roughness` ranks how hard it is to defend: 0 for a plain term, 2 for a step or a kink.
-    `obstacle` says why it cannot be fitted, where that is known beforehand.
+    It cannot be fitted if it needs a column that has `gaps_in` it.
     It is a `last_resort` if it takes a random intercept out of the user's model.
     Only another program can fit what it has `elsewhere`. One that `adds_noise` to counts is sound
     even if it leaves another variance at zero, as the noise was all that that variance stood for.
@@ -38,7 +39,7 @@ class Candidate:
     rival: Model | None = None
     roughness: int = 0
     log_jacobian: float = 0.0
-    obstacle: str | None = None
+    gaps_in: str | None = None
     last_resort: bool = False
     elsewhere: Elsewhere | None = None
     adds_noise: bool = False
@@ -125,7 +126,7 @@ def simplifications(candidate: Candidate, singular: Fit) -> Iterator[Candidate]:
     for at, term in enumerate(random):
         name, slopes = ":".join(column.name for column in term.group), term.effects.terms
         forms: dict[str, list[Terms]] = {}
-        if name in idle and len(random) > 1:
+        if name in idle and any(o.group != (Name(ROW),) for o in random if o is not term):
             forms[f"without {term.spell()}, whose variance is then zero"] = []
         elif term.effects.intercept and slopes:
             apart = [Terms(False, (slope,)) for slope in slopes]
@@ -174,3 +175,18 @@ def cuts(values: Floats, count: int = 30) -> list[float]:
     below = np.unique(np.searchsorted(distinct, quantiles, side="right").clip(1, len(distinct) - 1))
     middles = (distinct[below - 1] + distinct[below]) / 2
     return list(dict.fromkeys(tidy(float(middle), values) for middle in middles))
+
+
+def without(model: Model, rows: Iterable[int], clusters: Iterable[str] = ()) -> Model:
+    return replace(
+        model,
+        leave_out_rows=(*model.leave_out_rows, *rows),
+        leave_out_clusters=(*model.leave_out_clusters, *clusters),
+    )
+
+
+def on_rows_of(model: Model, other: Model) -> Model:
+    """With the rows and clusters that the other leaves out, in place of its own."""
+    return replace(
+        model, leave_out_rows=other.leave_out_rows, leave_out_clusters=other.leave_out_clusters
+    )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..fit.base import Fit
-from ..formula import Name, Node, spell
+from ..formula import Name, Node
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,3 @@ class Elsewhere:
     def variables(self) -> list[Node]:
         """Those that the model may lack."""
         return [node for node in (self.dispersion, self.process and self.process.time) if node]
-
-    @property
-    def how(self) -> list[str]:
-        """What the call gains, in short."""
-        return [
-            *([f"family = {self.family}"] if self.family else []),
-            *["ziformula = ~ 1"] * self.zeros,
-            *([f"dispformula = ~ {spell(self.dispersion)}"] if self.dispersion else []),
-            *["an ar1() term"] * bool(self.process),
-        ]

@@ -1,32 +1,28 @@
-"""Refits candidate repairs by ML on the same rows, and scores them by BIC."""
+"""Scores candidate repairs by BIC, each fitted by ML on the same rows."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from .. import cutoffs
 from ..distributions import chi2_tail
-from ..errors import InputError
 from ..fit.base import Fit
-from ..fit.fitting import fit_design
 from ..formula import columns_of
-from ..model.design import build_design
 from ..model.spec import Model
-from ..text import listing
+from ..steps import Progress, Steps
 from .edits import Candidate, simplifications
 from .elsewhere import Elsewhere
+from .refits import NoFit, Variants
 
 _SAME_BIC = 1e-3  # The same model under another name, as car1 can be of ar1.
-# A plainer repair wins unless the best beats it by this much BIC and this share of its gain.
-_CLOSE_BIC, _CLOSE_SHARE = 4, 0.1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Repair:
-    """`delta_bic` is negative where the repair helps. `fit` is by ML, and `model` as the user's.
+    """`delta_bic` is negative where the repair helps. `fit` is by the user's own criterion.
 
     `own_delta_bic` leaves out what a repair of another kind, which this one includes, would gain.
     `pvalue` is of the likelihood-ratio test. `singular` says that the repair made the fit so.
@@ -49,15 +45,8 @@ class Repair:
 
     @property
     def helps(self) -> bool:
+        """Only such a repair is ever advised, or made."""
         return self.delta_bic < 0 and not self.singular
-
-    @property
-    def advice(self) -> str:
-        singular = " That fit is singular, so the data barely supports it." * self.singular
-        if self.delta_bic < 0:
-            return f"{self.action} (BIC falls by {-self.delta_bic:,.1f}).{singular}"
-        rise = f"it rises by {self.delta_bic:,.1f}"
-        return f"{self.action}, though BIC does not favour that ({rise}).{singular}"
 
     def to_dict(self) -> dict[str, Any]:
         return {**self.model.to_dict(), "action": self.action, "delta_bic": self.delta_bic}
@@ -68,14 +57,8 @@ class Unfitted:
     """A repair that this data cannot support, or that can only be fitted `elsewhere`."""
 
     action: str
-    reason: str
+    why: NoFit
     elsewhere: Elsewhere | None = None
-
-    def __str__(self) -> str:
-        if self.elsewhere:
-            how = listing(self.elsewhere.how)
-            return f"{self.action}. {self.reason}, but glmmTMB in R can, with {how}."
-        return f"The repair “{self.action}” could not be fitted. {self.reason.rstrip('.')}."
 
 
 def gain(repair: Repair | None) -> float:
@@ -95,82 +78,95 @@ def preferred(repairs: Iterable[Repair]) -> Repair | None:
     if not sound:
         return None
     best = max(map(gain, sound))
-    least = max(best - max(_CLOSE_BIC, _CLOSE_SHARE * best), min(best, 0))
+    least = max(best - max(cutoffs.CLOSE_BIC, cutoffs.CLOSE_SHARE * best), min(best, 0))
     close = (repair for repair in sound if gain(repair) >= least)
     return min(close, key=lambda repair: (repair.candidate.roughness, -gain(repair)))
 
 
-class Refitter:
-    """Compares models with one fit, fitting each of them once."""
+class Repairer:
+    """Compares models with one fit."""
 
-    def __init__(self, fit: Fit) -> None:
-        self.fit, self._table = fit, fit.design.frame.table
-        self._fits: dict[Model, Fit | str] = {}
+    def __init__(self, fit: Fit, variants: Variants | None = None) -> None:
+        self.fit, self.variants = fit, variants or Variants(fit)
 
-    @cached_property
-    def baseline(self) -> Fit:
-        """The fit by ML, which is what repairs are compared with."""
-        design = self.fit.design
-        if not design.model.reml:
-            return self.fit
-        return fit_design(replace(design, model=replace(design.model, reml=False)), self.fit)
+    def _by_ml(self, model: Model) -> Fit | NoFit:
+        return self.variants.fit(replace(model, reml=False))
 
     def _on_same_rows(self, model: Model) -> Model:
         """Pin the rows, if the new model would take back some that the old one dropped."""
-        kept = (*columns_of(self._table, *model.variables), *model.complete)
+        kept = (*columns_of(self.variants.table, *model.variables), *model.complete)
         lost = [name for name in self.fit.design.missing if name not in kept]
         return replace(model, complete=(*model.complete, *lost))
 
-    def _fitted(self, model: Model) -> Fit | str | None:
-        """The fit, or why there is none. None if what it adds is already in the model."""
-        if model not in self._fits:
-            old = self.fit.design
-            try:
-                design = build_design(model, self._table)
-                if len(design.fixed.aliased) > len(old.fixed.aliased):
-                    return None
-                if not np.array_equal(design.frame.rows, old.frame.rows):
-                    return "It would drop rows that lack a value"
-                fit = fit_design(design, self.baseline)
-                self._fits[model] = fit if fit.converged else "The fit did not converge"
-            except InputError as error:
-                self._fits[model] = str(error).splitlines()[0]
-        return self._fits[model]
+    def _newly_singular(self, candidate: Candidate, fit: Fit, before: Fit) -> bool:
+        return fit.singular and not (
+            candidate.adds_noise or (before.singular and self.fit.singular)
+        )
 
-    def _refit(self, candidate: Candidate) -> Repair | Unfitted | None:
-        model, baseline = self._on_same_rows(candidate.model), self.baseline
-        if not isinstance(fit := self._fitted(replace(model, reml=False)), Fit):
-            return Unfitted(candidate.action, fit) if fit else None
+    def _score(self, candidate: Candidate) -> Repair | NoFit | None:
+        """Its `fit` is by ML as yet. None if what it adds is already in the model."""
+        old = self.fit.design
+        if isinstance(design := self.variants.design(replace(candidate.model, reml=False)), NoFit):
+            return design
+        if len(design.fixed.aliased) > len(old.fixed.aliased):
+            return None
+        if not np.array_equal(design.frame.rows, old.frame.rows):
+            return NoFit("fewer rows")
+        if isinstance(baseline := self._by_ml(self.fit.model), NoFit):
+            return baseline
+        if isinstance(fit := self._by_ml(candidate.model), NoFit):
+            return fit
         added = fit.n_parameters - baseline.n_parameters + candidate.knots
         deviance = 2 * (fit.loglik + candidate.log_jacobian - baseline.loglik)
         if abs(change := added * math.log(fit.n_obs) - deviance) < _SAME_BIC:
             return None
-        rival = self.attempt(Candidate(candidate.rival, "")) if candidate.rival else None
+        rival = self._attempt(Candidate(candidate.rival, "")) if candidate.rival else None
         borrowed = min(0, rival.delta_bic) if isinstance(rival, Repair) else 0
-        return Repair(
-            replace(candidate, model=model),
-            change,
-            change - borrowed,
-            chi2_tail(deviance, max(1, added)),
-            fit.singular
-            and not (candidate.adds_noise or (baseline.singular and self.fit.singular)),
-            fit,
-        )
+        pvalue = chi2_tail(deviance, max(1, added))
+        singular = self._newly_singular(candidate, fit, baseline)
+        return Repair(candidate, change, change - borrowed, pvalue, singular, fit)
 
-    def attempt(self, candidate: Candidate) -> Repair | Unfitted | None:
-        """None if the candidate changes nothing."""
+    def _attempt(self, candidate: Candidate) -> Repair | Unfitted | None:
         if candidate.elsewhere:
-            return Unfitted(candidate.action, "This program cannot fit that", candidate.elsewhere)
-        if candidate.obstacle:
-            return Unfitted(candidate.action, candidate.obstacle)
-        if replace(candidate.model, text="") == replace(self.fit.model, text=""):
+            return Unfitted(candidate.action, NoFit("elsewhere"), candidate.elsewhere)
+        if candidate.gaps_in:
+            return Unfitted(candidate.action, NoFit("gaps", candidate.gaps_in))
+        if candidate.model == self.fit.model:
             return None
-        return self._refit(candidate)
+        scored = self._score(replace(candidate, model=self._on_same_rows(candidate.model)))
+        return Unfitted(candidate.action, scored) if isinstance(scored, NoFit) else scored
 
-    def with_sound_forms(self, repairs: list[Repair]) -> list[Repair]:
-        """If the best repair is singular, also its simpler forms that are not."""
-        best = max(repairs, key=gain, default=None)
-        if best is None or not best.singular:
-            return repairs
-        attempts = map(self.attempt, simplifications(best.candidate, best.fit))
-        return repairs + [r for r in attempts if isinstance(r, Repair) and not r.singular]
+    def confirmed(self, repair: Repair) -> Repair | Unfitted:
+        """With the fit that the user would see, which must be sound as well."""
+        if isinstance(fit := self.variants.fit(repair.model), NoFit):
+            return Unfitted(repair.action, fit)
+        if fit.doubt and not self.fit.doubt:
+            return Unfitted(repair.action, NoFit("refused", fit.doubt))
+        singular = repair.singular or self._newly_singular(repair.candidate, fit, self.fit)
+        return replace(repair, fit=fit, singular=singular)
+
+    def score(self, candidates: Iterable[Candidate]) -> Steps[list[Repair | Unfitted]]:
+        """If the best of them is singular, also its simpler forms that are not."""
+        attempts = []
+        for candidate in candidates:
+            yield Progress("screen")
+            attempts.append(self._attempt(candidate))
+        best = max((a for a in attempts if isinstance(a, Repair)), key=gain, default=None)
+        if best and best.singular:
+            simpler = map(self._attempt, simplifications(best.candidate, best.fit))
+            attempts += [r for r in simpler if isinstance(r, Repair) and not r.singular]
+        return list(filter(None, attempts))
+
+    def choose(self, attempts: list[Repair | Unfitted]) -> tuple[Repair | None, list[Unfitted]]:
+        """The preferred repair, confirmed; and those that could not be fitted."""
+        repairs = [a for a in attempts if isinstance(a, Repair)]
+        failures = [a for a in attempts if isinstance(a, Unfitted)]
+        while best := preferred(repairs):
+            repairs.remove(best)
+            if isinstance(confirmed := self.confirmed(best), Unfitted):
+                failures.append(confirmed)
+            elif confirmed.singular and not best.singular:
+                repairs.append(confirmed)
+            else:
+                return confirmed, failures
+        return None, failures

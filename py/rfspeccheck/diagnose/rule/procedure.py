@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ... import cutoffs
 from ...arrays import Floats
 from ...errors import InputError
 from ...settings import Settings
@@ -13,14 +14,13 @@ from ...steps import Progress, Steps
 from .residuals import Residuals
 from .result import UPPER, VERDICTS, RuleResult, is_flagged
 
-GUARD_FORESTS = 19
 _OBSERVED, _NULL, _GUARD = range(3)  # Separate random streams of one seed.
 _DRAWS_FOR_PROVISIONAL = 10
 
 
 def _reorderings(x: Floats, ids: tuple[int, ...], seed: int) -> Iterator[Floats]:
     rng = np.random.default_rng([seed, _GUARD])
-    for _ in range(GUARD_FORESTS):
+    for _ in range(cutoffs.GUARD_FORESTS):
         reordered = x.copy()
         for i in ids:
             reordered[i] = rng.permutation(int(x[i].max()))[x[i].astype(int) - 1]

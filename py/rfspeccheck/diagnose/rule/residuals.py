@@ -87,6 +87,10 @@ def _gather(
 def from_fit(fit: Fit, settings: Settings) -> Residuals:
     design, nodes = fit.design, predictors_of(fit.design, settings.predictors, settings.time)
     columns = _cluster_columns(fit, settings.cluster)
+    if design.grouping(settings.cluster).by_row:
+        raise NothingToShuffle(
+            "Each cluster has one row, so there is nothing to shuffle inside it."
+        )
     kind = fit.model.residual_kind
     notes = [OUR_EXTENSION] * fit.model.generalised
     return _gather(fit.residuals(kind, settings.seed), kind, design.frame, nodes, columns, notes)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Floats
-from ...result import Result
+from ...result import Result, Worded
 from ...settings import MIN_PERMUTATIONS, Settings
 
 LOWER, UPPER = 0.025, 0.975
@@ -17,11 +17,6 @@ VERDICTS = {
     False: "No strong evidence of model misspecification",
     None: "No verdict: too few permutations",
 }
-_PENDING = "The permutations have not been drawn"
-_NOT_PROOF = (
-    "This does not show that the model is right: the rule misses many faults, above all in small "
-    "or noisy studies."
-)
 
 
 def is_flagged(observed: float, upper: float, reordered: Floats, threshold: float) -> bool:
@@ -39,6 +34,7 @@ class RuleResult(Result):
     """
 
     presenter = "rule"
+    verdict, interpretation = Worded(), Worded()
 
     observed: float
     null: Floats
@@ -113,14 +109,6 @@ class RuleResult(Result):
         """Whether the rule was met, but only through the order of the cluster ids."""
         return self.flagged is False and self.observed > max(self.upper, self.threshold)
 
-    @property
-    def verdict(self) -> str:
-        return _PENDING if self.pending else VERDICTS[self.flagged]
-
-    @property
-    def interpretation(self) -> str:
-        return _interpret(self)
-
     def redecide(self, threshold: float) -> "RuleResult":
         """The same draws, judged at another threshold."""
         return replace(self, settings=replace(self.settings, threshold=threshold))
@@ -128,43 +116,3 @@ class RuleResult(Result):
     def plot(self, ax: Any = None) -> Any:
         """Draw the null histogram with matplotlib, and return the axes."""
         return self._present("plot", ax)
-
-
-def _interpret(result: RuleResult) -> str:
-    r2, tau = f"R² = {result.observed:.3f}", f"{result.threshold:g}"
-    if result.pending:
-        outlook = (
-            f"passes the threshold of {tau}, so the rule flags the model unless shuffled residuals "
-            "are predicted as well"
-            if result.undecided
-            else f"does not pass the threshold of {tau}, so the rule cannot flag the model"
-        )
-        return f"The forest's {r2} {outlook}."
-    if result.flagged is None:
-        return (
-            f"The run was stopped after {len(result.null)} permutations. A 97.5th percentile needs "
-            f"at least {MIN_PERMUTATIONS}."
-        )
-    if result.flagged:
-        lead = max(result.importance, key=result.importance.__getitem__)
-        return (
-            f"The forest predicts the residuals ({r2}) better than it predicts shuffled ones, and "
-            f"by more than the threshold of {tau}. The model leaves structure in its residuals, "
-            f"and the forest leans most on {lead}. Extend the model and check that the flag clears."
-        )
-    if result.withdrawn:
-        return (
-            f"The forest reaches {r2}, but only with the ids of {result.cluster} in their given "
-            f"order; in random orders its median is {np.median(result.reordered):.3f}. So the "
-            "order of the ids predicts the residuals: the clusters were sorted by their response, "
-            f"or there is a drift over enrolment. {_NOT_PROOF}"
-        )
-    if result.observed > result.upper:
-        return (
-            f"The forest predicts the residuals ({r2}) better than it predicts shuffled ones, but "
-            f"does not pass the threshold of {tau}. {_NOT_PROOF}"
-        )
-    return (
-        f"The forest predicts the residuals ({r2}) no better than it often predicts shuffled "
-        f"ones. {_NOT_PROOF}"
-    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
-from ...layout.layout import Sample
+from ...layout.layout import Layout
 from ...model.spec import Model
 from ...text import percent
 from .null import Null
@@ -23,11 +23,11 @@ class Fault:
     wording: Callable[[float], str]
     plant: Plant
 
-    def simulate(self, sample: Sample, size: float, rng: "np.random.Generator") -> Floats:
+    def simulate(self, layout: Layout, size: float, rng: "np.random.Generator") -> Floats:
         """A new response on the same rows."""
-        errors, effects = sample.simulate(1, rng)
+        errors, effects = layout.simulate(1, rng)
         planted, shift = self.plant(errors[0], size, rng)
-        return sample.fit.respond(effects[0] + shift, planted, rng, sample.order)
+        return layout.fit.respond(effects[0] + shift, planted, rng, layout.order)
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,6 @@ class Units:
     axis: str
     tick: Callable[[float], str]
     material_from: float | None = None
-
-    def is_material(self, size: float, threshold: float) -> bool:
-        return size >= (self.material_from or threshold)
 
 
 def share_of(whole: str) -> Units:
@@ -71,7 +68,7 @@ class Check:
     fault: str
     units: Units
     probes: Callable[[Null], list[Probe] | str]
-    planted: Callable[[Sample], Fault | str]
+    planted: Callable[[Layout], Fault | str]
     sizes: tuple[float, ...]
     suits: Callable[[Model], bool] = lambda _: True
 

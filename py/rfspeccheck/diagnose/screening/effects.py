@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ... import cutoffs
 from ...arrays import Floats
 from ...formula import spell
 from ...model.grouping import Grouping
 from .null import Null
-
-MIN_CLUSTERS = 6
 
 
 @dataclass(frozen=True)
@@ -27,13 +26,13 @@ class ClusterEffects:
 
 
 def cluster_effects(null: Null, index: int) -> Iterator[ClusterEffects]:
-    fit = null.sample.fit
+    fit = null.layout.fit
     grouping, variances = fit.design.groupings[index], fit.view.effect_variances(index)
     terms = [term for block in grouping.blocks for term in block.terms] or [()]
-    row_scores = null.sample.view.scores(null.observed)
+    row_scores = null.layout.view.scores(null.observed)
     for column, precision in enumerate(null.variances[1][index]):
         usable = precision > 1e-9
-        if usable.sum() < MIN_CLUSTERS or grouping.by_row:
+        if usable.sum() < cutoffs.COMPARABLE_CLUSTERS or grouping.by_row:
             continue
         raw = grouping.groups.sum(row_scores * grouping.shifts[column])
         scores = usable * raw / np.sqrt(np.where(usable, precision, 1))

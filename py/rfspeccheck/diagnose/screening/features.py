@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arrays import Floats, Groups
 from ...formula.bases import orthogonal_polynomials
-from ...layout.layout import Sample
+from ...layout.layout import Layout
 from ...layout.predictors import Predictor
 
 MAX_LEVELS = 20  # A factor with more is left to the forests.
@@ -53,16 +53,16 @@ def uneven(values: Floats) -> Floats:
     return indicators(groups) if groups.count > 4 else np.empty((0, len(values)))
 
 
-def new_directions(sample: Sample, columns: Floats) -> Floats:
+def new_directions(layout: Layout, columns: Floats) -> Floats:
     """What the model cannot already express of these columns, whitened and projected.
 
     They are scaled so that their products with whitened *data* are independent standard scores.
     Returns an array (2, directions, rows): the columns before and after the projection.
     """
-    whitened = sample.view.whiten(columns)
+    whitened = layout.view.whiten(columns)
     if not len(columns):
         return np.array([whitened, whitened])
-    projected = sample.view.project(whitened)
+    projected = layout.view.project(whitened)
     variances, directions = np.linalg.eigh(whitened @ projected.T)
     kept = variances > 1e-11 * (whitened**2).sum()
     # Stay as near to the given columns as possible, so that round-off cannot turn the basis.
@@ -71,9 +71,9 @@ def new_directions(sample: Sample, columns: Floats) -> Floats:
     return np.array([scaling @ whitened, scaling @ projected])
 
 
-def beyond_the_model(sample: Sample, values: Floats, degrees: range) -> tuple[int, Floats] | None:
+def beyond_the_model(layout: Layout, values: Floats, degrees: range) -> tuple[int, Floats] | None:
     """The lowest power that the fixed effects lack, and its new part with unit mean square."""
-    basis = sample.fit.design.fixed.basis
+    basis = layout.fit.design.fixed.basis
     for degree in degrees:
         for column in power(values, degree):
             if (rest := column - basis @ column @ basis).std() > 1e-3:

@@ -42,8 +42,8 @@ class ShallowForest:
     """
 
     def __init__(self, null: Null) -> None:
-        self._null, self._order = null, null.sample.order
-        self._predictors = null.sample.predictors
+        self._null, self._order = null, null.layout.order
+        self._predictors = null.layout.predictors
         self._x = np.array([predictor.values[self._order] for predictor in self._predictors])
         self._cells = _cells(self._x) if len(self._order) > _MAX_ROWS else None
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import Floats, Groups, Ints
-from ...layout.layout import Sample
+from ...layout.layout import Layout
 from ...layout.predictors import Predictor
 from ...steps import Progress
 from ...variants.edits import Candidate
@@ -34,7 +34,7 @@ _ERRORS, _WITHIN, _ACROSS, _WEIGHTS = range(4)
 class Batch:
     """Whitened residuals over sigma, a row for each draw. Draw 0 is the observed data."""
 
-    sample: Sample
+    layout: Layout
     seed: int
     first: int
     residuals: Floats
@@ -47,11 +47,11 @@ class Batch:
     @cached_property
     def scores(self) -> Floats:
         """V⁻¹(y - Xβ): its product with a column is the score for adding that column."""
-        return self.sample.view.scores(self.residuals)
+        return self.layout.view.scores(self.residuals)
 
     def across(self, groups: Groups, per_group: Floats, among: Floats) -> Floats:
         """For each draw, `per_group` shuffled across the groups where `among` is positive."""
-        levels = self.sample.level_order(groups)
+        levels = self.layout.level_order(groups)
         levels = levels[among[levels] > 0]
         shuffled = np.zeros((len(self.residuals), groups.count))
         if len(levels) not in self._shuffles:
@@ -68,20 +68,20 @@ class Batch:
 
 
 class Null:
-    def __init__(self, sample: Sample) -> None:
-        self.sample, self.seed = sample, sample.settings.seed
-        self.observed = sample.fit.residuals("normalized")
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.seed = layout, layout.settings.seed
+        self.observed = layout.fit.residuals("normalized")
         self.bends: dict[tuple[str, bool], list[Candidate]] = {}
         self._step = max(1, _BATCH_CELLS // len(self.observed))
 
     @property
     def plotted(self) -> Floats:
         """The residuals that pictures show."""
-        return self.sample.fit.residuals()
+        return self.layout.fit.residuals()
 
     def along(self, x: Predictor) -> Picture:
         """How the fit follows the response along a predictor."""
-        return scatter(f"Residuals along {x.name}", x, self.plotted, "Residual", self.sample.order)
+        return scatter(f"Residuals along {x.name}", x, self.plotted, "Residual", self.layout.order)
 
     def adjusted(self, measured: Floats) -> Floats:
         """A probe's measurements of all the draws, made comparable. Shuffles already are."""
@@ -89,13 +89,13 @@ class Null:
 
     def _correct_model(self, count: int, rng: "np.random.Generator") -> tuple[Floats, Floats]:
         """Errors simulated from the fitted model, and the residuals that it leaves of them."""
-        errors, effects = self.sample.simulate(count, rng)
-        return errors, self.sample.view.project(errors + self.sample.view.whiten(effects))
+        errors, effects = self.layout.simulate(count, rng)
+        return errors, self.layout.view.project(errors + self.layout.view.whiten(effects))
 
     @cached_property
     def variances(self) -> tuple[Floats, list[Floats]]:
         """Under the model, the variance of each residual and of each random effect's score."""
-        groupings, view = self.sample.fit.design.groupings, self.sample.view
+        groupings, view = self.layout.fit.design.groupings, self.layout.view
         rng = np.random.default_rng([self.seed, _WEIGHTS])
         rows = np.zeros(len(self.observed))
         effects = [np.zeros((len(g.shifts), g.groups.count)) for g in groupings]
@@ -109,11 +109,11 @@ class Null:
         return rows / _SIMULATIONS, [total / _SIMULATIONS for total in effects]
 
     def batches(self) -> Iterator[Batch]:
-        sample, order = self.sample, self.sample.order
+        layout, order = self.layout, self.layout.order
         # What the residuals do not determine of the errors is filled in from a simulation.
         simulated, explained = self._correct_model(1, np.random.default_rng([self.seed, _ERRORS]))
         errors = self.observed + (simulated - explained)[0]
-        codes = sample.cluster.groups.codes[order]
+        codes = layout.cluster.groups.codes[order]
         cluster = np.cumsum(np.append(0, codes[1:] != codes[:-1]))
         rng = np.random.default_rng([self.seed, _WITHIN])
         for first in range(0, DRAWS + 1, self._step):
@@ -122,4 +122,4 @@ class Null:
             change[:, order] = errors[order][np.argsort(keys, axis=1)] - errors[order]
             if first == 0:
                 change[0] = 0
-            yield Batch(sample, self.seed, first, self.observed + sample.view.project(change))
+            yield Batch(layout, self.seed, first, self.observed + layout.view.project(change))

@@ -24,12 +24,12 @@ class Probe(ABC):
     lean = 0.5  # The share of a one-column statistic's weight that goes to its upper tail.
 
     def __init__(self, null: Null, form: str, weight: float, *variables: Predictor) -> None:
-        self.null, self.sample = null, null.sample
+        self.null, self.layout = null, null.layout
         self.form, self.weight, self.variables = form, weight, variables
 
     @property
     def about_time(self) -> bool:
-        return any(map(self.sample.is_time, self.variables))
+        return any(map(self.layout.is_time, self.variables))
 
     def grow(self, batch: Batch) -> Steps[Floats]:
         """`measure`, as steps. Forests override this one."""

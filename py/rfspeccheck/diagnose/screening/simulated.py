@@ -15,7 +15,7 @@ import numpy as np
 from ...arrays import Floats, orthonormalise
 from ...fit.generalised.fit import GeneralisedFit
 from ...fit.generalised.resolving import Resolver
-from ...layout.layout import Sample
+from ...layout.layout import Layout
 from ...layout.predictors import Predictor
 from ...model.families.family import Law
 from .effects import ClusterEffects
@@ -53,8 +53,8 @@ def _unit(rows: Floats) -> Floats:
 
 
 class SimulatedNull(Null):
-    def __init__(self, sample: Sample, fit: GeneralisedFit) -> None:
-        super().__init__(sample)
+    def __init__(self, layout: Layout, fit: GeneralisedFit) -> None:
+        super().__init__(layout)
         self.fit, self._resolver = fit, Resolver(fit)
         self.observed = self._batch(0, fit.design.y[None], fit.mode.effects[None]).residuals[0]
         self._covariates: list[Floats] = []
@@ -87,9 +87,9 @@ class SimulatedNull(Null):
     def _batch(self, first: int, y: Floats, effects: Floats) -> SimulatedBatch:
         family, eta = self.fit.mode.family, self._resolver.predictors(y, effects)
         score, weights = family.score_and_weight(y, eta)
-        residuals = _unit(self.sample.view.colour(score))
+        residuals = _unit(self.layout.view.colour(score))
         return SimulatedBatch(
-            self.sample,
+            self.layout,
             self.seed,
             first,
             residuals,
@@ -105,13 +105,13 @@ class SimulatedNull(Null):
         mode, effects = self.fit.mode, []
         for grouping, root in zip(self.fit.design.groupings, mode.loadings.roots, strict=True):
             own = np.empty((len(root), count, grouping.groups.count))
-            own[..., self.sample.level_order(grouping.groups)] = rng.normal(size=own.shape)
+            own[..., self.layout.level_order(grouping.groups)] = rng.normal(size=own.shape)
             # So the draws are the same whichever signs the optimiser left in the triangle.
             left, _, right = np.linalg.svd(root)
             effects += list(np.tensordot((left @ right).T, own, 1))
         spherical = np.hstack(effects)
         eta = mode.fixed + mode.loadings.spread(spherical)
-        return mode.family.draw_in_order(eta, rng, self.sample.order), spherical
+        return mode.family.draw_in_order(eta, rng, self.layout.order), spherical
 
     def _held_scores(self, batch: SimulatedBatch) -> Floats:
         """For each draw: its information, and roughly the score of each variance parameter."""
@@ -153,6 +153,6 @@ class SimulatedNull(Null):
         return adjusted
 
 
-def null_for(sample: Sample) -> Null:
-    fit = sample.fit
-    return SimulatedNull(sample, fit) if isinstance(fit, GeneralisedFit) else Null(sample)
+def null_for(layout: Layout) -> Null:
+    fit = layout.fit
+    return SimulatedNull(layout, fit) if isinstance(fit, GeneralisedFit) else Null(layout)

@@ -2,33 +2,33 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 
+from ... import cutoffs
 from ...arrays import Floats, Groups, Ints
 from ...fit.base import Fit
 from ...fit.generalised.fit import GeneralisedFit
-from ...formula import label
 from ...layout.predictors import Predictor
 from ...model.grouping import Grouping
-from ...text import number
 from . import counts
 from .standing import gross_among, normal_reach, robust_sd, standardised
-
-_MIN_CLUSTERS = 6
-_OTHER_UNITS = 5  # Responses this many times the others', or that fraction of them.
-_GROSS_LEVEL = 12  # Robust SDs. Clusters really differ, so it takes more than it does for a row.
-_CHANCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class OddCluster:
-    """`rows` count the data's rows from 0, and `how` completes a sentence about the cluster."""
+    """`rows` count the data's rows from 0, and `what` is odd about them.
+
+    `size` is in robust SDs. For other "units" it is the responses' own, beside the `usual` size.
+    """
 
     factor: str
     label: str
     rows: Ints
-    how: str = ""
+    what: Literal["units", "level", "slope", "spread"] = "level"
+    size: float = 0.0
+    usual: float = 0.0
     gross: bool = False
 
     @property
@@ -36,13 +36,11 @@ class OddCluster:
         return f"{self.factor} {self.label}"
 
 
-def cluster_at(
-    fit: Fit, grouping: Grouping, level: int, how: str = "", gross: bool = False
-) -> OddCluster:
+def cluster_at(fit: Fit, grouping: Grouping, level: int, **oddity: Any) -> OddCluster:
     frame, row = fit.design.frame, grouping.groups.first[level]
     parts = (frame.levels(column) for column in grouping.columns)
     name = ":".join(part.labels[part.groups.codes[row]] for part in parts)
-    return OddCluster(grouping.name, name, frame.rows[grouping.groups.codes == level], how, gross)
+    return OddCluster(grouping.name, name, frame.rows[grouping.groups.codes == level], **oddity)
 
 
 def _medians(groups: Groups, values: Floats) -> Floats:
@@ -55,23 +53,17 @@ def in_other_units(fit: Fit, grouping: Grouping) -> list[OddCluster]:
     groups, y = grouping.groups, fit.design.y
     sizes = _medians(groups, np.abs(y))
     usable = np.flatnonzero((groups.sizes >= (3 if y.min() >= 0 else 8)) & (sizes > 0))
-    if len(usable) < _MIN_CLUSTERS:
+    if len(usable) < cutoffs.COMPARABLE_CLUSTERS:
         return []
     logs = np.log(sizes[usable] / np.median(sizes[usable]))
-    name = label(fit.model.formula.response)
-
-    def how(level: int) -> str:
-        return (
-            f"has values of {name} near {number(sizes[level], 3)}, where the others' are near "
-            f"{number(float(np.median(sizes[usable])), 3)}; they may be in other units"
-        )
 
     far = gross_among(logs / max(robust_sd(logs), 0.01))
     # Other units change the spread too, which a cluster that merely lies near zero does not do.
     spreads = groups.mean(np.abs(groups.centre(y)))[usable] + 1e-300
     alike = np.log(spreads[far] / np.median(spreads)) / logs[far] > 0.5
-    levels = usable[far[(np.abs(logs[far]) > np.log(_OTHER_UNITS)) & alike]]
-    return [cluster_at(fit, grouping, level, how(level), True) for level in levels.tolist()]
+    levels = usable[far[(np.abs(logs[far]) > np.log(cutoffs.OTHER_UNITS)) & alike]]
+    oddity = {"what": "units", "usual": float(np.median(sizes[usable])), "gross": True}
+    return [cluster_at(fit, grouping, k, size=sizes[k], **oddity) for k in levels.tolist()]
 
 
 def _summaries(
@@ -85,7 +77,7 @@ def _summaries(
         squares = groups.sum(centred**2)
         squares[squares <= 1e-9 * squares.max() + 1e-20 * (time.values**2).sum()] = np.nan
         yield (
-            f"slope over {time.name}",
+            "slope",
             groups.sum(centred * deviations) / squares,
             sd / squares**0.5,
         )
@@ -106,13 +98,13 @@ def standing_apart(fit: Fit, grouping: Grouping, time: Predictor | None) -> list
         else _summaries(fit, grouping.groups, time)
     )
     for what, values, errors in summaries:
-        if len(usable := np.flatnonzero(np.isfinite(errors))) < _MIN_CLUSTERS:
+        if len(usable := np.flatnonzero(np.isfinite(errors))) < cutoffs.COMPARABLE_CLUSTERS:
             continue
         z = standardised(values[usable], errors[usable])
-        gross = gross_among(z, _GROSS_LEVEL) if what == "level" and linear else ()
-        for at in np.flatnonzero(np.abs(z) > normal_reach(len(z), _CHANCE)).tolist():
-            side = "above" if z[at] > 0 else "below"
-            how = f"has a {what} {abs(z[at]):.1f} robust SDs {side} the others'"
+        gross = gross_among(z, cutoffs.GROSS_LEVEL) if what == "level" and linear else ()
+        for at in np.flatnonzero(np.abs(z) > normal_reach(len(z), cutoffs.TAIL_CHANCE)).tolist():
             if (level := int(usable[at])) not in found:
-                found[level] = cluster_at(fit, grouping, level, how, at in gross)
+                found[level] = cluster_at(
+                    fit, grouping, level, what=what, size=z[at], gross=at in gross
+                )
     return list(found.values())

@@ -1,24 +1,17 @@
 """Gross counts, far counts and clusters that stand apart, in a generalised model."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
+from ... import cutoffs
 from ...arrays import Floats, Groups
-from ...errors import InputError
 from ...fit.generalised.fit import GeneralisedFit, normal_scores
-from ...fit.generalised.fitting import fit_generalised
 from ...formula import label
 from ...layout.predictors import Predictor
 from ...model.families.family import Counts
+from ...variants.refits import with_response
 from .rows import GrossValue
-
-_LEAST_GROSS = 20
-_TIMES_EXPECTED = 5
-_MAX_SHARE = 0.05
-_LEAST_INFORMATION = 2
-_CHANCE = 1e-4  # That any row of a correct negative binomial model is as far out.
 
 
 def least_scores(fit: GeneralisedFit) -> Floats:
@@ -44,15 +37,15 @@ def gross_counts(fit: GeneralisedFit) -> list[GrossValue]:
         return []
     expected = _from_the_others(fit)
     whole = isinstance(fit.mode.family, Counts)
-    suspects = np.flatnonzero((y >= _LEAST_GROSS * whole) & (y > _TIMES_EXPECTED * expected))
-    if not 0 < len(suspects) <= max(2, _MAX_SHARE * len(y)):
+    suspects = np.flatnonzero(
+        (y >= cutoffs.GROSS_COUNT * whole) & (y > cutoffs.TIMES_EXPECTED * expected)
+    )
+    if not 0 < len(suspects) <= max(2, cutoffs.SUSPECT_COUNTS * len(y)):
         return []
-    model = replace(fit.model, family=getattr(fit.mode.family, "wider", None) or fit.model.family)
     imputed = y.copy()
     imputed[suspects] = expected[suspects].round() if whole else expected[suspects]
-    try:
-        clean = fit_generalised(replace(design, model=model, y=imputed), fit)
-    except InputError:
+    clean = with_response(fit, imputed, getattr(fit.mode.family, "wider", None))
+    if not isinstance(clean, GeneralisedFit):
         return []
     # The mean is doubled, since it is uncertain and the real tail may be heavier.
     _, own, above = clean.mode.family.tails(y[suspects], clean.mode.eta[suspects] + np.log(2))
@@ -62,7 +55,7 @@ def gross_counts(fit: GeneralisedFit) -> list[GrossValue]:
     low, high = (low.round(), np.ceil(high)) if whole else (low, high)
     return [
         GrossValue(int(fit.rows[i]), name, float(y[i]), (float(low[i]), float(high[i])))
-        for i in suspects[own + above < _CHANCE / len(y)]
+        for i in suspects[own + above < cutoffs.GROSS_COUNT_CHANCE / len(y)]
     ]
 
 
@@ -81,10 +74,10 @@ def summaries(
         errors = _errors(total) * np.sqrt(
             total / np.where(squares > 1e-9 * squares.max(), squares, np.nan)
         )
-        yield f"slope over {time.name}", groups.sum(pulls * centred) / (squares + 1e-300), errors
+        yield "slope", groups.sum(pulls * centred) / (squares + 1e-300), errors
 
 
 def _errors(information: Floats) -> Floats:
     """NaN for a cluster with too few events for its estimates to be near normal."""
-    errors: Floats = np.where(information >= _LEAST_INFORMATION, information, np.nan) ** -0.5
+    errors: Floats = np.where(information >= cutoffs.LEAST_INFORMATION, information, np.nan) ** -0.5
     return errors

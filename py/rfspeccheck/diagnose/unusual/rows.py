@@ -1,21 +1,19 @@
 """Gross values in single rows, of the response or of a predictor."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from ... import cutoffs
 from ...arrays import Floats, Groups, Ints
 from ...fit.base import Fit
-from ...fit.fitting import fit_design
 from ...formula import Name, columns_of, factor_column, label
+from ...variants.refits import NoFit, with_response
 from .standing import gross_among, normal_reach, robust_sd
 
-_CLEARED, _SUSPECT, _WORTH_A_LOOK = 3.0, 4.0, 5.0  # In robust SDs.
 _MAX_SUSPECTS = 300
 _ROUNDS = 4
 _BATCH_CELLS = 1_000_000
-_PREDICTOR_GAP = 3
-_PREDICTOR_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ def _culprits(fit: Fit, y: Floats, suspects: Ints, robustness: float) -> Ints:
     for _ in suspects:
         left = precision.diagonal()
         z = np.abs(scores) * (left > least) / np.sqrt(np.maximum(left, least))
-        if chosen and z.max() < _CLEARED * fit.view.sigma * robustness:
+        if chosen and z.max() < cutoffs.CLEARED * fit.view.sigma * robustness:
             break
         chosen.append(worst := int(z.argmax()))
         pull = precision[worst] / max(left[worst], least)
@@ -74,7 +72,7 @@ def residual_scores(fit: Fit) -> tuple[Floats, float]:
 
 def _suspects(z: Floats) -> Ints:
     worst = np.argsort(-np.abs(z))[: min(_MAX_SUSPECTS, len(z) // 5)]
-    return np.sort(worst[np.abs(z[worst]) > _SUSPECT])
+    return np.sort(worst[np.abs(z[worst]) > cutoffs.SUSPECT])
 
 
 def _ordinary_on_log_scale(clean: Fit, y: Floats, rows: Ints) -> bool:
@@ -90,18 +88,20 @@ def gross_responses(fit: Fit) -> list[GrossValue]:
     y, clean = fit.design.y, fit
     z, robustness = residual_scores(fit)
     suspects = _suspects(z)
-    if np.abs(z).max() < _WORTH_A_LOOK or not len(suspects):
+    if np.abs(z).max() < cutoffs.WORTH_A_LOOK or not len(suspects):
         return []
     for _ in range(_ROUNDS):
         imputed, judged = y.copy(), _culprits(clean, y, suspects, robustness)
         imputed[judged] -= _surprises(clean, y, judged)[0]
-        clean = fit_design(replace(fit.design, y=imputed), clean)
+        if isinstance(refit := with_response(clean, imputed), NoFit):
+            return []
+        clean = refit
         z, robustness = residual_scores(clean)
         surprises, errors = _surprises(clean, y, judged)
         z[judged] = surprises / (errors * robustness)
         suspects = _suspects(z)
         # Once no new row looks far, nothing is left that the suspects could have masked.
-        if np.abs(np.delete(z, judged)).max() < _WORTH_A_LOOK or not len(suspects):
+        if np.abs(np.delete(z, judged)).max() < cutoffs.WORTH_A_LOOK or not len(suspects):
             break
     gross = np.isin(judged, gross_among(z))
     rest_is_heavy = np.abs(np.delete(z, judged[gross])).max() > normal_reach(len(y))
@@ -121,12 +121,14 @@ def _far_values(x: Floats, clusters: Groups) -> Ints:
     They must be few, or be the rows of one cluster, so that a top dose is not taken for a slip.
     """
     distances = np.abs(x - np.median(x))
-    order = np.argsort(-distances)[: int(max(_PREDICTOR_SHARE * len(x), clusters.sizes.max())) + 1]
+    order = np.argsort(-distances)[
+        : int(max(cutoffs.PREDICTOR_SHARE * len(x), clusters.sizes.max())) + 1
+    ]
     ordered = distances[order]
-    for end in np.flatnonzero(ordered[:-1] >= _PREDICTOR_GAP * ordered[1:])[::-1] + 1:
+    for end in np.flatnonzero(ordered[:-1] >= cutoffs.PREDICTOR_GAP * ordered[1:])[::-1] + 1:
         far, rest = order[:end], np.delete(x, order[:end])
         one_cluster = clusters.count >= 10 and np.ptp(clusters.codes[far]) == 0
-        if (end > max(2, _PREDICTOR_SHARE * len(x)) and not one_cluster) or len(
+        if (end > max(2, cutoffs.PREDICTOR_SHARE * len(x)) and not one_cluster) or len(
             np.unique(rest)
         ) < 3:
             continue

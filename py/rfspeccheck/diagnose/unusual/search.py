@@ -1,29 +1,48 @@
 """The search for unusual data, which sets gross values aside before it looks further."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
+from ... import cutoffs
 from ...arrays import Floats, Ints
-from ...errors import InputError
 from ...fit.base import Fit
-from ...fit.fitting import fit_model
 from ...fit.generalised.fit import GeneralisedFit
-from ...layout.layout import take_sample
+from ...layout.layout import Layout
+from ...layout.predictors import Predictor
+from ...model.spec import Model
 from ...result import Result
-from ...settings import Settings
-from ...text import counted, listing, number
+from ...variants import edits
+from ...variants.refits import NoFit, Variants
+from ..scale import kind_of
 from .clusters import OddCluster, in_other_units, standing_apart
 from .counts import gross_counts, least_scores
 from .rows import GrossValue, gross_predictors, gross_responses, residual_scores
 from .standing import normal_reach, robust_sd
 
-_NAMED = 20
+
+@dataclass(frozen=True, eq=False)
+class Omitted:
+    """Rows and clusters that a refit goes without. A "pivot" is ordinary, and was searched for."""
+
+    why: Literal["gross", "apart", "tails", "pivot"]
+    rows: Sequence[int] = ()
+    clusters: Sequence[OddCluster] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.rows or self.clusters)
+
+    def out_of(self, model: Model) -> Model:
+        named = [f"{c.factor}={c.label}" for c in self.clusters if ":" not in c.factor]
+        others = [row for c in self.clusters if ":" in c.factor for row in c.rows.tolist()]
+        return edits.without(model, [*self.rows, *others], named)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Unusual(Result):
-    """`clean` is the model without the gross rows and clusters, or else the fit itself.
+    """`clean` is the model without the gross rows and clusters, if the rest can support it.
 
     `tails` are the further rows whose residuals lie beyond the reach of normal errors, the
     farthest first.
@@ -31,13 +50,13 @@ class Unusual(Result):
 
     presenter = "unusual"
 
+    layout: Layout
     fit: Fit
     clean: Fit
     values: list[GrossValue]
     odd_clusters: list[OddCluster]
     tails: Ints
     of_response: bool
-    seed: int
 
     @property
     def rows(self) -> list[int]:
@@ -61,96 +80,61 @@ class Unusual(Result):
     def is_gross(self) -> bool:
         return bool(self.values or self.gross_clusters)
 
-    def _sentence(self, gross: GrossValue) -> str:
-        table = self.fit.design.frame.table
-        place = table.place(gross.row, gross.variable if gross.variable in table else None)
-        low, high = (number(end, 3) for end in gross.usual)
-        return (
-            f"In {place}, {gross.variable} is {number(gross.value)}, where the rest of the data "
-            f"puts it between {low} and {high}."
-        )
+    @property
+    def gross(self) -> Omitted:
+        return Omitted("gross", self.rows, self.gross_clusters)
 
     @property
-    def sentences(self) -> list[str]:
-        """One for each gross cluster, and for the first gross values."""
-        clusters = [f"{cluster.name} {cluster.how}." for cluster in self.gross_clusters]
-        return [*clusters, *map(self._sentence, self.values[:_NAMED])]
-
-    @property
-    def set_aside(self) -> str:
-        """The gross rows and clusters, as the object of a sentence."""
-        rows, table = self.rows, self.fit.design.frame.table
-        names = [cluster.name for cluster in self.gross_clusters]
-        if rows:
-            many = f"the {counted(len(rows), 'row')} with a gross value"
-            names.insert(0, table.place(rows[0]) if len(rows) == 1 else many)
-        return listing(names, 4)
+    def set_aside(self) -> bool:
+        return self.clean.n_obs < self.fit.n_obs
 
 
-def without(fit: Fit, rows: list[int], clusters: list[OddCluster]) -> Fit | None:
-    """The same model on the remaining rows, unless they cannot support it."""
-    model = fit.model
-    named = [cluster for cluster in clusters if ":" not in cluster.factor]
-    others = [row for cluster in clusters if cluster not in named for row in cluster.rows.tolist()]
-    model = replace(
-        model,
-        leave_out_rows=tuple(sorted({*model.leave_out_rows, *rows, *others})),
-        leave_out_clusters=(*model.leave_out_clusters, *(f"{c.factor}={c.label}" for c in named)),
-    )
-    try:
-        refit = fit_model(model, fit.design.frame.table, fit)
-    except InputError:
-        return None
-    return refit if refit.converged else None
-
-
-def _set_aside(found: Unusual, values: list[GrossValue], clusters: list[OddCluster]) -> Unusual:
-    gross = [cluster for cluster in clusters if cluster.gross]
-    clean = without(found.clean, [v.row for v in values], gross) if values or gross else None
-    return replace(
+def _noting(
+    found: Unusual, variants: Variants, values: list[GrossValue], clusters: list[OddCluster]
+) -> Unusual:
+    found = replace(
         found,
-        clean=clean or found.clean,
         values=sorted([*found.values, *values], key=lambda value: value.row),
         odd_clusters=[*found.odd_clusters, *clusters],
     )
+    clean = variants.fit(found.gross.out_of(found.fit.model))
+    return found if isinstance(clean, NoFit) else replace(found, clean=clean)
 
 
-def _standing_apart(fit: Fit, settings: Settings) -> list[OddCluster]:
-    sample = take_sample(fit, replace(settings, effects=()))
-    groupings = sample.fit.design.groupings
-    return [odd for g in groupings for odd in standing_apart(sample.fit, g, sample.time)]
+def _standing_apart(found: Unusual) -> list[OddCluster]:
+    fit, time = found.clean, found.layout.time
+    if time:
+        timed = np.isin(fit.rows, found.layout.fit.rows).all()
+        time = Predictor.as_time(time.node, fit.design.frame) if timed else None
+    named = {cluster.name for cluster in found.odd_clusters}
+    odd = (cluster for g in fit.design.groupings for cluster in standing_apart(fit, g, time))
+    return [cluster for cluster in odd if cluster.name not in named]
 
 
-def _in_counts(found: Unusual, fit: GeneralisedFit, settings: Settings) -> Unusual:
-    """One yes or no is never far out, however unlikely: leaving it out would bias the effects."""
-    found = _set_aside(found, gross_counts(fit), [])
-    found = _set_aside(found, [], _standing_apart(found.clean, settings))
-    if fit.design.outcome.is_yes_no or not isinstance(found.clean, GeneralisedFit):
-        return found
-    sizes = least_scores(found.clean)
+def _distances(fit: Fit, seed: int) -> Floats:
+    if not isinstance(fit, GeneralisedFit):
+        return np.abs(residual_scores(fit)[0])
+    if fit.design.outcome.is_yes_no:  # Leaving out an unlikely yes or no would bias the effects.
+        return np.zeros(fit.n_obs)
     # Overdispersion is the screen's to find, so far means far beyond the other rows' spread.
-    spread = max(1, robust_sd(found.clean.residuals("quantile", settings.seed)))
-    return _with_tails(found, sizes / spread)
+    return least_scores(fit) / max(1, robust_sd(fit.residuals("quantile", seed)))
 
 
-def _with_tails(found: Unusual, sizes: Floats) -> Unusual:
-    far = np.argsort(-sizes)[: (sizes > normal_reach(len(sizes), 0.01)).sum()]
-    return replace(found, tails=found.clean.rows[far])
-
-
-def find_unusual(fit: Fit, settings: Settings, in_response: bool = True) -> Unusual:
-    """A linear model leaves far residuals of counts by nature, so they turn off `in_response`."""
-    found = Unusual(fit, fit, [], [], np.empty(0, dtype=np.intp), in_response, settings.seed)
+def find_unusual(layout: Layout, variants: Variants) -> Unusual:
+    """A linear model leaves far residuals of counts by nature, so there only predictors count."""
+    fit = variants.root
+    in_response = not ((kind := kind_of(fit)) and kind.family)
+    found = Unusual(layout, fit, fit, [], [], np.empty(0, dtype=np.intp), in_response)
     normal = in_response and not fit.model.generalised
     widest_first = sorted(fit.design.groupings, key=lambda grouping: grouping.groups.count)
     by_factor = (in_other_units(fit, grouping) for grouping in widest_first if normal)
-    slips = next(filter(None, by_factor), [])
-    found = _set_aside(found, gross_predictors(fit), slips)
-    if isinstance(found.clean, GeneralisedFit):
-        return _in_counts(found, found.clean, settings)
+    found = _noting(found, variants, gross_predictors(fit), next(filter(None, by_factor), []))
     if not in_response:
         return found
-    found = _set_aside(found, gross_responses(found.clean), [])
-    clusters, named = _standing_apart(found.clean, settings), {c.name for c in slips}
-    found = _set_aside(found, [], [c for c in clusters if c.name not in named])
-    return _with_tails(found, np.abs(residual_scores(found.clean)[0]))
+    clean = found.clean
+    values = gross_counts(clean) if isinstance(clean, GeneralisedFit) else gross_responses(clean)
+    found = _noting(found, variants, values, [])
+    found = _noting(found, variants, [], _standing_apart(found))
+    sizes = _distances(found.clean, layout.settings.seed)
+    far = np.argsort(-sizes)[: (sizes > normal_reach(len(sizes), cutoffs.TAIL_CHANCE)).sum()]
+    return replace(found, tails=found.clean.rows[far])

@@ -2,11 +2,9 @@
 
 import numpy as np
 
+from ... import cutoffs
 from ...arrays import Floats, Ints
 from ...distributions import normal_quantile, t_quantile
-
-_GROSS = 6.0
-_MAX_SHARE = 0.2
 
 
 def robust_sd(centred: Floats) -> float:
@@ -22,20 +20,22 @@ def normal_reach(count: int, chance: float = 0.05) -> float:
     return t_quantile(1 - chance / (2 * count), max(2, count / 2))
 
 
-def gross_among(z: Floats, from_z: float = _GROSS) -> Ints:
+def gross_among(z: Floats, from_z: float = cutoffs.GROSS) -> Ints:
     """The positions of the z-scores that no tail of the others could reach.
 
     A long tail thins out gradually, so it takes a wide gap to stand clear of one.
     """
     count = len(z)
-    order = np.argsort(-np.abs(z))[: max(1, int(_MAX_SHARE * count)) + 1]
+    order = np.argsort(-np.abs(z))[: max(1, int(cutoffs.GROSS_SHARE * count)) + 1]
     last, following = np.abs(z[order[:-1]]), np.abs(z[order[1:]])
-    least = max(from_z, normal_reach(count, 0.002))
+    least = max(from_z, normal_reach(count, cutoffs.GROSS_CHANCE))
     clear_of_normal = (
-        (last >= least) & (last >= 1.8 * following) & (following <= normal_reach(count))
+        (last >= least)
+        & (last >= cutoffs.GAP_TO_NORMAL * following)
+        & (following <= normal_reach(count))
     )
-    clear_of_any = (last >= 2 * least) & (last >= 2.5 * following)
-    beyond_t3 = last >= max(2 * least, (220 * count) ** (1 / 3))  # In 1 of 100 such samples.
+    clear_of_any = (last >= 2 * least) & (last >= cutoffs.GAP_TO_TAIL * following)
+    beyond_t3 = last >= max(2 * least, (cutoffs.T3_REACH * count) ** (1 / 3))
     ends = np.flatnonzero(clear_of_normal | clear_of_any | beyond_t3)
     return order[: ends[-1] + 1 if len(ends) else 0]
 

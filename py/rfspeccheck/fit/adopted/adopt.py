@@ -37,12 +37,16 @@ def _on_table(fit: Fit, table: Table) -> Fit:
     return replace(fit, design=replace(design, variance=fit.design.variance))
 
 
+def unconverged(reason: str, advice: str = "") -> InputError:
+    return InputError(
+        f"The fit did not converge ({reason}), so its residuals cannot be trusted and there is no "
+        f"verdict. {advice}".rstrip()
+    )
+
+
 def require_convergence(fit: Fit) -> Fit:
     if not fit.converged:
-        raise InputError(
-            f"The fit did not converge ({fit.convergence.reason}), so its residuals cannot be "
-            f"trusted and there is no verdict. {convergence_advice(fit)}"
-        )
+        raise unconverged(fit.convergence.reason, convergence_advice(fit))
     return fit
 
 

@@ -6,16 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from .... import cutoffs
 from ....arrays import Floats, Groups, correlation, orthonormalise
 from ....formula import Name, quote
-from ....layout.layout import Sample
+from ....layout.layout import Layout
 from ....layout.predictors import Predictor
 from ....text import listing, percent
 from ....variants import edits
 from ....variants.edits import Candidate
 from .. import features
 from ..check import Check, Fault, relative_sd, share_of
-from ..effects import MIN_CLUSTERS, ClusterEffects, cluster_effects
+from ..effects import ClusterEffects, cluster_effects
 from ..null import Batch, Null
 from ..pictures import Picture, scatter, split_lines
 from ..probe import Probe, surprise
@@ -50,7 +51,7 @@ class _Between(Probe):
         self._observed = float(((whitened @ null.observed) ** 2).sum()) / effects.dispersion
         grouping = effects.grouping
         loadings = grouping.groups.sum(
-            self.sample.view.scores(projected) * grouping.shifts[effects.column]
+            self.layout.view.scores(projected) * grouping.shifts[effects.column]
         )
         self._loadings = orthonormalise(
             loadings / np.sqrt(np.where(effects.precision, effects.precision, np.inf))
@@ -63,7 +64,7 @@ class _Between(Probe):
     def measure(self, batch: Batch) -> Floats:
         shuffled = batch.of_effects(self._effects)
         squares: Floats = ((shuffled @ self._loadings.T) ** 2).sum(axis=1)
-        if batch.first == 0 and not self.sample.fit.model.generalised:
+        if batch.first == 0 and not self.layout.fit.model.generalised:
             squares[0] = self._observed
         return squares[:, None]
 
@@ -99,13 +100,13 @@ class _Between(Probe):
         return f"The {self._subject} {verb} {names} in a way that the model misses"
 
     def candidates(self) -> list[Candidate]:
-        sample, effects, x = self.sample, self._effects, self.variables[0]
-        text = edits.term_text(x, sample.fit)
+        layout, effects, x = self.layout, self._effects, self.variables[0]
+        text = edits.term_text(x, layout.fit)
         if effects.slope:
-            model = edits.add_fixed(sample.fit.model, f"{effects.slope} * {text}")
+            model = edits.add_fixed(layout.fit.model, f"{effects.slope} * {text}")
             return [Candidate(model, f"Add the interaction of {effects.slope} and {x.name}")]
         if self.form == "interaction":
-            return [crossing(sample, self.variables)]
+            return [crossing(layout, self.variables)]
         if not self._of_means:
             return bends(self.null, x, text, simple=self.form == "omitted")
         grouping = effects.grouping
@@ -129,32 +130,40 @@ class _Between(Probe):
         title, y_label = f"The {self._subject}, a point for each", "Standardised effect"
         if len(levels) > 1:
             return split_lines(f"The mean of the {self._subject}", levels, effects.scores, y_label)
-        return scatter(title, levels[0], effects.scores, y_label, self.sample.level_order(groups))
+        return scatter(title, levels[0], effects.scores, y_label, self.layout.level_order(groups))
 
 
-def _tracks_follow_up(sample: Sample, groups: Groups, x: Predictor) -> bool:
+def _tracks_follow_up(layout: Layout, groups: Groups, x: Predictor) -> bool:
     """Whether a cluster's mean of `x` says how long it was followed, which its responses may cause.
 
     Adjusting for such a mean would bias the very effects that the model is for.
     """
     if abs(correlation(groups.mean(x.values), groups.sizes.astype(float))) > max(
-        0.5, 3 / groups.count**0.5
+        cutoffs.TRACKS_TIME, 3 / groups.count**0.5
     ):
         return True
-    if sample.time is None:
+    if layout.time is None:
         return False
-    trend = correlation(groups.centre(x.values), groups.centre(sample.time.values))
-    return abs(trend) > (min(0.5, 2 / len(x.values) ** 0.5) if sample.follow_up else 0.5)
+    trend = correlation(groups.centre(x.values), groups.centre(layout.time.values))
+    return abs(trend) > (
+        min(cutoffs.TRACKS_TIME, 2 / len(x.values) ** 0.5)
+        if layout.follow_up
+        else cutoffs.TRACKS_TIME
+    )
 
 
 def _forms(
     null: Null, effects: ClusterEffects
 ) -> Iterator[tuple[str, Floats, tuple[Predictor, ...]]]:
     """Each form's columns, a value for each cluster."""
-    groups, sample = effects.grouping.groups, null.sample
-    others = [g.groups for g in sample.fit.design.groupings if g.groups.count < groups.count]
-    coarser = [o for o in others if o.count >= MIN_CLUSTERS and groups.holds_constant(o.codes)]
-    constant = [x for x in sample.predictors if groups.holds_constant(x.values)]
+    groups, layout = effects.grouping.groups, null.layout
+    others = [g.groups for g in layout.fit.design.groupings if g.groups.count < groups.count]
+    coarser = [
+        o
+        for o in others
+        if o.count >= cutoffs.COMPARABLE_CLUSTERS and groups.holds_constant(o.codes)
+    ]
+    constant = [x for x in layout.predictors if groups.holds_constant(x.values)]
     level = {x: replace(x, values=x.values[groups.first]) for x in constant}
     if effects.slope:
         yield from (("slopes", features.main_effect(level[x]), (x,)) for x in constant)
@@ -168,8 +177,8 @@ def _forms(
     pairs = (pair for pair in itertools.combinations(constant, 2) if set(pair) & set(own))
     for a, b in itertools.islice(pairs, _MAX_INTERACTIONS):
         yield "interaction", features.interaction(level[a], level[b]), (a, b)
-    for x in (x for x in sample.predictors if x not in constant and x.levels is None):
-        if _tracks_follow_up(sample, groups, x):
+    for x in (x for x in layout.predictors if x not in constant and x.levels is None):
+        if _tracks_follow_up(layout, groups, x):
             continue
         means = np.round(groups.mean(features.power(x.values, 1)[0]), 9)
         yield "mean", features.power(means, 1), (x,)
@@ -177,37 +186,37 @@ def _forms(
 
 
 def probes(null: Null) -> list[Probe] | str:
-    sample, found = null.sample, list[Probe]()
-    groupings = sample.fit.design.groupings
-    if all(grouping.groups.count < MIN_CLUSTERS for grouping in groupings):
-        return f"It needs at least {MIN_CLUSTERS} clusters."
+    layout, found = null.layout, list[Probe]()
+    groupings = layout.fit.design.groupings
+    if all(grouping.groups.count < cutoffs.COMPARABLE_CLUSTERS for grouping in groupings):
+        return f"It needs at least {cutoffs.COMPARABLE_CLUSTERS} clusters."
     for effects in (e for index in range(len(groupings)) for e in cluster_effects(null, index)):
         grouping = effects.grouping
         for form, columns, variables in _forms(null, effects):
             if not 0 < len(columns) <= grouping.groups.count / 3:
                 continue
             by_row = grouping.groups.expand(columns) * grouping.shifts[effects.column]
-            if (directions := features.new_directions(sample, by_row)).size:
+            if (directions := features.new_directions(layout, by_row)).size:
                 found.append(_Between(null, form, effects, directions, *variables))
     return found or (
         "No predictor but time differs between clusters in a way that the model leaves open."
     )
 
 
-def _planted(sample: Sample) -> Fault | str:
-    groups, fit = sample.cluster.groups, sample.fit
-    index = [grouping is sample.cluster for grouping in fit.design.groupings].index(True)
+def _planted(layout: Layout) -> Fault | str:
+    groups, fit = layout.cluster.groups, layout.fit
+    index = [grouping is layout.cluster for grouping in fit.design.groupings].index(True)
     if not (sd := float(fit.view.effect_variances(index)[:1].sum() ** 0.5)):
         return "The fitted variance between clusters is zero."
     numeric = [
         x
-        for x in sample.predictors
+        for x in layout.predictors
         if x.levels is None
-        and (groups.holds_constant(x.values) or not _tracks_follow_up(sample, groups, x))
+        and (groups.holds_constant(x.values) or not _tracks_follow_up(layout, groups, x))
     ]
     for x in sorted(numeric, key=lambda x: not groups.holds_constant(x.values)):
         means = np.round(groups.expand(groups.mean(features.power(x.values, 1)[0])), 9)
-        if found := features.beyond_the_model(sample, means, range(1, 3)):
+        if found := features.beyond_the_model(layout, means, range(1, 3)):
             break
     else:
         return "No numeric predictor differs between clusters in a way that the model leaves open."

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from .... import cutoffs
 from ....arrays import Floats
 from ....fit.base import Fit
 from ....formula import Call, Name
-from ....layout.layout import Sample
+from ....layout.layout import Layout
 from ....layout.predictors import Predictor
 from ....model.families.family import Counts
 from ....table.table import ROW
@@ -28,7 +29,7 @@ _BANDS = 3
 def _picture(null: SimulatedNull, x: Predictor, usual: float) -> Picture:
     """A fit absorbs some variance, so squared residuals are set against their `usual` size."""
     title = "Variance seen, over the model's (1 if it is right)"
-    whole = scatter(title, x, null.plotted**2 / usual, "Variance ratio", null.sample.order, 1.0)
+    whole = scatter(title, x, null.plotted**2 / usual, "Variance ratio", null.layout.order, 1.0)
     curve = np.array(whole.curve)
     curve[:, 2] = curve[:, 2].clip(0)
     return replace(whole, points=curve[:, :2].tolist(), curve=curve.tolist())
@@ -69,11 +70,11 @@ class _Overall(Probe):
         return f"The counts vary less than {family} ones do (underdispersion)"
 
     def candidates(self) -> list[Candidate]:
-        model = self.sample.fit.model
+        model = self.layout.fit.model
         if not self._wider:
             action = "Use the Conway-Maxwell-Poisson family, which allows that"
             narrower = Candidate(
-                model, action, elsewhere=Elsewhere(self.sample.fit, self._law.narrower)
+                model, action, elsewhere=Elsewhere(self.layout.fit, self._law.narrower)
             )
             return [narrower] * bool(self._law.narrower)
         by_row = edits.add_random(model, (Name(ROW),))
@@ -113,7 +114,7 @@ class _Varying(Probe):
         return f"The variance changes with {self.variables[0].name} more than one dispersion allows"
 
     def candidates(self) -> list[Candidate]:
-        fit, x = self.sample.fit, self.variables[0]
+        fit, x = self.layout.fit, self.variables[0]
         numbered = x.levels and not fit.design.frame.is_factor(x.node)
         varying = Elsewhere(fit, dispersion=Call("factor", (x.node,)) if numbered else x.node)
         return [Candidate(fit.model, f"Let the dispersion depend on {x.name}", elsewhere=varying)]
@@ -132,7 +133,7 @@ def _ruled_out(fit: Fit) -> str | None:
 
 def probes(null: Null) -> list[Probe] | str:
     assert isinstance(null, SimulatedNull)
-    sample = null.sample
+    layout = null.layout
     if reason := _ruled_out(null.fit):
         return reason
     if not (law := null.fit.mode.family).variance_text:
@@ -140,16 +141,16 @@ def probes(null: Null) -> list[Probe] | str:
         return [_Overall(null, law, "noise"), _Overall(null, law, "ratio")]
     found: list[Probe] = [
         _Varying(null, x, columns)
-        for x in sample.predictors
+        for x in layout.predictors
         if len(columns := features.main_effect(x))
     ]
     return found or "The family has a dispersion of its own, and no predictor for it to depend on."
 
 
-def _planted(sample: Sample) -> Fault | str:
-    if sample.fit.family_parameters:
+def _planted(layout: Layout) -> Fault | str:
+    if layout.fit.family_parameters:
         return "The family's own dispersion already takes up any extra variance."
-    return _ruled_out(sample.fit) or Fault(
+    return _ruled_out(layout.fit) or Fault(
         lambda size: f"noise that makes the variance about {size:g} times the model's",
         lambda errors, size, rng: (errors, errors * (size - 1) ** 0.5),
     )
@@ -165,7 +166,7 @@ CHECK = Check(
         lambda size: f"The variance is out by a factor of about {size:.{2 if size < 2 else 1}f}",
         "Variance ratio",
         lambda size: f"{size:g}×",
-        material_from=1.2,
+        material_from=cutoffs.MATERIAL_DISPERSION,
     ),
     probes=probes,
     planted=_planted,

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .... import cutoffs
 from ....arrays import Floats, Groups, orthonormalise
 from ....formula import Name, names_in
 from ....layout.labels import Label
-from ....layout.layout import Sample
+from ....layout.layout import Layout
 from ....layout.predictors import Predictor
 from ....model.grouping import Grouping
 from ....text import percent
@@ -22,7 +23,6 @@ from ..probe import Probe
 from .slope import splits
 
 WEIGHTS = {"column": 0.10, "cells": 0.20, "unused cells": 0.03}
-_MIN_LEVELS = 5  # With fewer, a column is a fixed effect if it is anything.
 _MAX_CELLS_PER_CLUSTER = 30
 
 
@@ -42,24 +42,24 @@ def _excusing(groups: Groups, columns: Floats) -> Floats:
     return orthonormalise(groups.sum(columns))[0]
 
 
-def _column(sample: Sample, label: Label) -> _Partition:
+def _column(layout: Layout, label: Label) -> _Partition:
     columns = [(~label.known).astype(float)]
     if label.numbers is not None:  # A trend in its numbers would make it a covariate.
         columns.append(np.where(label.known, label.numbers - np.nanmean(label.numbers), 0))
-    model = edits.add_random(sample.fit.model, (Name(label.name),))
-    obstacle = f"{label.name} is missing in {label.gaps:,} of the rows" if label.gaps else None
-    repair = Candidate(model, f"Add a random intercept for {label.name}", obstacle=obstacle)
+    model = edits.add_random(layout.fit.model, (Name(label.name),))
+    gaps_in = label.name if label.gaps else None
+    repair = Candidate(model, f"Add a random intercept for {label.name}", gaps_in=gaps_in)
     excused = _excusing(label.groups, np.array(columns))
     return _Partition("column", label.name, label.groups, excused, repair)
 
 
 def _cells(
-    sample: Sample, form: str, grouping: Grouping, name: Name, levels: Groups
+    layout: Layout, form: str, grouping: Grouping, name: Name, levels: Groups
 ) -> Iterator[_Partition]:
     if levels.count > _MAX_CELLS_PER_CLUSTER:
         return
     cells = Groups.of(grouping.groups.codes, levels.codes)
-    modelled = any(cells.same_as(other.groups) for other in sample.fit.design.groupings)
+    modelled = any(cells.same_as(other.groups) for other in layout.fit.design.groupings)
     if modelled or not splits(grouping, cells):
         return
     # A column that the model lacks counts only if it is laid out as a designed factor would be.
@@ -68,26 +68,26 @@ def _cells(
         own = levels.codes[cells.first] == np.arange(levels.count)[:, None]
         excused = orthonormalise(own * cells.sizes.astype(float))[0]
         model, title = (
-            edits.add_random(sample.fit.model, (*grouping.columns, name)),
+            edits.add_random(layout.fit.model, (*grouping.columns, name)),
             f"{grouping.name}:{name.name}",
         )
         repair = Candidate(model, f"Add a random intercept for each {title}")
         yield _Partition(form, title, cells, excused, repair)
 
 
-def _partitions(sample: Sample) -> Iterator[_Partition]:
-    for label in sample.grouping_labels:
-        if label.levels >= _MIN_LEVELS:
-            yield _column(sample, label)
-    for grouping in sample.fit.design.groupings:
+def _partitions(layout: Layout) -> Iterator[_Partition]:
+    for label in layout.grouping_labels:
+        if label.levels >= cutoffs.GROUPING_LEVELS:
+            yield _column(layout, label)
+    for grouping in layout.fit.design.groupings:
         sloped = names_in(*(v for block in grouping.blocks for term in block.terms for v in term))
-        for x in sample.predictors:
+        for x in layout.predictors:
             # The slope check covers two levels, and numbers other than time.
-            several = len(x.levels) > 2 and x.node not in sloped if x.levels else sample.is_time(x)
+            several = len(x.levels) > 2 and x.node not in sloped if x.levels else layout.is_time(x)
             if several and isinstance(x.node, Name):
-                yield from _cells(sample, "cells", grouping, x.node, Groups.of(x.values))
-    for label in (label for label in sample.labels if not label.gaps):
-        yield from _cells(sample, "unused cells", sample.cluster, Name(label.name), label.groups)
+                yield from _cells(layout, "cells", grouping, x.node, Groups.of(x.values))
+    for label in (label for label in layout.labels if not label.gaps):
+        yield from _cells(layout, "unused cells", layout.cluster, Name(label.name), label.groups)
 
 
 class _Shared(Probe):
@@ -117,7 +117,7 @@ class _Shared(Probe):
         return float((measured[0, 0] - measured[1:, 0].mean()) / (sizes * (sizes - 1)).sum())
 
     def size(self, measured: Floats) -> float:
-        scores = self.sample.view.scores(self.null.observed)
+        scores = self.layout.view.scores(self.null.observed)
         return float(np.clip(self._excess(measured) / np.mean(scores**2), 0, 1))
 
     def describe(self, measured: Floats) -> str:
@@ -130,7 +130,7 @@ class _Shared(Probe):
         return [self._partition.repair]
 
     def _observed(self) -> Floats:
-        return self.sample.view.scores(self.null.observed)
+        return self.layout.view.scores(self.null.observed)
 
     def picture(self) -> Picture:
         values, name = self._observed(), self._partition.name
@@ -164,13 +164,13 @@ class _SharedByClusters(_Shared):
         between, sizes = self._effects.variance, self._effects.grouping.groups.sizes
         share = self._excess(measured) * (between + np.mean(1 / sizes)) / (between + 1)
         if not self._effects.grouping.blocks:  # Then `between` is the score's whole variance.
-            view = self.sample.view
+            view = self.layout.view
             share = self._excess(measured) * between / np.mean((view.deviations / view.sigma) ** 2)
         return float(np.clip(share, 0, 1))
 
 
 def _probe(null: Null, partition: _Partition) -> Iterator[Probe]:
-    groupings = null.sample.fit.design.groupings
+    groupings = null.layout.fit.design.groupings
     inside = [i for i, g in enumerate(groupings) if g.groups.holds_constant(partition.groups.codes)]
     inside = [i for i in inside if not groupings[i].by_row]
     if not inside:
@@ -183,18 +183,18 @@ def _probe(null: Null, partition: _Partition) -> Iterator[Probe]:
 
 
 def probes(null: Null) -> list[Probe] | str:
-    found = [probe for partition in _partitions(null.sample) for probe in _probe(null, partition)]
+    found = [probe for partition in _partitions(null.layout) for probe in _probe(null, partition)]
     return found or "The data has no unused column of labels, and no factor that splits a cluster."
 
 
-def _planted(sample: Sample) -> Fault | str:
-    if (partition := next(_partitions(sample), None)) is None:
+def _planted(layout: Layout) -> Fault | str:
+    if (partition := next(_partitions(layout), None)) is None:
         return "The data has no unused column of labels, and no factor that splits a cluster."
     groups = partition.groups
 
     def plant(errors: Floats, size: float, rng: "np.random.Generator") -> tuple[Floats, Floats]:
         effects = np.empty(groups.count)
-        effects[sample.level_order(groups)] = rng.normal(size=groups.count)
+        effects[layout.level_order(groups)] = rng.normal(size=groups.count)
         return errors, relative_sd(size) * groups.expand(effects)
 
     return Fault(

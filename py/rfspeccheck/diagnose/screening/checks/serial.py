@@ -6,7 +6,7 @@ import numpy as np
 
 from ....arrays import Floats, Groups, Ints
 from ....formula import Name
-from ....layout.layout import Sample, timed_clusters
+from ....layout.layout import Layout, timed_clusters
 from ....layout.predictors import Predictor
 from ....model.spec import Correlation, Model, Variance
 from ....model.whitening import Markov, Series
@@ -27,23 +27,23 @@ _LATENT = 0.8  # The correlation of the process that power plants in a generalis
 _END_WEIGHT = 0.2
 
 
-def over_visits(sample: Sample, rival: Model) -> list[Candidate]:
+def over_visits(layout: Layout, rival: Model) -> list[Candidate]:
     """Repeated-measures covariances, which mend both correlation and spread if visits are few.
 
     `rival` mends only the other of those two faults.
     """
-    time, cluster = sample.time, sample.cluster
+    time, cluster = layout.time, layout.cluster
     if time is None or (cluster.blocks and len(np.unique(time.values)) > _FEW_VISITS):
         return []
-    found = repeated_alternatives(sample.fit, cluster, time.node)
-    if found and cluster.blocks and not sample.fit.design.frame.is_factor(time.node):
+    found = repeated_alternatives(layout.fit, cluster, time.node)
+    if found and cluster.blocks and not layout.fit.design.frame.is_factor(time.node):
         rival = edits.add_slope(rival, cluster, time.text)  # They stand in for that too.
     return [Candidate(model, words, rival=rival, roughness=1) for model, words in found]
 
 
-def _latent_process(sample: Sample, time: Predictor) -> Candidate:
+def _latent_process(layout: Layout, time: Predictor) -> Candidate:
     """A generalised model has no errors to correlate, so its linear predictor gets the process."""
-    fit, cluster = sample.fit, sample.cluster
+    fit, cluster = layout.fit, layout.cluster
     by_rank = len(np.unique(time.values)) > 2 * cluster.groups.sizes.max()
     process = Elsewhere(fit, process=Process(time.node, cluster.columns, bool(by_rank)))
     return Candidate(fit.model, f"Add an AR(1) process over {time.name}", elsewhere=process)
@@ -59,7 +59,7 @@ class _Serial(Probe):
     ) -> None:
         super().__init__(null, form, WEIGHTS[form], time)
         self._pairs, self._weights = pairs, weights
-        if form == "neighbours" and self.sample.fit.model.correlation:
+        if form == "neighbours" and self.layout.fit.model.correlation:
             self.weight *= FITTED_SHARE
         self._ends = np.flatnonzero(np.bincount(pairs.ravel()) == 1)
 
@@ -101,33 +101,33 @@ class _Serial(Probe):
         )
 
     def candidates(self) -> list[Candidate]:
-        sample, time = self.sample, self.variables[0]
-        if sample.fit.model.generalised:
-            return [_latent_process(sample, time)]
-        series = Series.of(sample.cluster.groups, time.values)
+        layout, time = self.layout, self.variables[0]
+        if layout.fit.model.generalised:
+            return [_latent_process(layout, time)]
+        series = Series.of(layout.cluster.groups, time.values)
         lags = (time.values - time.values[series.previous])[series.position > 0]
         regular, whole = np.allclose(lags, lags[0]), (time.values % 1 == 0).all()
         by_time = "ar1" if whole else "car1"
         kinds = [by_time if whole and lags[0] == 1 else "order"] if regular else ["order", by_time]
-        default = sample.cluster.groups.count == max(
-            g.groups.count for g in sample.fit.design.groupings
+        default = layout.cluster.groups.count == max(
+            g.groups.count for g in layout.fit.design.groupings
         )
         group = (
             ()
-            if default and sample.cluster.blocks and sample.cluster is sample.fit.design.chain[0]
-            else sample.cluster.columns
+            if default and layout.cluster.blocks and layout.cluster is layout.fit.design.chain[0]
+            else layout.cluster.columns
         )
-        model = sample.fit.model
+        model = layout.fit.model
         by_visit = replace(model, variance=Variance("ident", time.node))
         return [
             Candidate(
                 replace(model, correlation=spec), f"Model the correlation with {spec.spell()}"
             )
             for spec in (Correlation(kind, time.node, group) for kind in kinds)
-        ] + over_visits(sample, by_visit)
+        ] + over_visits(layout, by_visit)
 
     def picture(self) -> Picture:
-        fit = self.sample.fit
+        fit = self.layout.fit
         generalised = fit.model.generalised
         residuals = self.null.plotted if generalised else fit.residuals(fit.model.residual_kind)
         earlier, later = residuals[self._pairs]
@@ -136,8 +136,8 @@ class _Serial(Probe):
             if self.form == "second neighbours"
             else "Previous residual"
         )
-        title = f"Each residual against an earlier one of its {self.sample.cluster.name}"
-        order = np.argsort(np.argsort(self.sample.order)[self._pairs[1]])
+        title = f"Each residual against an earlier one of its {self.layout.cluster.name}"
+        order = np.argsort(np.argsort(self.layout.order)[self._pairs[1]])
         picture = scatter(title, Predictor(Name(lag), earlier), later, "Residual", order)
         means = [row[:2] for row in picture.curve]
         return replace(picture, points=means, y_label="Mean residual") if generalised else picture
@@ -177,8 +177,8 @@ class _Pattern(_Serial):
 
 
 def _patterns(null: Null, time: Predictor, pairs: Ints) -> list[Probe]:
-    groups, visits = null.sample.cluster.groups, Groups.of(time.values)
-    correlation = null.sample.fit.model.correlation
+    groups, visits = null.layout.cluster.groups, Groups.of(time.values)
+    correlation = null.layout.fit.model.correlation
     if not 3 <= visits.count <= _FEW_VISITS or (correlation and correlation.kind == "us"):
         return []
     rows = np.full((groups.count, visits.count), -1)
@@ -188,7 +188,7 @@ def _patterns(null: Null, time: Predictor, pairs: Ints) -> list[Probe]:
 
 
 def probes(null: Null) -> list[Probe] | str:
-    time, cluster = null.sample.time, null.sample.cluster
+    time, cluster = null.layout.time, null.layout.cluster
     if time is None:
         return "No predictor looks like a time. Name the column that orders the visits as the time."
     groups = cluster.groups
@@ -205,7 +205,7 @@ def probes(null: Null) -> list[Probe] | str:
     lags = time.values[later] - time.values[pairs[0]]
     if lags.std() > 0.1 * lags.mean():
         found.append(_Serial(null, "near in time", time, pairs, np.exp(-lags / np.median(lags))))
-    if null.sample.fit.model.correlation:  # The fit has used up most of the first lag.
+    if null.layout.fit.model.correlation:  # The fit has used up most of the first lag.
         later = np.flatnonzero(usable & (series.position > 1))
         pairs = np.array([series.previous[series.previous[later]], later])
         found.append(_Serial(null, "second neighbours", time, pairs, np.ones(len(later))))
@@ -217,9 +217,9 @@ def _correlation_of(size: float) -> str:
     return f"{size**0.5:.2g}"
 
 
-def _planted(sample: Sample) -> Fault | str:
-    groups, time = sample.cluster.groups, sample.time
-    if (own := sample.fit.model.correlation) and own.kind not in ("cs", "csh"):
+def _planted(layout: Layout) -> Fault | str:
+    groups, time = layout.cluster.groups, layout.time
+    if (own := layout.fit.model.correlation) and own.kind not in ("cs", "csh"):
         return "The model already lets the correlation depend on the time between rows."
     if time is None or not len(timed_clusters(groups, time.values)):
         return "No time variable orders the rows of a cluster."
@@ -229,7 +229,7 @@ def _planted(sample: Sample) -> Fault | str:
         process = Markov(np.where(series.position > 0, _LATENT, 0), series).colour(errors)
         return errors, process * relative_sd(size**0.5 / _LATENT)
 
-    if sample.fit.model.generalised:
+    if layout.fit.model.generalised:
         words = "a hidden process that would give neighbours a correlation of about {}"
         return Fault(lambda size: words.format(_correlation_of(size)), drift)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ....arrays import Floats, Groups
-from ....layout.layout import Sample
+from ....layout.layout import Layout
 from ....layout.predictors import Predictor
 from ....steps import Steps
 from ....text import listing, percent
@@ -35,31 +35,31 @@ _MAX_FACTOR_VALUES = 12
 _WINDOW_BANDS = 16
 
 
-def _best_combination(sample: Sample, columns: Floats, combinations: Floats) -> int:
+def _best_combination(layout: Layout, columns: Floats, combinations: Floats) -> int:
     """Which row of `combinations @ columns` would explain most as one more fixed effect."""
-    whitened = sample.view.whiten(columns)
-    covariance = whitened @ sample.view.project(whitened).T
+    whitened = layout.view.whiten(columns)
+    covariance = whitened @ layout.view.project(whitened).T
     variances = ((combinations @ covariance) * combinations).sum(axis=1)
-    scores = combinations @ whitened @ sample.fit.residuals("normalized")
+    scores = combinations @ whitened @ layout.fit.residuals("normalized")
     return int(np.argmax(scores**2 / (variances + 1e-10 * (whitened**2).sum())))
 
 
-def _best_cut(sample: Sample, values: Floats, kink: bool) -> float:
+def _best_cut(layout: Layout, values: Floats, kink: bool) -> float:
     """Where a step or a kink would explain most."""
     cuts = edits.cuts(values)
     beyond = np.maximum(values - np.array(cuts)[:, None], 0)
-    return cuts[_best_combination(sample, beyond if kink else np.sign(beyond), np.eye(len(cuts)))]
+    return cuts[_best_combination(layout, beyond if kink else np.sign(beyond), np.eye(len(cuts)))]
 
 
 def bends(null: Null, x: Predictor, text: str, simple: bool) -> list[Candidate]:
     """Ways to let the mean depend on `x`, which formulas spell as `text`."""
     if (text, simple) not in null.bends:  # Every probe of one variable asks for the same ones.
-        null.bends[text, simple] = _bends(null.sample, x, text, simple)
+        null.bends[text, simple] = _bends(null.layout, x, text, simple)
     return null.bends[text, simple]
 
 
-def _bends(sample: Sample, x: Predictor, text: str, simple: bool) -> list[Candidate]:
-    model, distinct = sample.fit.model, len(np.unique(x.values))
+def _bends(layout: Layout, x: Predictor, text: str, simple: bool) -> list[Candidate]:
+    model, distinct = layout.fit.model, len(np.unique(x.values))
     found = [Candidate(edits.add_fixed(model, text), f"Add {x.name} to the fixed effects")]
     if x.levels:
         return found
@@ -68,7 +68,7 @@ def _bends(sample: Sample, x: Predictor, text: str, simple: bool) -> list[Candid
         found.append(Candidate(bent, f"Add a {name} curve in {x.name}", roughness=degree - 2))
     if simple or distinct < 4:
         return found
-    step, kink = (_best_cut(sample, x.values, kink) for kink in (False, True))
+    step, kink = (_best_cut(layout, x.values, kink) for kink in (False, True))
     stepped = edits.add_fixed(model, f"I({text} > {step:.15g})")
     kinked = edits.add_fixed(model, f"{text} + pmax({edits.shifted(text, kink)}, 0)")
     found.append(Candidate(stepped, f"Add a step at {x.name} = {step:.15g}", 1, roughness=2))
@@ -88,10 +88,10 @@ def _bends(sample: Sample, x: Predictor, text: str, simple: bool) -> list[Candid
     return found
 
 
-def crossing(sample: Sample, pair: tuple[Predictor, ...]) -> Candidate:
-    term = " * ".join(edits.term_text(predictor, sample.fit) for predictor in pair)
+def crossing(layout: Layout, pair: tuple[Predictor, ...]) -> Candidate:
+    term = " * ".join(edits.term_text(predictor, layout.fit) for predictor in pair)
     action = f"Add the interaction of {listing(predictor.name for predictor in pair)}"
-    return Candidate(edits.add_fixed(sample.fit.model, term), action)
+    return Candidate(edits.add_fixed(layout.fit.model, term), action)
 
 
 class _Shape(Probe):
@@ -111,11 +111,11 @@ class _Shape(Probe):
         return f"The mean changes with {names} in a way that the model misses"
 
     def candidates(self) -> list[Candidate]:
-        sample, found = self.sample, []
+        layout, found = self.layout, []
         if len(self.variables) > 1:
-            found.append(crossing(sample, self.variables))
+            found.append(crossing(layout, self.variables))
         for x in self.variables if self.form != "interaction" else ():
-            found += bends(self.null, x, edits.term_text(x, sample.fit), self.form == "omitted")
+            found += bends(self.null, x, edits.term_text(x, layout.fit), self.form == "omitted")
         return found
 
     def picture(self) -> Picture:
@@ -165,11 +165,11 @@ class _Window(_Shape):
     def _best(self) -> Floats:
         """Which rows are in the window that explains most."""
         members = self._bands.expand(np.eye(self._bands.count))
-        best = _best_combination(self.sample, members, self._windows.T)
+        best = _best_combination(self.layout, members, self._windows.T)
         return self._bands.expand(self._windows[:, best])
 
     def size(self, measured: Floats) -> float:
-        return self._share_explained(features.new_directions(self.sample, self._best[None])[0])
+        return self._share_explained(features.new_directions(self.layout, self._best[None])[0])
 
     def candidates(self) -> list[Candidate]:
         x = self.variables[0]
@@ -181,7 +181,7 @@ class _Window(_Shape):
         high = edits.tidy(float(inside.max() + above.min()) / 2, x.values)
         term = f"I(({x.text} > {low:.15g}) - ({x.text} > {high:.15g}))"
         action = f"Give {x.name} from {low:.15g} to {high:.15g} its own level"
-        bump = Candidate(edits.add_fixed(self.sample.fit.model, term), action, 2, roughness=2)
+        bump = Candidate(edits.add_fixed(self.layout.fit.model, term), action, 2, roughness=2)
         return [*super().candidates(), bump]
 
 
@@ -203,16 +203,16 @@ class _Forest(_Shape):
         return self._share
 
 
-def _forms(sample: Sample) -> Iterator[tuple[str, Floats, tuple[Predictor, ...]]]:
-    within = sample.within
+def _forms(layout: Layout) -> Iterator[tuple[str, Floats, tuple[Predictor, ...]]]:
+    within = layout.within
     for x in within:
         yield "omitted", features.main_effect(x), (x,)
         if x.levels is None:
             yield "curve", features.power(x.values, 2), (x,)
             yield "cubic", features.power(x.values, 3), (x,)
             yield "uneven", features.uneven(x.values), (x,)
-    time = sample.time and sample.time.node
-    pairs = [p for p in itertools.combinations(sample.predictors, 2) if set(p) & set(within)]
+    time = layout.time and layout.time.node
+    pairs = [p for p in itertools.combinations(layout.predictors, 2) if set(p) & set(within)]
     pairs.sort(key=lambda pair: all(x.node != time for x in pair))
     cells = 0
     for pair in pairs[:_MAX_INTERACTIONS]:  # The forest covers the others.
@@ -223,12 +223,12 @@ def _forms(sample: Sample) -> Iterator[tuple[str, Floats, tuple[Predictor, ...]]
 
 
 def probes(null: Null) -> list[Probe] | str:
-    sample = null.sample
-    if not sample.within:
-        return f"No predictor varies within a cluster of {sample.cluster.name}."
+    layout = null.layout
+    if not layout.within:
+        return f"No predictor varies within a cluster of {layout.cluster.name}."
     found: list[Probe] = [_Forest(null)]
-    for form, columns, variables in _forms(sample):
-        if len(directions := features.new_directions(sample, columns)[0]):
+    for form, columns, variables in _forms(layout):
+        if len(directions := features.new_directions(layout, columns)[0]):
             found.append(_Score(null, form, directions, *variables))
             if form == "uneven":
                 (x,) = variables
@@ -236,9 +236,9 @@ def probes(null: Null) -> list[Probe] | str:
     return found
 
 
-def _planted(sample: Sample) -> Fault | str:
-    for x in sample.time_first([x for x in sample.within if x.levels is None]):
-        if found := features.beyond_the_model(sample, x.values, range(2, 6)):
+def _planted(layout: Layout) -> Fault | str:
+    for x in layout.time_first([x for x in layout.within if x.levels is None]):
+        if found := features.beyond_the_model(layout, x.values, range(2, 6)):
             break
     else:
         return "No numeric predictor with room for a curve varies within clusters."

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from .... import cutoffs
 from ....arrays import Floats, Groups, orthonormalise
 from ....formula import Name
-from ....layout.layout import Sample
+from ....layout.layout import Layout
 from ....layout.predictors import Predictor
 from ....model.grouping import Grouping
 from ....text import percent
@@ -22,14 +23,13 @@ OTHER_FACTORS_WEIGHT = 0.06
 _SHARES_OVER_TIME = (0.3, 0.55, 0.15)
 _SHARES = (0.5, 0.25, 0.25)
 _MAX_CONTRASTS = 3
-_MIN_CLUSTERS = 3
 
 
 class _Slope(Probe):
     """The scores for a slope's variance and for its covariance with the intercept."""
 
     def __init__(self, null: Null, grouping: Grouping, x: Predictor, columns: Floats) -> None:
-        own = grouping is null.sample.cluster
+        own = grouping is null.layout.cluster
         super().__init__(
             null, "cluster" if own else "other", WEIGHT if own else OTHER_FACTORS_WEIGHT, x
         )
@@ -54,7 +54,7 @@ class _Slope(Probe):
     def size(self, measured: Floats) -> float:
         """The slopes' share of residual variance, by the method of moments."""
         groups = self._grouping.groups
-        leverage = groups.sum(self.sample.view.whiten(self._columns) ** 2)
+        leverage = groups.sum(self.layout.view.whiten(self._columns) ** 2)
         # The shuffles keep some of the slopes' variance, since they keep each cluster's spread.
         visible = 1 - 1 / np.maximum(groups.sizes - 1, 2)
         variance = (measured[0, 0] - measured[1:, 0].mean()) / (leverage**2 * visible).sum()
@@ -65,7 +65,7 @@ class _Slope(Probe):
         return f"The effect of {name} differs from one {group} to another"
 
     def candidates(self) -> list[Candidate]:
-        fit, x = self.sample.fit, self.variables[0]
+        fit, x = self.layout.fit, self.variables[0]
         text, action = edits.term_text(x, fit), f"Add a random slope for {x.name}"
         sloped = edits.add_slope(fit.model, self._grouping, text)
         action += f" by {self._grouping.name}"
@@ -80,7 +80,7 @@ class _Slope(Probe):
     def picture(self) -> Picture:
         x, groups, residuals = self.variables[0], self._grouping.groups, self.null.plotted
         values, lines = x.values - bool(x.levels), []
-        for level in thinned(self.sample.level_order(groups), MAX_LINES):
+        for level in thinned(self.layout.level_order(groups), MAX_LINES):
             own, own_residuals = values[groups.codes == level], residuals[groups.codes == level]
             if not np.ptp(own):
                 continue
@@ -103,7 +103,7 @@ def unmodelled_slope(grouping: Grouping, x: Predictor) -> Floats:
     groups, columns = grouping.groups, features.main_effect(x)
     centred = groups.centre(columns)
     informative = (groups.sum(centred**2).sum(axis=0) > 1e-12) & (groups.sizes > 2)
-    if len(columns) > _MAX_CONTRASTS or informative.sum() < _MIN_CLUSTERS:
+    if len(columns) > _MAX_CONTRASTS or informative.sum() < cutoffs.SLOPE_CLUSTERS:
         return columns[:0]
     modelled = np.concatenate([np.ones((1, columns.shape[1])), grouping.z])
     rank = len(orthonormalise(modelled)[2])
@@ -114,12 +114,12 @@ def unmodelled_slope(grouping: Grouping, x: Predictor) -> Floats:
     )
 
 
-def _is_for_cells(sample: Sample, grouping: Grouping, x: Predictor) -> bool:
+def _is_for_cells(layout: Layout, grouping: Grouping, x: Predictor) -> bool:
     """Whether an intercept for each cell of the factor is in the model, or is the repair."""
     if not x.levels:
         return False
     cells = Groups.of(grouping.groups.codes, x.values)
-    modelled = any(cells.same_as(other.groups) for other in sample.fit.design.groupings)
+    modelled = any(cells.same_as(other.groups) for other in layout.fit.design.groupings)
     return modelled or (len(x.levels) > 2 and isinstance(x.node, Name) and splits(grouping, cells))
 
 
@@ -129,22 +129,22 @@ def splits(grouping: Grouping, cells: Groups) -> bool:
 
 
 def probes(null: Null) -> list[Probe] | str:
-    sample = null.sample
+    layout = null.layout
     found: list[Probe] = [
         _Slope(null, grouping, x, columns)
-        for grouping in sample.fit.design.groupings
+        for grouping in layout.fit.design.groupings
         if not grouping.by_row
-        for x in sample.predictors
-        if not sample.fit.design.frees_slope_of(x.values, grouping)
-        if len(columns := unmodelled_slope(grouping, x)) and not _is_for_cells(sample, grouping, x)
+        for x in layout.predictors
+        if not layout.fit.design.frees_slope_of(x.values, grouping)
+        if len(columns := unmodelled_slope(grouping, x)) and not _is_for_cells(layout, grouping, x)
     ]
     if found:
         return found
-    if not sample.within:
-        return f"No predictor varies within a cluster of {sample.cluster.name}."
-    if (sample.cluster.groups.sizes > 2).sum() < _MIN_CLUSTERS:
-        return f"It needs at least {_MIN_CLUSTERS} clusters with three rows or more."
-    if all(sample.fit.design.frees_slope_of(x.values, sample.cluster) for x in sample.within):
+    if not layout.within:
+        return f"No predictor varies within a cluster of {layout.cluster.name}."
+    if (layout.cluster.groups.sizes > 2).sum() < cutoffs.SLOPE_CLUSTERS:
+        return f"It needs at least {cutoffs.SLOPE_CLUSTERS} clusters with three rows or more."
+    if all(layout.fit.design.frees_slope_of(x.values, layout.cluster) for x in layout.within):
         return "The unstructured covariance already holds any random slope over the visits."
     return (
         "Every predictor that varies within clusters already has a random slope, or has too many "
@@ -152,18 +152,18 @@ def probes(null: Null) -> list[Probe] | str:
     )
 
 
-def _planted(sample: Sample) -> Fault | str:
-    groups = sample.cluster.groups
-    for x in sample.time_first(sample.within):
-        held = sample.fit.design.frees_slope_of(x.values, sample.cluster)
-        if not held and len(columns := unmodelled_slope(sample.cluster, x)):
+def _planted(layout: Layout) -> Fault | str:
+    groups = layout.cluster.groups
+    for x in layout.time_first(layout.within):
+        held = layout.fit.design.frees_slope_of(x.values, layout.cluster)
+        if not held and len(columns := unmodelled_slope(layout.cluster, x)):
             break
     else:
         return "No predictor is left that could have a random slope."
 
     def plant(errors: Floats, size: float, rng: "np.random.Generator") -> tuple[Floats, Floats]:
         slopes = np.empty(groups.count)
-        slopes[sample.level_order(groups)] = rng.normal(size=groups.count)
+        slopes[layout.level_order(groups)] = rng.normal(size=groups.count)
         return errors, relative_sd(size) * groups.expand(slopes) * columns[0] / float(
             columns[0].std()
         )

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from .... import cutoffs
 from ....arrays import Floats, correlation, orthonormalise
 from ....formula import Name, names_in
-from ....layout.layout import Sample
+from ....layout.layout import Layout
 from ....layout.predictors import Predictor, varies
 from ....model.spec import Correlation, Variance
 from ....steps import Steps
@@ -31,8 +32,8 @@ class _Magnitudes:
     """The residuals' sizes: within clusters for each draw, and by cluster for the observed."""
 
     def __init__(self, null: Null) -> None:
-        self._null, design = null, null.sample.fit.design
-        self._groups = null.sample.cluster.groups
+        self._null, design = null, null.layout.fit.design
+        self._groups = null.layout.cluster.groups
         self._batch: tuple[Batch, Floats, Floats] | None = None
         # A power below 2 resists outliers. But where the projection treats a cluster's rows
         # unequally, only squares have a mean that does not depend on the errors' distribution.
@@ -105,7 +106,7 @@ class _Spread(Probe):
     def _functions(self, x: Predictor) -> dict[str, int]:
         """Variance functions of `x`, each with its number of knots."""
         if self.form == "mean":
-            return {"power(fitted())" if self.sample.fit.fitted().min() > 0 else "exp(fitted())": 0}
+            return {"power(fitted())" if self.layout.fit.fitted().min() > 0 else "exp(fitted())": 0}
         distinct = len(np.unique(x.values))
         found = {f"ident({x.text})": 0} if x.levels or distinct <= _MAX_IDENT_VALUES else {}
         if x.levels or distinct == 2:
@@ -126,10 +127,10 @@ class _Spread(Probe):
         return found
 
     def candidates(self) -> list[Candidate]:
-        model, time, found = self.sample.fit.model, self.sample.time, []
+        model, time, found = self.layout.fit.model, self.layout.time, []
         if time and self.about_time:
-            serial = Correlation("order", time.node, self.sample.cluster.columns)
-            found = over_visits(self.sample, replace(model, correlation=serial))
+            serial = Correlation("order", time.node, self.layout.cluster.columns)
+            found = over_visits(self.layout, replace(model, correlation=serial))
         return found + [
             Candidate(
                 replace(model, variance=Variance.parse(text)),
@@ -142,10 +143,10 @@ class _Spread(Probe):
         ]
 
     def picture(self) -> Picture:
-        fit, x = self.sample.fit, self.variables[0]
+        fit, x = self.layout.fit, self.variables[0]
         sizes = np.abs(fit.residuals(fit.model.residual_kind))
         title = f"The residuals' size along {x.name}"
-        return scatter(title, x, sizes, "Absolute residual", self.sample.order, float(sizes.mean()))
+        return scatter(title, x, sizes, "Absolute residual", self.layout.order, float(sizes.mean()))
 
 
 class _Score(_Spread):
@@ -157,10 +158,10 @@ class _Score(_Spread):
         super().__init__(null, form, WEIGHTS[form], x)
         self._tested, self._sizes = columns, sizes
         self._columns = np.concatenate([features.main_effect(x), columns])
-        self._by_cluster = sizes.detrended(self.sample.cluster.groups.mean(columns))
+        self._by_cluster = sizes.detrended(self.layout.cluster.groups.mean(columns))
         if form == "mean" or (form == "trend" and self.about_time):
             self.lean = _GROWS_WITH_TIME
-        variance = self.sample.fit.model.variance
+        variance = self.layout.fit.model.variance
         if form != "curve" and variance and (variance.by == x.node or variance.on_fitted):
             self.weight *= FITTED_SHARE
 
@@ -180,36 +181,36 @@ class _Forest(_Spread):
         return self._forest.scores(self._sizes.of(batch)[0], batch.progress)
 
     def prepare(self) -> Steps[None]:
-        sizes = self.sample.cluster.groups.centre(np.abs(self.null.observed))
+        sizes = self.layout.cluster.groups.centre(np.abs(self.null.observed))
         self.variables, predictions = yield from self._forest.explain(sizes)
         self._columns = predictions[None]
 
 
 def probes(null: Null) -> list[Probe] | str:
-    sample, sizes = null.sample, _Magnitudes(null)
-    if not sample.predictors:
+    layout, sizes = null.layout, _Magnitudes(null)
+    if not layout.predictors:
         return "There is no predictor for the spread to depend on."
-    found: list[Probe] = [_Forest(null, sizes)] if sample.within else []
-    for x in sample.predictors:
+    found: list[Probe] = [_Forest(null, sizes)] if layout.within else []
+    for x in layout.predictors:
         forms = {"levels" if x.levels else "trend": features.main_effect(x)}
         if x.levels is None:
             forms["curve"] = features.power(x.values, 2)
         found += [_Score(null, form, x, c, sizes) for form, c in forms.items() if len(c)]
-    mean = Predictor(Name("the fitted mean"), sample.view.mean)
+    mean = Predictor(Name("the fitted mean"), layout.view.mean)
     # Where one predictor carries the mean, its own probe asks the same question.
     if varies(mean.values) and all(
-        abs(correlation(mean.values, x.values)) < 0.9 for x in sample.predictors
+        abs(correlation(mean.values, x.values)) < 0.9 for x in layout.predictors
     ):
         found.append(_Score(null, "mean", mean, features.power(mean.values, 1), sizes))
     return found
 
 
-def _planted(sample: Sample) -> Fault | str:
-    variance = sample.fit.model.variance
+def _planted(layout: Layout) -> Fault | str:
+    variance = layout.fit.model.variance
     modelled = set(names_in(variance.by)) if variance else set()
-    for x in sample.time_first(list(sample.predictors)):
+    for x in layout.time_first(list(layout.predictors)):
         low, high = np.quantile(x.values, [0.1, 0.9])
-        free = modelled & set(names_in(x.node)) or sample.fit.design.frees_spread_along(x.values)
+        free = modelled & set(names_in(x.node)) or layout.fit.design.frees_spread_along(x.values)
         if high > low and not free:
             break
     else:
@@ -234,7 +235,7 @@ CHECK = Check(
         lambda size: f"The SD is {size:.2f} times as large in the widest tenth as in the narrowest",
         "Growth in the SD",
         lambda size: f"{size:g}×",
-        material_from=1.25,
+        material_from=cutoffs.MATERIAL_SD_RATIO,
     ),
     probes=probes,
     planted=_planted,

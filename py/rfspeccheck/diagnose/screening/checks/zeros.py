@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from .... import cutoffs
 from ....arrays import Floats
-from ....layout.layout import Sample
+from ....layout.layout import Layout
 from ....model.families.family import Counts
 from ....text import percent
 from ....variants.edits import Candidate
@@ -91,13 +92,13 @@ def probes(null: Null) -> list[Probe] | str:
     return [_Zeros(null, mode.family)]
 
 
-def _planted(sample: Sample) -> Fault | str:
+def _planted(layout: Layout) -> Fault | str:
     def plant(errors: Floats, size: float, rng: "np.random.Generator") -> tuple[Floats, Floats]:
         lost = np.empty(len(errors))
-        lost[sample.order] = rng.random(len(errors)) < size
-        return errors, lost * _NEVER / sample.view.sigma
+        lost[layout.order] = rng.random(len(errors)) < size
+        return errors, lost * _NEVER / layout.view.sigma
 
-    if sample.fit.design.outcome.is_yes_no:
+    if layout.fit.design.outcome.is_yes_no:
         return _YES_NO
     return Fault(lambda size: f"an extra zero in {percent(size)} of the rows", plant)
 
@@ -112,7 +113,7 @@ CHECK = Check(
         lambda size: f"The difference is {percent(size)} of the rows",
         "Share of rows",
         percent,
-        material_from=0.03,
+        material_from=cutoffs.MATERIAL_ZEROS,
     ),
     probes=probes,
     planted=_planted,

@@ -1,0 +1,211 @@
+"""The words of the headline."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..analysis import Analysis
+from ..diagnose.rule.result import VERDICTS, RuleResult
+from ..diagnose.scale import ResponseKind, ResponseScale
+from ..diagnose.unusual.search import Unusual
+from ..judge.conclusions import Conclusions
+from ..judge.findings import ScreenResult
+from ..judge.headline import Matter
+from ..model.spec import Model
+from ..text import listing
+from ..variants.repairs import Repair
+from .repair import advice
+from .response_words import kind_advice, kind_text, model_title, skew_text
+from .unusual_words import gross_sentences, omitted_text
+
+_WEAK = "This does not show that the model is right: a small or noisy study can hide a large fault."
+_UNSCREENED = "The screen was not run, so no cause is named."
+
+Words = tuple[str, str, str]  # The title, the text and the next step.
+
+
+@dataclass(frozen=True)
+class Action:
+    """Changes to the settings that follow some advice."""
+
+    label: str
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Headline:
+    """`status` is "flag", "small", "clear" or "none" (no verdict).
+
+    It is `provisional` while the rule's permutations could still change it.
+    """
+
+    status: str
+    title: str
+    text: str
+    next_step: str
+    provisional: bool = False
+    actions: tuple[Action, ...] = ()
+
+
+def refitting(label: str, model: Model, before: Model) -> tuple[Action, ...]:
+    old = before.to_dict()
+    return (Action(label, {k: v for k, v in model.to_dict().items() if v != old[k]}),)
+
+
+def leaving_out(unusual: Unusual) -> tuple[Action, ...]:
+    if not unusual.set_aside:
+        return ()
+    label = f"Leave out {omitted_text(unusual.gross, unusual.fit.design)}"
+    return refitting(label, unusual.clean.model, unusual.fit.model)
+
+
+def rescaling(scale: ResponseScale) -> tuple[Action, ...]:
+    if family := scale.family:
+        cleared = {"correlation": None, "variance": None, "weights": None}
+        return (Action(f"Refit as a {model_title(family)} model", {"family": family, **cleared}),)
+    if repair := scale.repair:
+        model = repair.model.to_dict()
+        return (Action(repair.action, {name: model[name] for name in ("formula", "variance")}),)
+    return ()
+
+
+def _wrong_family(kind: ResponseKind) -> Words:
+    text = (
+        f"{kind_text(kind)}. A linear model assumes normal errors of one variance, which such a "
+        "response cannot have, so no repair of this model will make it right."
+    )
+    what = "yes/no" if kind.sign == "binary" else "count"
+    return f"This is a {what} response", text, kind_advice(kind)
+
+
+def _gross(unusual: Unusual, screen: ScreenResult) -> Words:
+    found = listing(finding.check.fault for finding in screen.material) or "nothing material"
+    rows = omitted_text(unusual.gross, unusual.fit.design)
+    text = f"{' '.join(gross_sentences(unusual)[:2])} Without {rows}, the screen finds {found}."
+    step = "Check the source of the data. Correct what is wrong, or leave it out and say so."
+    return "The data holds a gross value", text, step
+
+
+def _rule_on_a_finding(rule: RuleResult | None) -> str:
+    if rule is None or rule.undecided:
+        return ""
+    if rule.flagged:
+        return " The published rule flags the model too."
+    return " The published rule misses this, as it misses many faults; go by the screen."
+
+
+def _wrong_scale(scale: ResponseScale, repair: Repair, screen: ScreenResult) -> Words:
+    text = f"{skew_text(scale)}."
+    if screen.material:
+        text += f" The screen also finds {listing(f.check.fault for f in screen.material)}."
+    return "The response needs another scale", text, advice(repair)
+
+
+def _finding(screen: ScreenResult, rule: RuleResult | None) -> Words:
+    lead, *others = screen.material
+    why = lead.consequence if lead.moves else f"{lead.size_text}."
+    text = f"{lead.description}. {why}{_rule_on_a_finding(rule)}"
+    text += " One fault can trip several checks, so mend this one first." * bool(others)
+    return lead.check.title, text, lead.suggestion
+
+
+def _what_to_report(conclusions: Conclusions, status: str) -> str:
+    shown = (o for c in conclusions.having(status) for o in c.omissions if o.grave or o.change.turn)
+    if names := listing(
+        dict.fromkeys(omitted_text(o.omitted, conclusions.fit.design) for o in shown), 3
+    ):
+        return f"Report the checked intervals, both with and without {names}."
+    return "Report the checked intervals, and say how they were made."
+
+
+def _by_the_rule(rule: RuleResult, screened: bool) -> Words:
+    if rule.undecided and rule.pending:
+        return VERDICTS[True], rule.interpretation, "Wait for the permutations."
+    if rule.undecided:
+        return rule.verdict, rule.interpretation, "Run it again, and for longer."
+    unnamed = " The screen names no material cause, so the pattern may differ between clusters."
+    step = "Plot the residuals against the most important predictors, cluster by cluster."
+    return rule.verdict, rule.interpretation + unnamed * screened, step
+
+
+_NOTHING_RAN = (
+    "No check could run",
+    "This model and design leave none of the screen's checks anything to test, so there is no "
+    "p-value and no verdict.",
+    "Name the predictors that the model might lack, or the column that orders the rows.",
+)
+
+
+def _departures(screen: ScreenResult | None, scale: ResponseScale | None) -> str:
+    sentences = []
+    if screen and screen.findings:
+        faults = listing(finding.check.fault for finding in screen.findings)
+        sentences.append(f"The screen detects {faults}, but on a scale too small to be material.")
+    if scale and (scale.kind or scale.repair):
+        sentences.append(f"{kind_text(scale.kind) if scale.kind else skew_text(scale)}.")
+    return " ".join(sentences)
+
+
+def _small(screen: ScreenResult | None, scale: ResponseScale | None, held: bool) -> Words:
+    """Only conclusions that held still make small departures no reason to act."""
+    step = "These are no reason to change the model. Mention them if you report the check."
+    if scale and scale.kind:
+        step = kind_advice(scale.kind)
+    elif not held or (screen and any(not finding.change for finding in screen.findings)):
+        step = "Not all that these do to the conclusions could be measured, so report with caution."
+    return "Only small departures found", _departures(screen, scale), step
+
+
+def _clear(rule: RuleResult | None, screen: ScreenResult | None) -> Words:
+    if rule is None:
+        text = f"The screen finds no fault, and the published rule cannot run here. {_WEAK}"
+    elif screen and not rule.withdrawn:
+        text = f"Neither the published rule nor the screen finds a fault. {_WEAK}"
+    else:
+        text = rule.interpretation
+    if screen and screen.not_run:
+        text += f" The design rules out {len(screen.not_run)} of the {len(screen.checks)} checks."
+    step = "A study this size can miss faults, so weigh what it could have found."
+    return VERDICTS[False], text, step
+
+
+def _words(matter: Matter, analysis: "Analysis") -> tuple[Words, tuple[Action, ...]]:
+    rule, screen, scale = analysis.rule, analysis.screen, analysis.scale
+    unusual, conclusions = analysis.unusual, analysis.conclusions
+    match matter:
+        case Matter.FAMILY if scale and scale.kind:
+            return _wrong_family(scale.kind), rescaling(scale)
+        case Matter.GROSS if unusual and screen:
+            return _gross(unusual, screen), leaving_out(unusual)
+        case Matter.SCALE if scale and scale.repair and screen:
+            return _wrong_scale(scale, scale.repair, screen), rescaling(scale)
+        case Matter.FINDING if screen and analysis.fit:
+            repair, before = screen.material[0].advised, analysis.fit.model
+            actions = refitting(repair.action, repair.model, before) if repair else ()
+            return _finding(screen, rule), actions
+        case Matter.OVERTURNED if conclusions:
+            text, step = (
+                conclusions.having("changes")[0].sentence,
+                _what_to_report(conclusions, "changes"),
+            )
+            return ("A conclusion does not hold", text, step), ()
+        case Matter.RULE | Matter.RULE_PENDING | Matter.RULE_STOPPED if rule:
+            return _by_the_rule(rule, screen is not None), ()
+        case Matter.NOTHING_RAN:
+            return _NOTHING_RAN, ()
+        case Matter.FRAGILE | Matter.MOVES if conclusions:
+            fragile = matter is Matter.FRAGILE
+            quiet = "No check finds a material fault in the model." if screen else _UNSCREENED
+            title = "A conclusion is borderline" if fragile else "The figures move"
+            step = _what_to_report(conclusions, "fragile" if fragile else "moves")
+            return (title, _departures(screen, scale) or quiet, step), ()
+        case Matter.SMALL:
+            return _small(screen, scale, not conclusions or conclusions.status == "holds"), ()
+    return _clear(rule, screen), ()
+
+
+def headline(analysis: "Analysis") -> Headline:
+    matter = analysis.matter
+    (title, text, step), actions = _words(matter, analysis)
+    if analysis.conclusions and matter is not Matter.OVERTURNED and matter.status != "none":
+        text += f" {analysis.conclusions.summary}"
+    return Headline(matter.status, title, text, step, matter is Matter.RULE_PENDING, actions)

@@ -1,0 +1,46 @@
+"""One repair, or the reason that there is none, in words."""
+
+from ..formula import spell
+from ..text import listing
+from ..variants.elsewhere import Elsewhere
+from ..variants.refits import NoFit
+from ..variants.repairs import Repair, Unfitted
+
+
+def failure_text(failure: NoFit) -> str:
+    return {
+        "refused": f"{failure.detail.rstrip('.')}.",
+        "unconverged": "The fit did not converge.",
+        "fewer rows": "It would drop rows that lack a value.",
+        "gaps": f"{failure.detail} is missing in some of the rows.",
+        "elsewhere": "This program cannot fit that.",
+    }[failure.cause]
+
+
+def _in_glmmtmb(repair: Elsewhere) -> str:
+    parts = {
+        f"family = {repair.family}": repair.family,
+        "ziformula = ~ 1": repair.zeros,
+        f"dispformula = ~ {repair.dispersion and spell(repair.dispersion)}": repair.dispersion,
+        "an ar1() term": repair.process,
+    }
+    return listing(part for part, used in parts.items() if used)
+
+
+def unfitted_text(unfitted: Unfitted) -> str:
+    if unfitted.elsewhere:
+        how = _in_glmmtmb(unfitted.elsewhere)
+        return f"{unfitted.action}. This program cannot fit that, but glmmTMB in R can, with {how}."
+    return f"The repair “{unfitted.action}” could not be fitted. {failure_text(unfitted.why)}"
+
+
+def barred_text(repair: Repair) -> str:
+    return f"“{repair.action}” would change the mean, which is to be kept."
+
+
+def advice(repair: Repair) -> str:
+    if repair.helps:
+        return f"{repair.action} (BIC falls by {-repair.delta_bic:,.1f})."
+    if repair.delta_bic < 0:
+        return f"“{repair.action}” gives a singular fit, so the data cannot support it."
+    return f"“{repair.action}” does not lower the BIC (it rises by {repair.delta_bic:,.1f})."

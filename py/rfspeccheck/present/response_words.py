@@ -1,0 +1,43 @@
+"""What is amiss with a response's kind or its scale, in words."""
+
+import numpy as np
+
+from .. import cutoffs
+from ..diagnose.scale import ResponseKind, ResponseScale
+from ..model.families import family_named
+from ..text import percent
+
+
+def model_title(family: str) -> str:
+    law = family_named(family)
+    return "logistic" if law.link == "logit" else law.title
+
+
+def kind_text(kind: ResponseKind) -> str:
+    low, high, share = kind.y.min(), kind.y.max(), percent(kind.share)
+    signs = {
+        "binary": f"is a yes/no response: it is always {low:g} or {high:g}",
+        "count": f"looks like a count: whole numbers from {low:g}, skewed to the right, with a "
+        f"median of {np.median(kind.y):g}",
+        "rating": f"takes only {len(np.unique(kind.y))} values, from {low:g} to {high:g}",
+        "proportion": f"lies between 0 and {kind.value:g}, with {share} of it near those ends",
+    }
+    piled = f"has a {kind.sign}: {share} of its values are {kind.value:g}"
+    return f"{kind.response} {signs.get(kind.sign, piled)}"
+
+
+def kind_advice(kind: ResponseKind) -> str:
+    if kind.family:
+        return f"Fit a {model_title(kind.family)} mixed model."
+    return {
+        "rating": "If it is a rating, an ordinal mixed model (ordinal::clmm in R) suits it better.",
+        "proportion": "If it is a share of trials, fit a binomial model to "
+        "cbind(successes, failures). Otherwise consider its logit, or a beta model.",
+    }.get(kind.sign, "A censored (Tobit) or two-part mixed model suits it better.")
+
+
+def skew_text(scale: ResponseScale) -> str:
+    skewed = scale.skew >= cutoffs.SLIGHT_SKEW
+    signs = [f"are skewed to the right (skewness {scale.skew:.1f})"] * skewed
+    signs += ["spread more where the fitted value is higher"] * scale.spread_grows
+    return f"The residuals {' and '.join(signs or ['are slightly skewed'])}"
