@@ -5,6 +5,7 @@ independent implementation, and the screen is its own.
 """
 
 import importlib
+import importlib.util
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ else:
         """The public names load on first use, so that the page's first run loads only its own."""
         if name.startswith("_") and name != "__all__":
             raise AttributeError(name)
+        if importlib.util.find_spec(f"{__name__}.{name}"):
+            return importlib.import_module(f".{name}", __name__)
         public = importlib.import_module(".public", __name__)
         globals().update({key: getattr(public, key) for key in [*public.__all__, "__all__"]})
         if name not in globals():

@@ -118,16 +118,16 @@ class Predictions:
         size = np.maximum(np.linalg.norm(coordinates, axis=0), 1e-300)
         solved = np.linalg.lstsq(coordinates / size, wanted)[0] / size[:, None]
         self.weights: Floats = solved.T
+        self.unscale = design.fixed.unscale
         self.known: Flags = np.abs(coordinates @ solved - wanted).max(axis=0, initial=0) < _EXACT
 
 
-def summary_of(weights: Floats, points: Floats, mass: Floats) -> Floats | None:
-    """How least squares finds these sums of coefficients from predictions at the points."""
-    root = np.sqrt(mass)
-    size = np.maximum(np.linalg.norm(points.T * root, axis=1, keepdims=True), 1e-9)
-    scaled, wanted = points.T * root / size, weights.T / size
-    found = np.linalg.lstsq(scaled, wanted, rcond=1e-10)[0]
-    if (np.abs(scaled @ found - wanted).max(axis=0) > _EXACT * np.abs(wanted).max(axis=0)).any():
+def summary_of(weights: Floats, own: Predictions, known: Flags) -> Floats | None:
+    """How least squares finds these sums of coefficients from the predictions that are known."""
+    root = np.sqrt(own.mass * known)
+    points, wanted = (own.weights @ own.unscale).T * root, (weights @ own.unscale).T
+    found = np.linalg.lstsq(points, wanted, rcond=_EXACT / 10)[0]
+    if (np.abs(points @ found - wanted).max(axis=0) > _EXACT * np.abs(wanted).max(axis=0)).any():
         return None
     summary: Floats = found.T * root
     return summary

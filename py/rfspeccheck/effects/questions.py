@@ -55,7 +55,7 @@ class Question:
 
         def suffices(trial: list[Axis]) -> bool:
             own = Predictions(self.fit.cells, trial)
-            return summary_of(self.weights, own.weights, own.mass * own.known) is not None
+            return summary_of(self.weights, own, own.known) is not None
 
         for index, axis in enumerate(axes):
             if len(axis.rows) > _MAX_PINS or all(map(frame.is_factor, axis.sources)):
@@ -107,7 +107,7 @@ class Question:
             np.intersect1d(self.fit.design.frame.rows, other.design.frame.rows)
         ):
             own, theirs = Predictions(self.fit.cells, axes), Predictions(other.cells, axes)
-            summary = summary_of(self.weights, own.weights, own.mass * (own.known & theirs.known))
+            summary = summary_of(self.weights, own, own.known & theirs.known)
             if summary is not None:
                 weights: Floats = summary @ theirs.weights
                 before = (self.weights @ self.fit.vcov * self.weights).sum(axis=1)

@@ -52,9 +52,7 @@ def gravest(
         Matter.RULE_PENDING: rule and rule.undecided and rule.pending,
         Matter.RULE_STOPPED: rule and rule.undecided,
         Matter.RULE: rule and rule.flagged,
-        Matter.NOTHING_RAN: screen
-        and screen.pvalue is None
-        and not statuses & {"fragile", "moves"},
+        Matter.NOTHING_RAN: screen and screen.pvalue is None,
         Matter.FRAGILE: "fragile" in statuses,
         Matter.MOVES: "moves" in statuses,
         Matter.SMALL: (screen and screen.findings) or (scale and (scale.kind or scale.repair)),
