@@ -88,7 +88,7 @@ def t_tail(x: float, df: float) -> float:
     return beyond if x > 0 else 1 - beyond
 
 
-def _where_tail_is(target: float, tail: Callable[[float], float]) -> float:
+def where_tail_is(target: float, tail: Callable[[float], float]) -> float:
     """The positive x with this tail: bisection on its logarithm, then false position."""
     if not 0 < target < 1:
         return math.inf if target <= 0 else 0.0
@@ -108,14 +108,14 @@ def _where_tail_is(target: float, tail: Callable[[float], float]) -> float:
 
 
 def chi2_quantile(p: float, df: float) -> float:
-    return _where_tail_is(1 - p, lambda x: chi2_tail(x, df))
+    return where_tail_is(1 - p, lambda x: chi2_tail(x, df))
 
 
 def f_quantile(p: float, df1: float, df2: float) -> float:
-    return _where_tail_is(1 - p, lambda x: f_tail(x, df1, df2))
+    return where_tail_is(1 - p, lambda x: f_tail(x, df1, df2))
 
 
 @lru_cache(maxsize=256)
 def t_quantile(p: float, df: float) -> float:
-    size = _where_tail_is(2 * min(p, 1 - p), lambda x: f_tail(x * x, 1, df))
+    size = where_tail_is(2 * min(p, 1 - p), lambda x: f_tail(x * x, 1, df))
     return math.copysign(size, p - 0.5)

@@ -1,8 +1,8 @@
 """The fixed effects with a column for every level of every factor, so free of any coding."""
 
 import itertools
-import math
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
@@ -47,16 +47,33 @@ class Cells:
         column: Floats = levels.groups.codes == index if levels else self.numeric[variable][index]
         return column
 
-    def row(self, values: Mapping[Node, Floats]) -> Floats:
-        """The columns where each variable has these values, or these shares of its levels."""
-        cells = (itertools.product(*(values[v] for v in term)) for term in self.terms)
-        return np.array([math.prod(cell) for term in cells for cell in term], dtype=float)
+    def rows(self, values: Mapping[Node, Floats], count: int) -> Floats:
+        """The columns at `count` points, as (columns, points).
+
+        Each variable has its values there, or the shares of its levels, as (width, points or 1).
+        """
+        blocks = [np.empty((0, count))]
+        for term in self.terms:
+            block = np.ones((1, count))
+            for variable in term:
+                block = (block[:, None] * values[variable]).reshape(-1, count)
+            blocks.append(block)
+        return np.concatenate(blocks)
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        """Scaled, so that a column of calendar years does not drown the others."""
+        size = np.linalg.norm(self.coordinates, axis=0)
+        return np.asarray(np.linalg.pinv(self.coordinates / size) / size[:, None])
+
+    def weights(self, rows: Floats) -> Floats:
+        """On the fit's coefficients. They mean nothing unless `contrast` finds them too."""
+        return self._inverse @ rows
 
     def contrast(self, row: Floats) -> Floats | None:
         """The weights on the fit's coefficients that estimate `row`, unless none do."""
-        weights = np.linalg.lstsq(self.coordinates, row)[0]
-        size = np.abs(row).max()
-        if np.abs(self.coordinates @ weights - row).max() > 1e-6 * size:
+        weights, size = self.weights(row), np.abs(row).max(initial=0)
+        if not (size > 0 and np.abs(self.coordinates @ weights - row).max() <= 1e-6 * size):
             return None
         return np.where(np.abs(weights) > 1e-13 * size, weights, 0)
 

@@ -1,7 +1,7 @@
 """What can be asked of any fit that can test a linear combination of its fixed effects."""
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,12 +12,12 @@ from ..errors import InputError
 from ..model.design import Design
 from ..solver.state import State
 from .cells import Cells
-from .means import comparisons
+from .marginal import Marginal
 from .results import Df, Effect, FTest, Robust
 from .sandwich import Sandwich, independent_clusters
 
 
-class Inference(ABC):
+class Inference(Marginal):
     """Weights are in the order of `fixed`. The costly parts are computed when first needed."""
 
     design: Design
@@ -46,6 +46,10 @@ class Inference(ABC):
     def vcov(self) -> Floats:
         """The covariance of the fixed effects, in the order of `fixed`."""
         return self.design.fixed.unscale @ self._covariance @ self.design.fixed.unscale.T
+
+    @property
+    def coefficients(self) -> Floats:
+        return self.design.fixed.unscale @ self.state.on_basis
 
     @property
     def can_be_robust(self) -> bool:
@@ -101,10 +105,6 @@ class Inference(ABC):
         """Each term's type III hypothesis, which is the same whatever the factors' coding."""
         return {term: rows.copy() for term, rows in self._type_three.items()}
 
-    def comparisons(self, factor: str, by: str | None = None) -> dict[str, Floats]:
-        """The contrast of each level's marginal mean less the first's, at each level of `by`."""
-        return comparisons(self.cells, factor, by)
-
     def effects(self, robust: Robust = False, df: Df = None) -> dict[str, Effect]:
         """Each coefficient's test and interval."""
         names = self.design.fixed.names
@@ -114,13 +114,6 @@ class Inference(ABC):
     def anova(self, robust: Robust = False, df: Df = None) -> dict[str, FTest]:
         """Each term's type III F test."""
         return {term: self.joint(rows, robust, df) for term, rows in self.term_contrasts().items()}
-
-    def compare(
-        self, factor: str, by: str | None = None, robust: Robust = False, df: Df = None
-    ) -> dict[str, Effect]:
-        """Each level's marginal mean less the first's, at each level of `by`."""
-        vectors = self.comparisons(factor, by)
-        return {label: self.contrast(vector, robust, df) for label, vector in vectors.items()}
 
     @cached_property
     def _sandwiches(self) -> list[Sandwich]:

@@ -13,19 +13,8 @@ from ..model.repeated import VisitCovariance
 from ..model.spec import Model
 from ..result import Result
 from ..solver.state import State
-from ..solver.system import Cholesky
 from ..solver.view import LinearView
-
-
-@dataclass(frozen=True)
-class Component:
-    """The standard deviations and correlations of one random-effect term."""
-
-    group: str
-    levels: int
-    terms: list[str]
-    sd: list[float]
-    corr: list[list[float]]
+from .variances import Component, Interval, RSquared, Spread, random_variances
 
 
 @dataclass(frozen=True)
@@ -139,6 +128,38 @@ class Fit(Result, Inference):
         """
 
     @property
+    @abstractmethod
+    def _error_variance(self) -> float | None:
+        """On the linear predictor's scale, if the family has one there."""
+
+    @property
+    @abstractmethod
+    def spreads(self) -> dict[Spread, Interval]:
+        """The random effects' SDs and correlations, and the errors' SDs, with Wald intervals."""
+
+    @property
+    def variance_intervals(self) -> dict[str, Interval]:
+        """The same by their labels, such as "Subject: SD Days"."""
+        return {spread.label: interval for spread, interval in self.spreads.items()}
+
+    @property
+    def icc(self) -> float | None:
+        """The clusters' share of the variance that the fixed effects leave: the adjusted ICC."""
+        between, own = random_variances(self.design, self.state.system, self.state.sigma)
+        error = self._error_variance
+        return between / (between + own + error) if self.random and error is not None else None
+
+    @property
+    def r2(self) -> RSquared | None:
+        """Nakagawa's, with Johnson's extension to random slopes."""
+        if (error := self._error_variance) is None:
+            return None
+        between, own = random_variances(self.design, self.state.system, self.state.sigma)
+        fixed = float(np.var(self.state.fixed_mean - self.design.offset, ddof=1))
+        total = fixed + between + own + error
+        return RSquared(fixed / total, (fixed + between) / total)
+
+    @property
     def cautious(self) -> "Fit":
         """This fit, with tests that allow for few levels of a factor, as a linear one's do."""
         return self
@@ -172,17 +193,3 @@ def _advice(fit: Fit) -> list[str]:
             "term, or the correlations with ||."
         )
     return notes
-
-
-def components_of(design: Design, system: Cholesky, sigma: float) -> list[Component]:
-    components = []
-    for grouping, root in zip(design.groupings, system.roots, strict=True):
-        for block in grouping.blocks:
-            own = sigma * np.linalg.solve(block.unscale, root[block.span, block.span])
-            sd = np.linalg.norm(own, axis=1)
-            unit = own / np.where(sd > 0, sd, 1)[:, None]
-            corr = np.clip(unit @ unit.T, -1, 1)
-            np.fill_diagonal(corr, 1)
-            levels, names = grouping.groups.count, list(block.names)
-            components.append(Component(grouping.name, levels, names, sd.tolist(), corr.tolist()))
-    return sorted(components, key=lambda component: -component.levels)

@@ -20,7 +20,8 @@ from ..solver.optimise import Minimum
 from ..solver.search import find_optimum
 from ..solver.state import State
 from ..solver.view import LinearView
-from .base import Convergence, Fit, components_of
+from .base import Convergence, Fit
+from .variances import Interval, Spread, components_of, spreads_of, wald_intervals
 
 _MAX_REWEIGHTINGS = 50
 
@@ -109,6 +110,34 @@ class LinearFit(Fit):
         shaped = likelihood.size > likelihood.n_roots
         return KenwardRoger.at(likelihood, self.state, self._satterthwaite if shaped else None)
 
+    @cached_property
+    def _error_variance(self) -> float:
+        """Averaged over the rows, if their variances differ."""
+        scale, visits = self.state.system.products.whitener.scale, self.design.visits
+        relative = np.ones(self.n_obs) if scale is None else scale**2
+        if visits:
+            matrix = visits.matrix(self.state.parameters[visits.spec])
+            relative = relative * visits.visits.expand(matrix.diagonal())
+        return self.state.sigma**2 * float(relative.mean())
+
+    def _spreads(self) -> list[Spread]:
+        errors = [Spread("Residual", (), self.sigma)]
+        if over := self.visit_covariance:
+            errors = [
+                Spread("Residual", (v,), sd) for v, sd in zip(over.visits, over.sd, strict=True)
+            ]
+        return spreads_of(self.random) + errors
+
+    @cached_property
+    def spreads(self) -> dict[Spread, Interval]:
+        likelihood, moved = Likelihood(self.design), []
+        errors = (self.plain or self)._satterthwaite.errors[: likelihood.size]
+        for error in errors.T:
+            share = 1e-5 / max(np.abs(error).max(), 1e-5)
+            near = Minimum(self.state.point + share * error, math.nan, True, "")
+            moved.append((fit_at(likelihood, near)._spreads(), share))
+        return wald_intervals(self._spreads(), moved, 1 / (2 * likelihood.degrees_of_freedom))
+
     def _new_sandwich(self, clusters: Groups) -> Sandwich:
         state = self.state
         return Sandwich(state.system, clusters, self.design.y - state.fixed_mean, state.on_basis)
@@ -133,7 +162,7 @@ def fit_at(likelihood: Likelihood, minimum: Minimum) -> LinearFit:
         sigma=reported,
         fixed=dict(zip(design.fixed.names, (unscale @ on_basis).tolist(), strict=True)),
         se=dict(zip(design.fixed.names, se.tolist(), strict=True)),
-        random=components_of(design, system, sigma),
+        random=components_of(design, system.roots, sigma),
         phi=serial.phi(parameters[design.model.correlation][0]) if serial else None,
         visit_covariance=visits.estimate(parameters[visits.spec], reported) if visits else None,
         variance_parameters=variance.named(spread) if variance else None,

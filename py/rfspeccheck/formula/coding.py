@@ -30,7 +30,7 @@ def _column(variable: Node) -> str | None:
     return column.name if column else None
 
 
-def _level(given: object) -> str:
+def level_text(given: object) -> str:
     if isinstance(given, bool | np.bool_):
         return str(given).upper()
     return f"{given:.15g}" if isinstance(given, float) else str(given)
@@ -50,7 +50,7 @@ class Coding:
             raise InputError("Give reference levels by column, as in {'arm': 'placebo'}.")
         if contrasts not in CONTRASTS:
             raise InputError(f"contrasts must be 'treatment' or 'sum', not {contrasts!r}.")
-        pairs = ((str(column), _level(level)) for column, level in (references or {}).items())
+        pairs = ((str(column), level_text(level)) for column, level in (references or {}).items())
         return cls(tuple(pairs), contrasts)
 
     def check(self, variables: Iterable[Node], frame: Frame) -> None:

@@ -8,11 +8,16 @@ import numpy as np
 
 from ...arrays import Floats, Groups, Ints
 from ...distributions import normal_quantiles
+from ...effects.marginal import Mean
+from ...effects.means import Spot
+from ...effects.reference import ReferenceGrid
 from ...effects.sandwich import Sandwich
 from ...effects.satterthwaite import Satterthwaite
 from ...errors import InputError
 from ...solver.view import LinearView
 from ..base import Fit
+from ..variances import Interval, Spread, components_of, spreads_of, wald_intervals
+from .expected import overall_predictor, population_mean, typical_mean
 from .inference import sandwich_of, satterthwaite_of
 from .laplace import Mode
 from .working import marginal_view
@@ -99,6 +104,30 @@ class GeneralisedFit(Fit):
         laplace = self.mode.laplace
         count = laplace.n_variances
         return laplace.frame @ self.covariance[count:, count:] @ laplace.frame.T
+
+    def _expected(self, grid: ReferenceGrid, spot: Spot, population: bool) -> Mean:
+        mean = population_mean if population else typical_mean
+        return mean(self.mode, grid, spot, self.coefficients)
+
+    def _variance_of(self, weights: Floats, other: Floats) -> float:
+        if not other.size:
+            return super()._variance_of(weights, other)
+        own = weights @ self.design.fixed.unscale @ self.mode.laplace.frame
+        slopes = np.concatenate([other, own])
+        return float(slopes @ self.covariance @ slopes)
+
+    @cached_property
+    def _error_variance(self) -> float | None:
+        return self.mode.family.latent_variance(lambda: overall_predictor(self.design))
+
+    @cached_property
+    def spreads(self) -> dict[Spread, Interval]:
+        layout, moved = self.mode.laplace.layout, []
+        variances, axes = np.linalg.eigh(self.covariance[: layout.size, : layout.size])
+        for axis, variance in zip(axes.T[variances > 0], variances[variances > 0], strict=True):
+            roots = layout.roots(self.mode.point[: layout.size] + 1e-5 * axis)
+            moved.append((spreads_of(components_of(self.design, roots, 1)), 1e-5 / variance**0.5))
+        return wald_intervals(spreads_of(self.random), moved)
 
     @cached_property
     def cautious(self) -> "GeneralisedFit":

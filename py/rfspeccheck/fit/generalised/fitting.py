@@ -4,7 +4,8 @@ import numpy as np
 
 from ...errors import InputError
 from ...model.design import Design
-from ..base import Convergence, Fit, components_of
+from ..base import Convergence, Fit
+from ..variances import components_of
 from .fit import GeneralisedFit
 from .laplace import Laplace
 from .search import covariance_at, find_optimum
@@ -37,7 +38,7 @@ def fit_generalised(design: Design, start: Fit | None) -> GeneralisedFit:
         sigma=1.0,
         fixed=dict(zip(names, (design.fixed.unscale @ state.on_basis).tolist(), strict=True)),
         se=dict(zip(names, se.tolist(), strict=True)),
-        random=components_of(design, mode.system, 1.0),
+        random=components_of(design, mode.system.roots, 1.0),
         n_parameters=len(best.point),
         singular=bool(np.abs(best.point[laplace.layout.diagonal]).min() < 1e-4),
         convergence=Convergence(bool(best.converged), laplace.evaluations, best.reason),

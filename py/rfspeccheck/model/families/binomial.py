@@ -1,5 +1,6 @@
 """Yes/no responses, and events out of trials."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -109,6 +110,9 @@ class Binomial(Counts):
             "change their response. The Laplace approximation is poor there, so confirm the "
             "estimates by quadrature (nAGQ = 25 in R's glmer)."
         )
+
+    def latent_variance(self, overall: Callable[[], float]) -> float:
+        return float(np.pi**2 / 3 / self.trials.mean())
 
     def of_rows(self, rows: Ints) -> "Binomial":
         return Binomial(self.trials[rows])

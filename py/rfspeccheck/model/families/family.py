@@ -5,6 +5,7 @@ Rows lie along the last axis, so that many simulated responses can be handled at
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
@@ -85,6 +86,16 @@ class Law(Family):
 
     def mean(self, eta: Floats) -> Floats:
         return safe_exp(eta)
+
+    def latent_variance(self, overall: Callable[[], float]) -> float | None:
+        """Of the errors on the predictor's scale, for an ICC and R². None if it has no such scale.
+
+        `overall` finds the predictor at the mean response. A log link takes errors as log-normal.
+        """
+        if self.link != "log":
+            return None
+        eta = np.array([overall()])
+        return float(np.log1p(self.variance(eta) / self.mean(eta) ** 2).mean())
 
     def rough_predictor(self, y: Floats) -> Floats:
         return np.log(y + 0.5)

@@ -1,0 +1,125 @@
+"""Tests and intervals that hold for a family of comparisons together."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ..arrays import Floats
+from ..distributions import normal_tail, t_quantile, where_tail_is
+from ..errors import InputError
+from .results import Effect
+
+_NEEDS = {"tukey": "all", "dunnett": "first", "holm": None}
+_SIZES = np.linspace(0, 6, 241) ** 2  # Where the tail of the largest normal statistic is tabled.
+_Z = np.linspace(-9, 36, 901)
+_MASS = np.exp(-(_Z**2) / 2) * (_Z[1] - _Z[0]) / math.sqrt(2 * math.pi)
+_TINY = 1e-300
+
+
+@cache
+def _log_tails() -> tuple[Floats, Floats]:
+    x = np.linspace(-9, 37, 9201)
+    return x, np.log([normal_tail(value) for value in x.tolist()])
+
+
+def _above(x: Floats) -> Floats:
+    return np.asarray(np.exp(np.interp(x, *_log_tails())))
+
+
+def _log_of_rest(chance: Floats) -> Floats:
+    return np.log1p(-np.minimum(chance, 1 - 1e-16))
+
+
+def _range_tails(count: int) -> Floats:
+    """Of the range of `count` normals over √2, by integrating over the largest of them."""
+    below = _above(-_Z)
+    far = _above(math.sqrt(2) * _SIZES[:, None] - _Z) / below
+    return np.asarray(
+        -np.expm1((count - 1) * _log_of_rest(far)) @ (count * below ** (count - 1) * _MASS)
+    )
+
+
+def _loadings(correlation: Floats) -> Floats:
+    """The one common factor that best gives these correlations, as in Hsu (1992)."""
+    loadings = np.full(len(correlation), 0.5**0.5)
+    for _ in range(100):
+        values, vectors = np.linalg.eigh(correlation + np.diag(loadings**2 - 1))
+        loadings = (np.abs(vectors[:, -1]) * math.sqrt(max(values[-1], 0))).clip(0, 0.995)
+    return loadings
+
+
+def _largest_tails(correlation: Floats) -> Floats:
+    """Of the largest size among correlated normals, by integrating over their common factor."""
+    z, logs = _Z[_Z > -1e-9], np.zeros(1)
+    for loading in _loadings(correlation):
+        sides = np.array([_SIZES[:, None] + sign * loading * z for sign in (1, -1)])
+        logs = logs + _log_of_rest(_above(sides / math.sqrt(1 - loading**2)).sum(axis=0))
+    return np.asarray(-np.expm1(logs) @ (_MASS[_Z > -1e-9] * np.where(z > 1e-9, 2, 1)))
+
+
+def _studentised(tails: Floats, df: float) -> Callable[[float], float]:
+    """The tail once the statistics share an estimated SD."""
+    logs, ratio, mass = np.log(np.maximum(tails, _TINY)), np.ones(1), np.ones(1)
+    if df < 1e6:
+        spread = (2 * df) ** -0.5
+        u = np.linspace(-30 / df - 12 * spread, min(8 * spread, 4), 600)
+        ratio, mass = np.exp(u), np.exp(df * (u - np.expm1(2 * u) / 2))
+    return lambda t: float(np.exp(np.interp((t * ratio) ** 2, _SIZES**2, logs)) @ mass / mass.sum())
+
+
+def _reaching(effect: Effect, pvalue: float, multiple: float) -> Effect:
+    reach = multiple * effect.se
+    lower, upper = effect.estimate - reach, effect.estimate + reach
+    return replace(effect, pvalue=min(pvalue, 1), lower=lower, upper=upper)
+
+
+def check_adjustment(adjust: str | None, pairs: str) -> None:
+    if adjust is not None and adjust not in _NEEDS:
+        raise InputError(f'adjust must be "tukey", "dunnett" or "holm", not {adjust!r}.')
+    if adjust and (needed := _NEEDS[adjust]) not in (None, pairs):
+        raise InputError(
+            f'{adjust.title()}\'s adjustment is for pairs="{needed}". For other pairs use "holm".'
+        )
+
+
+def _holm(effects: Sequence[Effect]) -> list[Effect]:
+    """It has no intervals of its own, so they are Bonferroni's."""
+    count, pvalues = len(effects), np.array([e.pvalue if e.df else 1 for e in effects])
+    order = np.argsort(pvalues)
+    pvalues[order] = np.maximum.accumulate(pvalues[order] * np.arange(count, 0, -1))
+    return [
+        _reaching(e, p, t_quantile(1 - 0.025 / count, e.df)) if e.df else e
+        for e, p in zip(effects, pvalues.tolist(), strict=True)
+    ]
+
+
+def adjusted(
+    effects: Sequence[Effect], adjust: str | None, weights: Floats, vcov: Floats
+) -> list[Effect]:
+    count = len(effects)
+    if adjust is None or count < 2:
+        return list(effects)
+    if adjust == "holm":
+        return _holm(effects)
+    if adjust == "tukey":
+        tails = _range_tails(math.ceil((1 + math.sqrt(1 + 8 * count)) / 2 - 1e-9))
+    else:
+        matrix = weights @ vcov @ weights.T
+        tails = _largest_tails(matrix / np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal())))
+
+    @cache
+    def at(df: float) -> tuple[Callable[[float], float], float]:
+        tail = _studentised(tails, df)
+        return tail, where_tail_is(0.05, tail)
+
+    def one(effect: Effect) -> Effect:
+        tail, multiple = at(float(f"{effect.df:.4g}"))
+        pvalue = np.clip(
+            tail(abs(effect.estimate) / effect.se), effect.pvalue, count * effect.pvalue
+        )
+        return _reaching(effect, float(pvalue), multiple)
+
+    return [one(effect) if effect.df else effect for effect in effects]

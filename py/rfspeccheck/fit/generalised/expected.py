@@ -1,0 +1,106 @@
+"""A generalised fit's probability or rate: in a typical cluster, or averaged over all of them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ...arrays import Floats
+from ...effects.marginal import Mean
+from ...effects.means import Spot, mean_row
+from ...effects.reference import Place, ReferenceGrid
+from ...formula import INTERCEPT
+from ...model.design import Design, FixedPart
+from .laplace import Laplace, Mode
+from .search import find_optimum
+
+_STEP = 1e-5
+
+
+@cache
+def _normal_rule() -> tuple[Floats, Floats]:
+    """Evenly spaced, which unlike Gauss's rule stays exact for a logistic curve with a vast SD."""
+    nodes = np.linspace(-8, 8, 65)
+    masses = np.exp(-(nodes**2) / 2)
+    return nodes, masses / masses.sum()
+
+
+def _random_columns(mode: Mode, moved: Floats) -> list[Floats]:
+    """A random slope's column moves with the fixed effect that it belongs to."""
+    design = mode.laplace.design
+    basis, columns = design.fixed.basis, []
+    for grouping in design.groupings:
+        on_basis = grouping.z @ basis.T
+        follows = np.abs(on_basis @ basis - grouping.z).max(axis=1, keepdims=True) < 1e-6
+        columns.append(np.where(follows, on_basis @ moved, grouping.z))
+    return columns
+
+
+def _averager(mode: Mode, eta: Floats, z: list[Floats]) -> Callable[[Floats, float], Floats]:
+    """Each row's part of the mean, at these parameters and with the predictor shifted."""
+    laplace, trials = mode.laplace, mode.laplace.design.trials
+    total = len(eta) if trials is None else trials.sum()
+    nodes, masses = _normal_rule() if z else (np.zeros(1), np.ones(1))
+
+    def parts(point: Floats, shift: float) -> Floats:
+        roots, family = laplace.layout.roots(point), laplace.family(point)
+        sd = np.sqrt(sum(((r.T @ own) ** 2).sum(axis=0) for r, own in zip(roots, z, strict=False)))
+        means = (family.mean(eta + shift + node * sd) for node in nodes)
+        return np.asarray(sum(map(np.multiply, masses, means)) / total)
+
+    return parts
+
+
+def _at(mode: Mode, rows: Floats, eta: Floats, z: list[Floats]) -> Mean:
+    parts, point = _averager(mode, eta, z), mode.point
+    slopes = (parts(point, _STEP) - parts(point, -_STEP)) / (2 * _STEP)
+    steps = np.eye(len(point))[: mode.laplace.n_variances] * _STEP
+    other = np.array([(parts(point + h, 0) - parts(point - h, 0)).sum() for h in steps])
+    row = rows @ slopes if rows.ndim == 2 else rows * slopes.sum()
+    return Mean(
+        float(parts(point, 0).sum()),
+        row,
+        other / (2 * _STEP),
+        lambda s: float(parts(point, s).sum()),
+    )
+
+
+def typical_mean(mode: Mode, grid: ReferenceGrid, spot: Spot, coefficients: Floats) -> Mean:
+    """The inverse link of the marginal mean, with the random effects at zero."""
+    row = mean_row(grid, spot)
+    offset = np.mean([grid.offsets(places, at_means=True) for places in spot])
+    eta = grid.cells.weights(row) @ coefficients + offset
+    return _at(mode, row, np.full(len(mode.eta), eta), [])
+
+
+def population_mean(mode: Mode, grid: ReferenceGrid, spot: Spot, coefficients: Floats) -> Mean:
+    """Each row moves to the spot with its other values kept. The random effects integrate out."""
+
+    def at(places: list[Place]) -> Mean:
+        rows = grid.each_row(places)
+        weights = grid.cells.weights(rows)
+        eta = coefficients @ weights + grid.offsets(places, at_means=False)
+        moved = mode.laplace.design.fixed.unscale.T @ weights
+        return _at(mode, rows, eta, _random_columns(mode, moved))
+
+    means = [at(places) for places in spot]
+    return Mean(
+        float(np.mean([mean.value for mean in means])),
+        np.mean([mean.row for mean in means], axis=0),
+        np.mean([mean.other for mean in means], axis=0),
+        lambda shift: float(np.mean([mean.shifted(shift) for mean in means if mean.shifted])),
+    )
+
+
+def overall_predictor(design: Design) -> float:
+    """The log of the mean response, as Nakagawa takes it: from a fit with no predictors."""
+    n = len(design.y)
+    fixed = FixedPart(
+        np.full((1, n), n**-0.5), np.full((1, 1), n**0.5), (INTERCEPT,), ((),), (), ()
+    )
+    laplace = Laplace(replace(design, fixed=fixed))
+    with np.errstate(all="ignore"):
+        mode = laplace.at(find_optimum(laplace, {}, None).point)
+    variance = (mode.loadings.values**2).sum(axis=0).mean()
+    return float(np.log(np.exp(mode.fixed).mean()) + variance / 2)

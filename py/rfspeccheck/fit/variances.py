@@ -1,0 +1,122 @@
+"""How a fit's variance divides, and how well its parts are known."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..distributions import normal_quantile
+from ..model.design import Design
+from ..solver.system import Cholesky
+
+_AT_BOUNDARY = 1e-3
+
+
+@dataclass(frozen=True)
+class Component:
+    """The standard deviations and correlations of one random-effect term."""
+
+    group: str
+    levels: int
+    terms: list[str]
+    sd: list[float]
+    corr: list[list[float]]
+
+
+@dataclass(frozen=True)
+class RSquared:
+    """The share of the variance that the fixed effects explain, and that with the random ones."""
+
+    marginal: float
+    conditional: float
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate with its 95% limits, which are NaN where it lies on its boundary."""
+
+    estimate: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
+class Spread:
+    """An SD of one term, or the correlation of two. The errors' `group` is "Residual"."""
+
+    group: str
+    terms: tuple[str, ...]
+    value: float
+
+    @property
+    def is_sd(self) -> bool:
+        return len(self.terms) < 2
+
+    @property
+    def label(self) -> str:
+        terms = f" {', '.join(self.terms)}" if self.terms else ""
+        return f"{self.group}: {'SD' if self.is_sd else 'correlation'}{terms}"
+
+    @property
+    def unbounded(self) -> float:
+        with np.errstate(all="ignore"):
+            return float(np.log(self.value) if self.is_sd else np.arctanh(self.value))
+
+
+def components_of(design: Design, roots: Sequence[Floats], sigma: float) -> list[Component]:
+    components = []
+    for grouping, root in zip(design.groupings, roots, strict=True):
+        for block in grouping.blocks:
+            own = sigma * np.linalg.solve(block.unscale, root[block.span, block.span])
+            sd = np.linalg.norm(own, axis=1)
+            unit = own / np.where(sd > 0, sd, 1)[:, None]
+            corr = np.clip(unit @ unit.T, -1, 1)
+            np.fill_diagonal(corr, 1)
+            levels, names = grouping.groups.count, list(block.names)
+            components.append(Component(grouping.name, levels, names, sd.tolist(), corr.tolist()))
+    return sorted(components, key=lambda component: -component.levels)
+
+
+def spreads_of(components: Iterable[Component]) -> list[Spread]:
+    spreads = list[Spread]()
+    for c in components:
+        spreads += (Spread(c.group, (term,), sd) for term, sd in zip(c.terms, c.sd, strict=True))
+        pairs = ((i, j) for i in range(len(c.terms)) for j in range(i))
+        spreads += (Spread(c.group, (c.terms[j], c.terms[i]), c.corr[i][j]) for i, j in pairs)
+    return spreads
+
+
+def wald_intervals(
+    spreads: list[Spread], moved: Iterable[tuple[list[Spread], float]], scale_variance: float = 0
+) -> dict[Spread, Interval]:
+    """For log SDs and Fisher's z. Each of `moved` has them after a share of one independent error.
+
+    `scale_variance` is that of a log factor which all the SDs share.
+    """
+    centre = np.array([spread.unbounded for spread in spreads])
+    variances = np.array([scale_variance * spread.is_sd for spread in spreads])
+    with np.errstate(all="ignore"):
+        for others, share in moved:
+            variances = (
+                variances + ((np.array([s.unbounded for s in others]) - centre) / share) ** 2
+            )
+    intervals = {}
+    for spread, middle, variance in zip(spreads, centre, variances, strict=True):
+        reach, back = (
+            normal_quantile(0.975) * math.sqrt(variance),
+            math.exp if spread.is_sd else math.tanh,
+        )
+        known = 1e-6 < reach < -math.log(_AT_BOUNDARY)
+        limits = (back(middle - reach), back(middle + reach)) if known else (math.nan, math.nan)
+        intervals[spread] = Interval(spread.value, *limits)
+    return intervals
+
+
+def random_variances(design: Design, system: Cholesky, sigma: float) -> tuple[float, float]:
+    """Averaged over the rows: that of the clusters' effects, and that of the rows' own."""
+    parts = [0.0, 0.0]
+    for grouping, root in zip(design.groupings, system.roots, strict=True):
+        parts[grouping.by_row] += float(((sigma * root.T @ grouping.z) ** 2).sum()) / len(design.y)
+    return parts[0], parts[1]
