@@ -117,15 +117,15 @@ class LinearFit(Fit):
         relative = np.ones(self.n_obs) if scale is None else scale**2
         if visits:
             matrix = visits.matrix(self.state.parameters[visits.spec])
-            relative = relative * visits.visits.expand(matrix.diagonal())
+            relative = relative * visits.cells.expand(matrix.diagonal())
         return self.state.sigma**2 * float(relative.mean())
 
     def _spreads(self) -> list[Spread]:
         errors = [Spread("Residual", (), self.sigma)]
         if over := self.visit_covariance:
-            errors = [
-                Spread("Residual", (v,), sd) for v, sd in zip(over.visits, over.sd, strict=True)
-            ]
+            cells = map(" ".join, zip(over.groups, over.visits, strict=True))
+            named = zip(cells if over.groups else over.visits, over.sd, strict=True)
+            errors = [Spread("Residual", (name,), sd) for name, sd in named]
         return spreads_of(self.random) + errors
 
     @cached_property
