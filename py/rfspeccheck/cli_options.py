@@ -40,6 +40,11 @@ _PLAIN_READING = {
         "metavar": "COLUMN",
         "help": "treat cells such as <0.5 in this numeric column as missing",
     },
+    "verbatim": {
+        "action": "append",
+        "metavar": "COLUMN",
+        "help": "take this column's cells as labels, even NA",
+    },
 }
 _PAIRED_READING = {
     "types": ("COLUMN=TYPE", "read a column as number, date or text"),

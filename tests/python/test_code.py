@@ -128,15 +128,15 @@ def random_fit(seed, folder):
     return rf.fit_lmm(f"{{y}} ~ {mean} + {errors}".format(**quoted), table, **options)
 
 
-def in_r(run_r, fits):
+def in_r(run_r, codes):
     """The log-likelihood and the coefficients that each script ends with."""
     scripts = (
         f"""answer[[{at + 1}]] <- local({{
         options(contrasts = c("contr.treatment", "contr.poly"))
-        {r_code(fit)}
+        {code}
         c(logLik(fit), if (inherits(fit, "gls")) coef(fit) else nlme::fixef(fit))
         }})"""
-        for at, fit in enumerate(fits)
+        for at, code in enumerate(codes)
     )
     return run_r("\n".join(["answer <- list()", *scripts]))
 
@@ -167,7 +167,7 @@ def test_r_repeats_random_fits(tmp_path, run_r):
         exec(python_code(fit), scope := {})
         exec(next(line[2:] for line in r_code(fit).splitlines() if "write_table" in line), scope)
     assert len(exported) < len(fits) / 3
-    for fit, answer in zip(fits, in_r(run_r, fits), strict=True):
+    for fit, answer in zip(fits, in_r(run_r, map(r_code, fits)), strict=True):
         assert_same(fit, answer)
 
 
@@ -179,7 +179,7 @@ def test_r_is_given_the_cleaned_table_of_other_files_and_of_frames(run_r):
     frame["Subject"] = frame["Subject"].replace({"S308": "."})
     rf.write_table(frame, "data.csv")
     fits = [rf.fit_lmm(formula, data) for data in (table, frame)]
-    for fit, answer in zip(fits, in_r(run_r, fits), strict=True):
+    for fit, answer in zip(fits, in_r(run_r, map(r_code, fits)), strict=True):
         assert_same(fit, answer)
 
 
@@ -191,12 +191,45 @@ def test_python_keeps_a_frames_numerals_as_labels():
     assert scope["fit"].fixed == fit.fixed
 
 
+def random_frame_fit(seed):
+    """Its categories have their own order, and labels that a file's reader would change."""
+    rng = random.Random(seed)
+    frame = pd.DataFrame(study(rng))
+    arms = rng.sample(["NA", "+drug", "10", "2", ".", "=1+1", "None", "très haut"], 3)
+    frame["arm"] = pd.Categorical.from_codes(frame.index // 4 % 3, arms, ordered=seed % 2 == 0)
+    frame["visit"] = pd.Categorical(frame["visit"], rng.sample(VISITS, 4))
+    frame["site"] = frame["site"].map(dict(enumerate(["NA", "EU", "N/A", "@home", "AS"])))
+    mean = rng.choice(["arm * t", "arm + visit + I(2 * x) + x", "as.numeric(arm) + x"])
+    rf.write_table(frame, "data.csv")
+    return rf.fit_lmm(f"y ~ {mean} + (1 | site) + (1 | id)", frame)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_python_repeats_the_fits_of_random_frames(seed):
+    fit = random_frame_fit(seed)
+    exec(python_code(fit), scope := {})
+    assert scope["fit"].n_obs == fit.n_obs
+    assert scope["fit"].fixed == pytest.approx(fit.fixed, rel=1e-4)
+
+
+def test_r_repeats_the_fits_of_random_frames(tmp_path, run_r):
+    fits, scripts = [], []
+    for seed in range(12):
+        fits.append(random_frame_fit(seed))
+        (tmp_path / "data.csv").rename(f"data{seed}.csv")
+        scripts.append(r_code(fits[-1]).replace('"data.csv"', f'"data{seed}.csv"'))
+    for fit, answer in zip(fits, in_r(run_r, scripts), strict=True):
+        assert_same(fit, answer)
+
+
 def test_r_warns_if_it_does_not_get_the_reported_fit(tmp_path, run_r):
     fit = random_fit(0, tmp_path)
     scripts = [r_code(fit), r_code(replace(fit, loglik=fit.loglik + 1))]
+    scripts.append(f"logLik <- function(fit) NA\n{scripts[0]}")  # As glmmTMB gives at a boundary.
     caught = (f'tryCatch({{{s}\n""}}, warning = conditionMessage)' for s in scripts)
-    same, other = run_r(f"answer <- c({', '.join(caught)})")
+    same, other, unknown = run_r(f"answer <- c({', '.join(caught)})")
     assert (same, other[:23]) == ("", "This is not the fit tha")
+    assert unknown[:23] == other[:23]
 
 
 def test_the_commands_repair_repeats_its_reading_options(tmp_path, capsys):

@@ -35,6 +35,7 @@ _BAND = re.compile(
     r"( ?(\+|[-–] ?\d+|to \d+|(or|and) (more|less|fewer|over|above|older)))?",
     re.IGNORECASE,
 )
+_ESCAPE = re.compile(r"(^|[;\t\r\n])'(?=[-=+@])")
 _MOST_BANDS = 12
 _SAMPLE = 300  # Cells enough to tell that a column holds no dates, or no numbers.
 
@@ -55,6 +56,8 @@ def column_from_cells(
 ) -> Column:
     """Type a column. `cells` is called again for labels, so that no strings need be kept."""
     options = context.options
+    if name in options.verbatim:
+        return _verbatim(name, encode(cells()), options)
     codes = options.missing_codes(name)
     absent = MISSING.union(codes)
     found = encode(cells())
@@ -109,6 +112,13 @@ def column_from_cells(
     exact = kind == "date" or not _ID_LIKE.search("\n".join(written.levels))
     column = Column(name, kind, missing, values, spelled, doubt, rule, exact=exact)
     return replace(column, notes=tuple(notes), matched=matched)
+
+
+def _verbatim(name: str, found: Factor, options: ReadOptions) -> Column:
+    """Labels lose the apostrophe that kept a spreadsheet from running them."""
+    labels = found.relabel([_ESCAPE.sub(r"\1", cell) or None for cell in found.levels])
+    rule, ordered = options.labels.get(name), name in options.levels
+    return Column(name, "text", labels.codes < 0, None, lambda: labels, None, rule, ordered)
 
 
 def idle_code_notes(name: str, matched: frozenset[str], options: ReadOptions) -> list[str]:

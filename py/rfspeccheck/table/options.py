@@ -50,16 +50,17 @@ class ReadOptions:
     encoding: str | None = None
     levels: Mapping[str, Sequence[Code]] = field(default_factory=dict)  # From first to last.
     keep_summaries: bool | None = None  # Rows such as Mean and SD between groups are data.
+    verbatim: Sequence[str] = ()  # Columns of labels as `write_table` wrote them, NA among them.
 
     def __post_init__(self) -> None:
-        for name in ("missing", "stray_as_missing"):
+        for name in ("missing", "stray_as_missing", "verbatim"):
             if isinstance(getattr(self, name), str | Real):
                 object.__setattr__(self, name, [getattr(self, name)])
         if not isinstance(self.sheet, str | None):
             raise InputError(f"sheet must be a sheet's name, not {self.sheet!r}.")
         if not isinstance(self.encoding, str | None):
             raise InputError(f"encoding must be a name such as 'utf-8', not {self.encoding!r}.")
-        for name in ("missing", "stray_as_missing"):
+        for name in ("missing", "stray_as_missing", "verbatim"):
             if not isinstance(getattr(self, name), Iterable):
                 raise InputError(f"{name} must be a list, not {getattr(self, name)!r}.")
         _allow("separator", [self.separator], (None, *SEPARATORS))
@@ -105,7 +106,8 @@ class ReadOptions:
     def check_columns(self, names: Sequence[str]) -> None:
         """Refuse an option for a column that does not exist: it would silently do nothing."""
         by_column = self.missing if isinstance(self.missing, Mapping) else ()
-        for name in (*by_column, *self.types, *self.stray_as_missing, *self.labels, *self.levels):
+        named = *by_column, *self.types, *self.stray_as_missing, *self.labels, *self.levels
+        for name in (*named, *self.verbatim):
             if name not in names:
                 raise unknown_column(name, names)
 

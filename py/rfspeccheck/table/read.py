@@ -18,7 +18,7 @@ def read_table(source: Source, **options: Any) -> Table:
     What the file leaves unclear is found out from its contents or, where that would be a guess,
     raised as an InputError that names the option to set. The options are those of `ReadOptions`:
     sheet, encoding, separator, decimal, header, skip, skip_last, rename, missing, dates, types,
-    stray_as_missing, labels, levels and keep_summaries.
+    stray_as_missing, labels, levels, keep_summaries and verbatim.
     """
     settings = ReadOptions.of(options)
     from . import parse  # Not at the top: the page's first run reads no file.

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from ...errors import InputError
 from ...fit.base import Fit
 from ...model.spec import Model
 from ...settings import MIN_PERMUTATIONS, OPTIONS, Settings
-from ...table import Table
-from ...table.cells import is_value
+from ...table import Column, Table
 from ...table.options import plain
 from ..spreadsheet import export_name
+from .r_cells import MAX_LISTED
 
 if TYPE_CHECKING:
     from ...analysis import Analysis
@@ -63,7 +64,7 @@ def _reading(table: Table) -> list[str]:
             *lines,
             "# The data came from no file. Put your data frame in `data`, or first save it with",
             f"# rf.write_table(frame, {name!r}).",
-            _call("data", "read_table", [repr(name)], {"types": _numeral_labels(table) or None}),
+            _call("data", "read_table", [repr(name)], _keeping_labels(table)),
         ]
     if origin.file is None:
         lines.append("# The file had no name. Put its path in place of data.csv.")
@@ -73,10 +74,22 @@ def _reading(table: Table) -> list[str]:
     return lines
 
 
-def _numeral_labels(table: Table) -> dict[str, str]:
-    """The text columns that a file would turn into numbers."""
-    texts = (column for column in table.typed_columns if not column.is_numeric)
-    return {c.name: "text" for c in texts if any(map(is_value, c.spelled().levels[:50]))}
+def _keeping_labels(table: Table) -> dict[str, Any]:
+    """The options that read the labels back from a file as they were, and in their order."""
+    texts = [c for c in table.typed_columns if not (c.is_numeric or c.is_boolean)]
+    rules = {column.name: column.label_rule for column in texts if column.label_rule}
+    levels = {c.name: own for c in texts if (own := _own_order(c))}
+    names = [column.name for column in texts]
+    return {"verbatim": names or None, "labels": rules or None, "levels": levels or None}
+
+
+def _own_order(column: Column) -> list[str]:
+    """Empty if it has none, or if it is only that of many sorted ids."""
+    try:
+        levels = list(column.factor().levels) if column.ordered or column.listed else []
+    except InputError:  # Then no model uses it.
+        return []
+    return [] if len(levels) > MAX_LISTED and levels == sorted(levels) else levels
 
 
 def _fitting(model: Model) -> str:

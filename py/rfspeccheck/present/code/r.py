@@ -67,7 +67,7 @@ def r_code(fit: Fit, repair: Elsewhere | None = None) -> str:
 
 def _confirmation(fit: Fit) -> str:
     return (
-        f"if (abs(logLik(fit) - {fit.loglik:.3f}) > 0.01)\n"
+        f"if (!isTRUE(abs(logLik(fit) - {fit.loglik:.3f}) <= 0.01))\n"
         '  warning("This is not the fit that was reported, whose log-likelihood is '
         f'{fit.loglik:.3f}.")'
     )
