@@ -240,3 +240,9 @@ def test_damage_that_crashes_the_library_is_a_refusal():
     content[520] = 0
     with pytest.raises(InputError, match="damaged"):
         read_table(content)
+
+
+@pytest.mark.parametrize("separator", ",;|")
+def test_a_number_in_the_last_label_does_not_make_blanks_the_separator(separator):
+    text = "id,y,visit\nP1,5,Week 0\nP1,,Week 2\nP2,7,Week 0\n".replace(",", separator)
+    assert read_table(text.encode())["visit"].tolist() == ["Week 0", "Week 2", "Week 0"]

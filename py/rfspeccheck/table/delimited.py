@@ -43,6 +43,8 @@ def _likeliest_separator(text: str, skip: int) -> str:
             rows.extend(islice(_rows(text, separator, skip), _SAMPLE_ROWS))
         split = [row.cells for row in rows if len(row.cells) > 1]
         values = sum(is_value(cell.strip()) for cells in split for cell in cells[:_SAMPLE_CELLS])
+        if separator == " " and 2 * sum(map(_is_still_joined, split)) > len(split):
+            values = 0  # It only freed the 2 of "Week 2".
         lengths = Counter(map(len, split))
         return 2 * len(split) > len(rows), values, max(lengths.values(), default=0)
 
@@ -52,6 +54,11 @@ def _likeliest_separator(text: str, skip: int) -> str:
         del merits[" "]
     best = max(merits, key=merits.__getitem__)
     return best if merits[best][0] else ","
+
+
+def _is_still_joined(cells: list[str]) -> bool:
+    """Whether a row that was split at its blanks still holds a run of another separator's cells."""
+    return any(max(map(cell.count, ",;|")) > 1 and not is_value(cell) for cell in cells)
 
 
 def _rows(text: str, separator: str, skip: int) -> Iterator[Row]:

@@ -99,31 +99,34 @@ def _identify(
     renumbered = f"the rows were numbered afresh. The old column is '{old}'."
     if number_rows:
         return names | {identifier: old}, [capitalised(renumbered)]
-    if not (repeat := repeated_id(table, identifier)):
+    if not (repeat := repeated_id(table.column(identifier))):
         return names, []
     if number_rows is False:
         return names, [f"{repeat}, which were taken as one person."]
-    ids = table.column(identifier).spelled().codes
-    others = (name for name in kept if name != identifier)
-    if witness := next((name for name in others if _identifies(table.column(name), ids)), None):
+    if witness := witness_of(table.column(identifier), map(table.column, kept)):
         return names, [f"{repeat}, which were taken as one person, since '{witness}' agrees."]
     if id is not None:
         raise InputError(
             f"{repeat}. If they are different people, give number_rows=True, and each row gets its "
             "own number. If they are one person, give number_rows=False.",
             column=id,
-            repeated_id=repeat,
         )
     return names | {identifier: old}, [f"{repeat}, so {renumbered}"]
 
 
-def repeated_id(table: Table, name: str) -> str | None:
+def repeated_id(ids: Column) -> str | None:
     """A clause that names an id which several rows share, if there is one."""
-    codes, labels = table.column(name).spelled()
+    codes, labels = ids.spelled()
     counts = np.bincount(codes[codes >= 0], minlength=1)
     if counts.max() <= 1:
         return None
-    return f"'{labels[counts.argmax()]}' is the {name} of {counts.max():,} rows"
+    return f"'{labels[counts.argmax()]}' is the {ids.name} of {counts.max():,} rows"
+
+
+def witness_of(ids: Column, columns: Iterable[Column]) -> str | None:
+    """A column that shows rows with one id to be one person."""
+    codes, others = ids.spelled().codes, (column for column in columns if column.name != ids.name)
+    return next((column.name for column in others if _identifies(column, codes)), None)
 
 
 def _identifies(column: Column, ids: Ints) -> bool:

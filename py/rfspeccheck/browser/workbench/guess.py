@@ -11,6 +11,7 @@ from ...arrays import Ints
 from ...formula import quote
 from ...table import Column
 from ...table.occasions import families
+from ...table.reshape import repeated_id, witness_of
 
 _CLUSTER_NAME = re.compile(
     r"(^|[\W_])(p?id|code)($|[\W_])|(?-i:[a-z]I[dD]$)|subj|patient|particip|person|cluster|animal"
@@ -22,6 +23,7 @@ _TIME_NAME = re.compile(
     re.IGNORECASE,
 )
 _GROUP_NAME = re.compile(r"^(arm|group|gruppe|treat\w*|trt|condition|sex|gender)$", re.IGNORECASE)
+_ARM_NAME = re.compile(r"^(arm|group|gruppe|cohort)$", re.IGNORECASE)
 _MOST_CANDIDATES = 12
 
 
@@ -78,14 +80,27 @@ def guess_roles(profiles: Sequence[Profile]) -> tuple[str | None, str | None, st
     return _name(response), _name(cluster), _name(time)
 
 
+def guess_cluster(profiles: Sequence[Profile]) -> list[str]:
+    """The cluster's column, and the arm too if people are numbered afresh in each."""
+    name = guess_roles(profiles)[1]
+    cluster = next((p for p in profiles if p.name == name), None)
+    if cluster is None:
+        return []
+    arms = (p for p in profiles if _ARM_NAME.search(p.name) and p is not cluster)
+    # No one is in two arms, though a slip may put a row or two there.
+    arm = next((p for p in arms if cluster.cells_with(p) >= 1.5 * cluster.distinct), None)
+    return [cluster.name, *([arm.name] if arm else [])]
+
+
 def _name(profile: Profile | None) -> str | None:
     return profile.name if profile else None
 
 
-def first_formula(response: str | None, cluster: str | None, time: str | None) -> str:
-    if response is None or cluster is None:
+def first_formula(response: str | None, cluster: Sequence[str], time: str | None) -> str:
+    if response is None or not cluster:
         return ""
-    return f"{quote(response)} ~ {quote(time) if time else 1} + (1 | {quote(cluster)})"
+    group = ":".join(map(quote, cluster))
+    return f"{quote(response)} ~ {quote(time) if time else 1} + (1 | {group})"
 
 
 def guess_reshape(profiles: Sequence[Profile]) -> dict[str, Any] | None:
@@ -111,8 +126,23 @@ def guess_reshape(profiles: Sequence[Profile]) -> dict[str, Any] | None:
 
     time = unused(found[0].unit or "time")
     columns = {unused(family.measure or "value"): list(family.times) for family in measures}
-    ids = (p.name for p in unique if _CLUSTER_NAME.search(p.name) or p is profiles[0])
-    return {"columns": columns, "times": times, "time": time, "id": next(ids, None)}
+    return {"columns": columns, "times": times, "time": time} | _guess_id(
+        others, unique, profiles[0]
+    )
+
+
+def _guess_id(
+    others: Sequence[Profile], unique: Sequence[Profile], first: Profile
+) -> dict[str, Any]:
+    """An id that repeats is numbered afresh, unless its rows are seen to be one person's."""
+    for profile in unique:
+        if _CLUSTER_NAME.search(profile.name) or profile is first:
+            return {"id": profile.name}
+    named = (p for p in others if p.whole and _CLUSTER_NAME.search(p.name))
+    ids = max(named, key=lambda p: p.distinct, default=None)
+    if ids is None or 8 * ids.distinct < len(ids.codes) or not repeated_id(ids.column):
+        return {"id": None}
+    return {"id": ids.name, "number_rows": not witness_of(ids.column, (p.column for p in others))}
 
 
 def _is_long(others: Sequence[Profile], unique: Sequence[Profile], *, timed: bool) -> bool:

@@ -14,7 +14,7 @@ from ...table.cells import suspect_code
 from ...table.labels import number_label
 from ...table.occasions import NUMBER
 from ..source import Source
-from .guess import Profile, first_formula, guess_reshape, guess_roles
+from .guess import Profile, first_formula, guess_cluster, guess_reshape, guess_roles
 
 FIRST_ROWS, FIRST_COLUMNS, EXAMPLES = 8, 40, 4
 MOST_CODES = 8  # Up to this many consecutive whole numbers are probably codes for groups.
@@ -30,13 +30,13 @@ def preview(source: dict[str, Any]) -> Steps[dict[str, Any]]:
     wide = None
     if reshape:
         response, cluster = next(iter(reshape["columns"])), reshape["id"] or "id"
-        formula = first_formula(response, cluster, reshape["time"])
+        formula = first_formula(response, [cluster], reshape["time"])
         time = reshape["time"] if table.column(reshape["time"]).is_numeric else None
     else:
         roles = guess_roles(profiles)
         wide = guess_reshape(profiles)
         _, cluster, time = (None, None, None) if wide else roles
-        formula = "" if wide else first_formula(*roles)
+        formula = "" if wide else first_formula(roles[0], guess_cluster(profiles), time)
     cells = [_first_cells(p.column) for p in profiles[:FIRST_COLUMNS]]
     columns = [_describe(p) for p in profiles]
     return {
