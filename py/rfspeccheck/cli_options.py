@@ -113,6 +113,7 @@ _BY_KIND: dict[str, dict[str, Any]] = {
     "names": {"action": "append", "metavar": "NAME"},
     "rows": {"action": "append", "type": int, "metavar": "LINE", "help": _BY_LINE},
     "pairs": {"action": "append", "metavar": "COLUMN=LEVEL"},
+    "limits": {"nargs": 2, "metavar": ("FLOOR", "CEILING")},
 }
 
 

@@ -25,6 +25,7 @@ PLANNED_VISIT = 0.1  # Of the fullest visit. A rarer time is a stray, and weighs
 PIVOT_MARGIN = 0.05  # An update that comes this near to overturning a conclusion earns a refit.
 MOST_PIVOTS = 3  # Such refits in one analysis, which bounds its time.
 VAST_LOGIT_SD = 5  # Beyond it most clusters never change their response, and Laplace fails.
+QUADRATURE_ERROR = 0.01  # Of a cluster's log-likelihood. With more, quadrature fails there too.
 
 # --- Findings and repairs
 

@@ -1,5 +1,6 @@
 """How an option is declared: its default, its validation and its help."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -11,7 +12,7 @@ from .formula import Coding
 PredictorList: TypeAlias = str | Iterable[str] | None  # A formula, column names, or the default.
 
 Kind: TypeAlias = Literal[
-    "text", "flag", "integer", "number", "names", "predictors", "rows", "pairs"
+    "text", "flag", "integer", "number", "names", "predictors", "rows", "pairs", "limits"
 ]
 
 Part: TypeAlias = Literal["model", "analysis", "residuals", "run"]
@@ -78,6 +79,25 @@ def _pairs(name: str, value: Any) -> tuple[tuple[str, str], ...]:
     return Coding.of({pair[0]: pair[1] for pair in pairs}).references
 
 
+def _limits(name: str, value: object) -> tuple[float | None, float | None] | None:
+    """From two numbers or texts. None, "none" and an infinity each mean no limit."""
+    ends = value.split(",") if isinstance(value, str) else as_list(name, value)
+    try:
+        low, high = (
+            absent if str(end).strip().lower() in ("", "none") else float(end)
+            for end, absent in zip(ends, (-math.inf, math.inf), strict=True)
+        )
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not low < high:
+        raise InputError(
+            f"{name} must be a floor and a higher ceiling, as in (0, 10) or (0, None), "
+            f"not {value!r}."
+        )
+    pair = (low if low > -math.inf else None, high if high < math.inf else None)
+    return None if pair == (None, None) else pair
+
+
 _BY_KIND: dict[Kind, Validator] = {
     "text": _text,
     "flag": _flag,
@@ -85,6 +105,7 @@ _BY_KIND: dict[Kind, Validator] = {
     "predictors": _predictors,
     "rows": row_numbers,
     "pairs": _pairs,
+    "limits": _limits,
 }
 
 

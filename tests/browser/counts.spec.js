@@ -88,6 +88,7 @@ test("engine.check fits a yes/no response, and names a separating predictor", as
       data: example("epil.csv"),
       formula,
       family: "binomial",
+      quadrature: 1,
       B: 40,
       trees: 20,
     });
@@ -96,5 +97,5 @@ test("engine.check fits a yes/no response, and names a separating predictor", as
   const answer = answers.find(({ formula }) => formula === fit.formula);
   expect(fit.loglik).toBeCloseTo(answer.loglik, 2);
   expect(screen.checks.find(({ kind }) => kind === "zeros").not_run).toContain("yes/no");
-  expect(await checked("I(y > 90) ~ trt + (1 | subject)")).toContain("Separation: trt");
+  expect(await checked("I(lbase > 0) ~ lbase + (1 | period)")).toContain("Separation: lbase");
 });

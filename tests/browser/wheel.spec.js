@@ -75,10 +75,11 @@ test("the reference cases of lmerTest and mmrm agree under Pyodide", async () =>
 });
 
 for (const [name, folder, path, dataFolder, count] of [
-  ["generalised", "answers", join(ROOT, "tests/answers"), "examples", 11],
+  ["generalised", "answers", join(ROOT, "tests/answers"), "examples", 14],
+  ["families", "answers", join(ROOT, "tests/answers"), "examples", 26],
   ["glmm", "reference", REFERENCE, "reference", 8],
 ]) {
-  test(`glmmTMB's fits in ${name}.json agree under Pyodide`, async () => {
+  test(`R's fits in ${name}.json agree under Pyodide`, async () => {
     test.skip(!existsSync(path), "the reference folder ../shared is absent");
     await stock.copy(folder, [`${name}.json`]);
     await stock.copy(dataFolder, [...new Set(readJson(path, `${name}.json`).map((c) => c.data))]);

@@ -134,14 +134,29 @@ def check_inference(reference, case):
     return fit
 
 
+def _agree_roughly(ours, theirs):
+    """Estimates within 2% of a standard error, and standard errors within 3%."""
+    for name, estimate, se in zip(*map(theirs.get, ("names", "estimate", "se")), strict=True):
+        assert abs(ours[name].estimate - estimate) < 0.02 * se, (name, ours[name], estimate)
+        assert abs(ours[name].se / se - 1) < 0.03, (name, ours[name], se)
+
+
 def check_generalised(reference, case):
-    """Fit one case of glmm.json or generalised.json and assert that it agrees."""
+    """Fit one case of glmm.json, generalised.json or families.json and assert that it agrees."""
     data = read_table(Path(reference) / case["data"])
-    fit = fit_glmm(case["formula"], data, case["family"], weights=case.get("weights"))
+    options = case.get("options", {"quadrature": 1})
+    fit = fit_glmm(case["formula"], data, case["family"], weights=case.get("weights"), **options)
     assert fit.converged, fit.convergence
     assert abs(fit.loglik - case["loglik"]) < 2e-3, (fit.loglik, case["loglik"])
-    assert list(fit.fixed) == case["fixed"]["names"]
-    _agree(fit.effects(), case["fixed"], ("estimate", "se"))
+    if "options" in case:
+        _agree_roughly(fit.effects(), case["fixed"])
+    else:
+        assert list(fit.fixed) == case["fixed"]["names"]
+        _agree(fit.effects(), case["fixed"], ("estimate", "se"))
+    if "part" in case:
+        _agree_roughly(fit.family_effects, case["part"])
+    if "dispersion" in case:
+        assert abs(next(iter(fit.family_parameters.values())) / case["dispersion"] - 1) < 0.005
     ours = sorted(sd for component in fit.random for sd in component.sd)
     theirs = sorted(sd for sds in case["sd"].values() for sd in sds)
     assert np.allclose(ours, theirs, rtol=0.01, atol=2e-3), (ours, theirs)

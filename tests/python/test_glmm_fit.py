@@ -138,13 +138,11 @@ def test_rows_with_no_trials_are_left_out():
         ("yes ~ x + (1 | id) + (1 | .row)", "binomial", "just one row"),
         ("count ~ x + (1 | id) + ar1(x)", "poisson", "no correlation"),
         ("split ~ arm + x + (1 | id)", "binomial", "Separation: x predicts"),
-        ("rare ~ arm + x + (1 | id)", "binomial", "Separation: arm predicts .* 72 of"),
-        ("rare ~ x * arm + (1 | id)", "poisson", "Separation: arm predicts a count of 0"),
     ],
 )
 def test_bad_input_names_its_cause(formula, family, cause):
     data = rows()
-    data |= {"split": (data["x"] > 0) * 1, "rare": data["yes"] * (data["arm"] == "a")}
+    data |= {"split": (data["x"] > 0) * 1}
     with pytest.raises(rf.InputError, match=cause):
         rf.fit_glmm(formula, data, family)
 

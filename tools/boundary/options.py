@@ -17,6 +17,7 @@ _TYPES = {
     "predictors": "string | string[]",
     "rows": "number[]",
     "pairs": "Record<string, string>",
+    "limits": "(number | null)[]",
 }
 
 

@@ -48,12 +48,18 @@ def fit_lmm(
 def fit_glmm(
     formula: str, data: object, family: str | None = None, **options: Any
 ) -> GeneralisedFit:
-    """Fit a mixed model for a response that is not normal, by the Laplace approximation.
+    """Fit a mixed model for a response that is not normal, by maximum likelihood.
 
-    `family` is "binomial" unless it is given, or a pasted call names it. A binomial response is 0
-    and 1, two labels of which the later is the event, cbind(successes, failures), or a proportion
-    with its totals in the column `weights`. `(1 | .row)` gives each row a random effect. The other
-    options are those of `fit_lmm`.
+    `family` is "binomial" unless it is given, or a pasted call names it. The others are "poisson",
+    "negative_binomial", "gamma", "beta", "ordinal" and "censored". A binomial response is 0 and 1,
+    two labels of which the later is the event, cbind(successes, failures), or a proportion with its
+    totals in the column `weights`. `(1 | .row)` gives each row a random effect.
+
+    `link` may be "probit" or "cloglog". `limits` are a censored response's floor and ceiling,
+    and either may be None. A count's `zeros` may be "inflated", "hurdle" or "truncated", and
+    `zero_formula` gives them fixed effects. With one grouping factor and one or two effects, the
+    likelihood is found by adaptive quadrature. `quadrature` sets its points, and 1 is Laplace's
+    approximation, which all other models use. The other options are those of `fit_lmm`.
     """
     family = family or read_typed(formula).options.get("family", "binomial")
     model = Model.parse(formula, family=family, **options)

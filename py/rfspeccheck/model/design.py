@@ -130,6 +130,7 @@ class Design:
         if event := self.outcome.event:
             name = label(self.model.formula.response)
             notes.append(f"The event is {name} = {event}, as against {self.outcome.other}.")
+        notes += self.outcome.notes
         notes += self.visits.notes() if self.visits else []
         notes += visit_notes(self.model, self.frame)
         notes += _exp_notes(self.model)
@@ -173,7 +174,8 @@ def _response(model: Model, frame: Frame) -> Response:
     used = columns_of(frame.table, *model.predictors, *model.groups)
     for name in response_columns(model, frame.table).intersection(used):
         raise InputError(f"{name} is the response, so it cannot also be among the predictors.")
-    return Response(model.formula.response, frame, model.weights, model.coding)
+    node = model.formula.response
+    return Response(node, frame, model.weights, model.coding, model.limits, model.zero_terms)
 
 
 def _fixed_part(model: Model, frame: Frame) -> FixedPart:
@@ -243,7 +245,9 @@ def build_design(model: Model, table: Table) -> Design:
         frame, missing = _complete_rows(model, table, kept)
     outcome = model.law.read(_response(model, frame))
     y = outcome.y
-    model.coding.check((*model.formula.predictors, model.formula.response), frame)
+    model.coding.check(
+        (*model.formula.predictors, *model.zero_variables, model.formula.response), frame
+    )
     noiseless = issubclass(model.law, Counts) and not outcome.is_yes_no
     groupings = build_groupings(model.formula.random, frame, model.coding, noiseless)
     chain, crossed = arrange(groupings, _correlated_grouping(model, groupings, frame))

@@ -4,11 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, orthonormalise
 from ..errors import InputError
-from ..formula import Call, Coding, Frame, Node, label
+from ..formula import Call, Coding, Frame, Node, Terms, build_matrix, label
 
 _MAX_COUNT = 1e9
+
+
+Limits = tuple[float | None, float | None]
+
+
+@dataclass(frozen=True)
+class ZeroColumns:
+    """The fixed effects of the zeros. The user's are `unscale` times those on `basis`."""
+
+    names: tuple[str, ...]
+    basis: Floats
+    unscale: Floats
 
 
 @dataclass(frozen=True)
@@ -19,10 +31,19 @@ class Response:
     frame: Frame
     weights: str | None
     coding: Coding
+    limits: Limits | None = None
+    zero_terms: Terms | None = None
 
     @property
     def name(self) -> str:
         return label(self.node)
+
+    def zero_columns(self) -> ZeroColumns:
+        assert self.zero_terms
+        matrix, size = build_matrix(self.zero_terms, self.frame, self.coding), len(self.frame.rows)
+        basis, triangle, kept = orthonormalise(matrix.values)
+        names = tuple(matrix.names[i] for i in kept)
+        return ZeroColumns(names, basis * size**0.5, np.linalg.inv(triangle) * size**0.5)
 
     def numbers(self, model: str) -> Floats:
         """One column of numbers that vary. `model` begins the sentence that refuses any other."""
@@ -42,7 +63,8 @@ class Response:
                 )
             raise InputError(
                 f"The response {self.name} is text or a factor, with values such as "
-                f"'{labels[0]}'. {model} needs a numeric response."
+                f"'{labels[0]}'. {model} needs a numeric response. If the labels have an order, "
+                'use family="ordinal".'
             )
         y = self.frame.numbers(self.node)
         if not np.ptp(y):
@@ -52,12 +74,20 @@ class Response:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A binomial response has `trials`. One of two labels has its `event`, and the `other`."""
+    """A binomial response has `trials`. One of two labels has its `event`, and the `other`.
+
+    An ordinal one takes the `values`, which have `labels`. An absent limit is infinite.
+    """
 
     y: Floats
     trials: Floats | None = None
     event: str | None = None
     other: str | None = None
+    values: Floats | None = None
+    labels: tuple[str, ...] = ()
+    limits: tuple[float, float] | None = None
+    zero: ZeroColumns | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def is_yes_no(self) -> bool:

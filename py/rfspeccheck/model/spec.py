@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from ..errors import InputError
@@ -12,6 +13,7 @@ from ..formula import (
     Name,
     Node,
     Operation,
+    Terms,
     names_in,
     parse_expression,
     parse_formula,
@@ -20,12 +22,14 @@ from ..formula import (
     spell,
 )
 from ..formula.coding import CONTRASTS
-from ..options import declared, labels, option, refuse_unknown, validate
+from ..options import declared, labels, option, refuse_unknown, validate, whole_number
 from .covariances import FORMS
-from .families import FAMILIES, family_named
+from .families import FAMILIES, LINKS, ZERO_FORMS, family_named
 from .families.family import Family, Law
+from .outcome import Limits
 
 FITTED = Name("fitted")
+MAX_POINTS = 100
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,14 @@ class Variance:
         return f"{self.kind}({spell(self.by, name)})"
 
 
+@lru_cache(maxsize=16)
+def _zero_terms(source: str) -> Terms:
+    formula = parse_formula(f"zeros ~ {source.strip().removeprefix('~')}")
+    if formula.random or formula.offsets or not (formula.fixed.intercept or formula.fixed.terms):
+        raise InputError("The zero_formula takes fixed effects alone, as in ~ 1 or ~ arm + time.")
+    return formula.fixed
+
+
 def _merged(typed: Mapping[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     """The options, with those that the formula's text holds. The two must not disagree."""
     for name, value in typed.items():
@@ -123,6 +135,23 @@ class ModelOptions:
     weights: str | None = option(None, "text", "model", "a column that divides a row's variance")
     family: str = option(
         "gaussian", "text", "model", "the kind of response", choices=tuple(FAMILIES)
+    )
+    link: str | None = option(None, "text", "model", "if not the family's usual one", choices=LINKS)
+    limits: Limits | None = option(
+        None, "limits", "model", "a censored response's floor and ceiling; either may be none"
+    )
+    zeros: str | None = option(
+        None, "text", "model", "a rule for the zeros of a count", choices=ZERO_FORMS
+    )
+    zero_formula: str | None = option(
+        None, "text", "model", "the fixed effects of inflated or hurdle zeros, if not ~ 1"
+    )
+    quadrature: int | None = option(
+        None,
+        "integer",
+        "model",
+        "points for each random effect, if not as many as are needed; 1 is Laplace",
+        validate=lambda name, value: whole_number(name, value, 1, MAX_POINTS),
     )
     reference: tuple[tuple[str, str], ...] = option((), "pairs", "model", "a factor's first level")
     contrasts: str = option("treatment", "text", "model", "the factors' coding", choices=CONTRASTS)
@@ -173,12 +202,30 @@ class Model(ModelOptions):
                 f"A {model.law.title} model has no separate errors, so it takes no correlation "
                 "and no variance function. Use random slopes, or (1 | .row)."
             )
+        model._refuse_idle_options()
         return replace(model, reml=False) if model.generalised else model
+
+    def _refuse_idle_options(self) -> None:
+        if self.limits and not self.law.takes_limits:
+            raise InputError(f'A {self.law.title} model takes no limits. Use family="censored".')
+        if self.zero_formula and not self.zero_terms:
+            raise InputError('A zero_formula needs zeros="inflated" or zeros="hurdle".')
+        if (self.quadrature or 1) > 1 and not self.generalised:
+            raise InputError("A linear model's likelihood is exact, so it takes no quadrature.")
 
     @property
     def law(self) -> type[Family]:
-        """The family that `family` names."""
-        return family_named(self.family)
+        """The family that `family` names, with its link and its form for zeros."""
+        return family_named(self.family, self.link, self.zeros)
+
+    @property
+    def zero_terms(self) -> Terms | None:
+        """The fixed effects of the zeros, if they have any."""
+        return _zero_terms(self.zero_formula or "1") if self.zeros in ZERO_FORMS[:2] else None
+
+    @property
+    def zero_variables(self) -> tuple[Node, ...]:
+        return self.zero_terms.variables if self.zero_terms else ()
 
     @property
     def generalised(self) -> bool:
@@ -205,7 +252,7 @@ class Model(ModelOptions):
         """Every variable but the response, the grouping factors, the offsets and the weights."""
         time = (self.correlation.time, *self.correlation.by) if self.correlation else ()
         by = (self.variance.by,) if self.variance and not self.variance.on_fitted else ()
-        return (*self.formula.predictors, *time, *by)
+        return (*self.formula.predictors, *time, *by, *self.zero_variables)
 
     @property
     def groups(self) -> tuple[Name, ...]:
@@ -221,6 +268,10 @@ class Model(ModelOptions):
     def __str__(self) -> str:
         parts = [self.text]
         parts += [self.law.title] if self.generalised else []
+        parts += [f"{self.link} link"] if self.link else []
+        parts += (
+            [f"zeros ~ {self.zero_terms.spell()}"] if self.zero_formula and self.zero_terms else []
+        )
         parts += [f"correlation {self.correlation.spell()}"] if self.correlation else []
         parts += [f"variance {self.variance.spell()}"] if self.variance else []
         parts += [f"weights {self.weights}"] if self.weights else []

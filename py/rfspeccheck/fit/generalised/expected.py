@@ -12,10 +12,13 @@ from ...effects.means import Spot, mean_row
 from ...effects.reference import Place, ReferenceGrid
 from ...formula import INTERCEPT
 from ...model.design import Design, FixedPart
+from ...model.families.family import Law
 from .laplace import Laplace, Mode
 from .search import find_optimum
 
 _STEP = 1e-5
+
+Of = Callable[[Law, Floats], Floats]  # What is averaged, from a law and each row's predictor.
 
 
 @cache
@@ -37,24 +40,27 @@ def _random_columns(mode: Mode, moved: Floats) -> list[Floats]:
     return columns
 
 
-def _averager(mode: Mode, eta: Floats, z: list[Floats]) -> Callable[[Floats, float], Floats]:
+def _averager(
+    mode: Mode, eta: Floats, z: list[Floats], of: Of
+) -> Callable[[Floats, float], Floats]:
     """Each row's part of the mean, at these parameters and with the predictor shifted."""
     laplace, trials = mode.laplace, mode.laplace.design.trials
     total = len(eta) if trials is None else trials.sum()
     nodes, masses = _normal_rule() if z else (np.zeros(1), np.ones(1))
 
     def parts(point: Floats, shift: float) -> Floats:
-        roots, family = laplace.layout.roots(point), laplace.family(point)
+        roots, family = laplace.roots(point), laplace.family(point)
         sd = np.sqrt(sum(((r.T @ own) ** 2).sum(axis=0) for r, own in zip(roots, z, strict=False)))
-        means = (family.mean(eta + shift + node * sd) for node in nodes)
+        means = (of(family, eta + shift + node * sd) for node in nodes)
         return np.asarray(sum(map(np.multiply, masses, means)) / total)
 
     return parts
 
 
-def _at(mode: Mode, rows: Floats, eta: Floats, z: list[Floats]) -> Mean:
-    parts, point = _averager(mode, eta, z), mode.point
-    slopes = (parts(point, _STEP) - parts(point, -_STEP)) / (2 * _STEP)
+def _at(mode: Mode, rows: Floats, eta: Floats, z: list[Floats], of: Of) -> Mean:
+    parts, point = _averager(mode, eta, z, of), mode.point
+    step = _STEP * mode.family.unit
+    slopes = (parts(point, step) - parts(point, -step)) / (2 * step)
     steps = np.eye(len(point))[: mode.laplace.n_variances] * _STEP
     other = np.array([(parts(point + h, 0) - parts(point - h, 0)).sum() for h in steps])
     row = rows @ slopes if rows.ndim == 2 else rows * slopes.sum()
@@ -66,15 +72,17 @@ def _at(mode: Mode, rows: Floats, eta: Floats, z: list[Floats]) -> Mean:
     )
 
 
-def typical_mean(mode: Mode, grid: ReferenceGrid, spot: Spot, coefficients: Floats) -> Mean:
+def typical_mean(mode: Mode, grid: ReferenceGrid, spot: Spot, coefficients: Floats, of: Of) -> Mean:
     """The inverse link of the marginal mean, with the random effects at zero."""
     row = mean_row(grid, spot)
     offset = np.mean([grid.offsets(places, at_means=True) for places in spot])
     eta = grid.cells.weights(row) @ coefficients + offset
-    return _at(mode, row, np.full(len(mode.eta), eta), [])
+    return _at(mode, row, np.full(len(mode.eta), eta), [], of)
 
 
-def population_mean(mode: Mode, grid: ReferenceGrid, spot: Spot, coefficients: Floats) -> Mean:
+def population_mean(
+    mode: Mode, grid: ReferenceGrid, spot: Spot, coefficients: Floats, of: Of
+) -> Mean:
     """Each row moves to the spot with its other values kept. The random effects integrate out."""
 
     def at(places: list[Place]) -> Mean:
@@ -82,7 +90,7 @@ def population_mean(mode: Mode, grid: ReferenceGrid, spot: Spot, coefficients: F
         weights = grid.cells.weights(rows)
         eta = coefficients @ weights + grid.offsets(places, at_means=False)
         moved = mode.laplace.design.fixed.unscale.T @ weights
-        return _at(mode, rows, eta, _random_columns(mode, moved))
+        return _at(mode, rows, eta, _random_columns(mode, moved), of)
 
     means = [at(places) for places in spot]
     return Mean(
@@ -99,8 +107,8 @@ def overall_predictor(design: Design) -> float:
     fixed = FixedPart(
         np.full((1, n), n**-0.5), np.full((1, 1), n**0.5), (INTERCEPT,), ((),), (), ()
     )
-    laplace = Laplace(replace(design, fixed=fixed))
+    laplace = Laplace(replace(design, fixed=fixed, model=replace(design.model, quadrature=1)))
     with np.errstate(all="ignore"):
-        mode = laplace.at(find_optimum(laplace, {}, None).point)
+        mode = laplace.at(find_optimum(laplace, {}, None)[0].point)
     variance = (mode.loadings.values**2).sum(axis=0).mean()
     return float(np.log(np.exp(mode.fixed).mean()) + variance / 2)

@@ -1,52 +1,125 @@
 """A fitted generalised linear mixed model."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Floats, Groups, Ints
+from ...cutoffs import QUADRATURE_ERROR
 from ...distributions import normal_quantiles
-from ...effects.marginal import Mean
-from ...effects.means import Spot
+from ...effects.marginal import Mean, Scale
+from ...effects.means import At, By, Spot, mean_row
 from ...effects.reference import ReferenceGrid
+from ...effects.results import Df, Effect, FTest, Robust
 from ...effects.sandwich import Sandwich
 from ...effects.satterthwaite import Satterthwaite
 from ...errors import InputError
+from ...formula import INTERCEPT
+from ...model.families.family import Law, differences
+from ...model.families.special import logistic
 from ...solver.view import LinearView
 from ..base import Fit
 from ..variances import Interval, Spread, components_of, spreads_of, wald_intervals
+from .bounds import Profile
 from .expected import overall_predictor, population_mean, typical_mean
 from .inference import sandwich_of, satterthwaite_of
 from .laplace import Mode
+from .points import errors
+from .search import Curvature
+from .separation import Separation
 from .working import marginal_view
 
 _STREAM = 16
+_VAST = 1e4
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class GeneralisedFit(Fit):
-    """Effects are on the scale of the link, with Wald tests. `sigma` is 1.
+    """Effects are on the scale of the link, with Wald tests. `sigma` is 1 unless it is censored.
 
-    `state` is the working linear model, and `covariance` is of every parameter of `mode.point`.
+    `state` is the working linear model, and `curvature` is of every parameter of `mode.point`.
     """
 
     mode: Mode = field(repr=False)
-    covariance: Floats = field(repr=False)
+    curvature: Curvature = field(repr=False)
     counts_levels: bool = field(default=False, repr=False)
+    category: str | None = field(default=None, repr=False)  # Whose chance stands for the mean.
 
     @property
     def family_parameters(self) -> dict[str, float]:
         return self.mode.family.estimates
 
     @property
-    def notes(self) -> list[str]:
-        return [*super().notes, *self.mode.family.notes, *filter(None, [self.doubt])]
+    def quadrature(self) -> int:
+        """The points that were used for each random effect. 1 is Laplace's approximation."""
+        return self.mode.points
+
+    @cached_property
+    def family_effects(self) -> dict[str, Effect]:
+        """An ordinal model's thresholds, as clmm gives them, or the fixed effects of the zeros."""
+        laplace, point, names = self.mode.laplace, self.mode.point, self.design.fixed.names
+        intercept = self.design.fixed.unscale[[name == INTERCEPT for name in names]].sum(axis=0)
+
+        def part(at: Floats) -> dict[str, float]:
+            return laplace.family(at).part(float(intercept @ laplace.on_basis(at)))
+
+        if not (values := part(point)):
+            return {}
+        slopes = np.array(differences(lambda at: np.array([*part(at).values()]), point, len(point)))
+        se = np.sqrt(np.abs((self.curvature.covariance @ slopes * slopes).sum(axis=0)))
+        unknown = np.linalg.norm(self.curvature.flat.T @ slopes, axis=0) > 0.01
+        if self.separation and self.design.outcome.labels:
+            unknown |= self.separation.touches(intercept)
+        se[unknown] = math.nan
+        return {
+            name: Effect.of(value, error, math.inf)
+            for (name, value), error in zip(values.items(), se.tolist(), strict=True)
+        }
 
     @property
+    def separation(self) -> Separation | None:
+        return self.mode.laplace.separation
+
+    @property
+    def notes(self) -> list[str]:
+        more = [self.separation.note if self.separation else None, self.doubt]
+        return [*super().notes, *self.mode.family.notes, *filter(None, more)]
+
+    @cached_property
     def doubt(self) -> str | None:
-        return self.mode.family.doubt(np.linalg.norm(self.mode.loadings.values, axis=0).mean())
+        mode = self.mode
+        doubt = mode.family.doubt(np.linalg.norm(mode.loadings.values, axis=0).mean())
+        if doubt and mode.points > 1:
+            gaps = errors(mode, 2 * mode.points + 1)
+            return doubt if np.abs(gaps).mean() > QUADRATURE_ERROR else None
+        return doubt
+
+    @cached_property
+    def _profile(self) -> Profile:
+        assert self.separation
+        return Profile(self.mode, self.separation)
+
+    def _touched(self, weights: Floats) -> bool:
+        """Whether separation makes any of these sums of the coefficients infinite."""
+        unscale = self.design.fixed.unscale
+        return bool(self.separation and self.separation.touches(weights @ unscale).any())
+
+    def contrast(
+        self, vector: Floats | Sequence[float], robust: Robust = False, df: Df = None
+    ) -> Effect:
+        if self._touched(weights := self._checked(vector, 1)):
+            return self._profile.effect(weights @ self.design.fixed.unscale)
+        return super().contrast(vector, robust, df)
+
+    def joint(
+        self, matrix: Floats | Sequence[Floats], robust: Robust = False, df: Df = None
+    ) -> FTest:
+        if self._touched(weights := self._checked(matrix, 2)):
+            return self._profile.test(weights @ self.design.fixed.unscale)
+        return super().joint(matrix, robust, df)
 
     @property
     def row_scores(self) -> Floats:
@@ -67,7 +140,7 @@ class GeneralisedFit(Fit):
         return (self.design.y - family.mean(fixed)) / np.sqrt(family.variance(fixed))
 
     def fitted(self) -> Floats:
-        """Each row's expected count, or number of events, given its clusters' likeliest effects."""
+        """Each row's expected response, given its clusters' likeliest effects."""
         return self.mode.family.mean(self.mode.eta)
 
     @cached_property
@@ -103,18 +176,47 @@ class GeneralisedFit(Fit):
     def _covariance(self) -> Floats:
         laplace = self.mode.laplace
         count = laplace.n_variances
-        return laplace.frame @ self.covariance[count:, count:] @ laplace.frame.T
+        covariance = laplace.frame @ self.curvature.covariance[count:, count:] @ laplace.frame.T
+        if self.separation:  # So that no Wald test can find anything in what was held fixed.
+            free = self.separation.free
+            covariance += _VAST * self.n_obs * self.sigma**2 * free.T @ free
+        return covariance
 
     def _expected(self, grid: ReferenceGrid, spot: Spot, population: bool) -> Mean:
         mean = population_mean if population else typical_mean
-        return mean(self.mode, grid, spot, self.coefficients)
+        found = mean(self.mode, grid, spot, self.coefficients, self._averaged)
+        if self._touched(self.cells.weights(row := mean_row(grid, spot))):
+            return Mean(found.value, row, found.other * math.nan)  # It has no Wald interval.
+        return found if self.category is None else replace(found, shifted=None)
+
+    def _averaged(self, family: Law, eta: Floats) -> Floats:
+        return family.mean(eta) if self.category is None else family.chances(eta)[self.category]
+
+    def _effect(self, mean: Mean, weights: Floats, robust: Robust, df: Df) -> Effect:
+        if mean.other.size or not self._touched(weights):
+            return super()._effect(mean, weights, robust, df)
+        bounded, offset = self.contrast(weights), mean.value - weights @ self.coefficients
+        return replace(bounded, lower=bounded.lower + offset, upper=bounded.upper + offset)
+
+    def chances(
+        self, factor: str, by: By = None, at: At = None, scale: Scale = "population"
+    ) -> dict[str, dict[str, Effect]]:
+        """For each of an ordinal model's `means`, the chance of each rating."""
+        if not self.design.outcome.labels or scale == "link":
+            raise InputError('Chances need an ordinal model, and "population" or "response" scale.')
+        found = dict[str, dict[str, Effect]]()
+        for rating in self.design.outcome.labels:
+            means = replace(self, category=rating).means(factor, by, at, scale=scale)
+            for level, chance in means.items():
+                found.setdefault(level, {})[rating] = _within_range(chance)
+        return found
 
     def _variance_of(self, weights: Floats, other: Floats) -> float:
         if not other.size:
             return super()._variance_of(weights, other)
         own = weights @ self.design.fixed.unscale @ self.mode.laplace.frame
         slopes = np.concatenate([other, own])
-        return float(slopes @ self.covariance @ slopes)
+        return float(slopes @ self.curvature.covariance @ slopes)
 
     @cached_property
     def _error_variance(self) -> float | None:
@@ -123,9 +225,9 @@ class GeneralisedFit(Fit):
     @cached_property
     def spreads(self) -> dict[Spread, Interval]:
         layout, moved = self.mode.laplace.layout, []
-        variances, axes = np.linalg.eigh(self.covariance[: layout.size, : layout.size])
+        variances, axes = np.linalg.eigh(self.curvature.covariance[: layout.size, : layout.size])
         for axis, variance in zip(axes.T[variances > 0], variances[variances > 0], strict=True):
-            roots = layout.roots(self.mode.point[: layout.size] + 1e-5 * axis)
+            roots = self.mode.laplace.roots(self.mode.point[: layout.size] + 1e-5 * axis)
             moved.append((spreads_of(components_of(self.design, roots, 1)), 1e-5 / variance**0.5))
         return wald_intervals(spreads_of(self.random), moved)
 
@@ -135,10 +237,10 @@ class GeneralisedFit(Fit):
 
     @cached_property
     def _satterthwaite(self) -> Satterthwaite:
-        return satterthwaite_of(self.mode, self.state, self.covariance)
+        return satterthwaite_of(self.mode, self.state, self.curvature.covariance)
 
     def _new_sandwich(self, clusters: Groups) -> Sandwich:
-        return sandwich_of(self.mode, self.state, self.covariance, clusters)
+        return sandwich_of(self.mode, self.state, self.curvature.covariance, clusters)
 
     def _allowance(self, contrasts: Floats) -> tuple[float, float]:
         """Maximum likelihood ignores the degrees of freedom that it spends."""
@@ -146,6 +248,14 @@ class GeneralisedFit(Fit):
             return math.inf, 1.0
         df = max(self._satterthwaite.joint_df(contrasts) - 1, 1)
         return df, (df + 1) / df
+
+
+def _within_range(chance: Effect) -> Effect:
+    """With its interval from the scale of the log odds."""
+    p = min(max(chance.estimate, 1e-12), 1 - 1e-12)
+    reach = (chance.upper - chance.estimate) / (p * (1 - p))
+    lower, upper = logistic(math.log(p / (1 - p)) + np.array([-reach, reach])).tolist()
+    return replace(chance, lower=lower, upper=upper, pvalue=math.nan)
 
 
 def normal_scores(lower: Floats, upper: Floats) -> Floats:

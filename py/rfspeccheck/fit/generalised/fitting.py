@@ -1,5 +1,7 @@
 """From a design to a generalised fit."""
 
+import math
+
 import numpy as np
 
 from ...errors import InputError
@@ -8,21 +10,31 @@ from ..base import Convergence, Fit
 from ..variances import components_of
 from .fit import GeneralisedFit
 from .laplace import Laplace
-from .search import covariance_at, find_optimum
-from .separation import refuse_separation
+from .search import find_optimum
+from .separation import find_separation
 from .working import working_state
 
 
+def _require_intercept(design: Design) -> None:
+    basis = design.fixed.basis
+    if design.outcome.labels and not np.allclose(basis.sum(axis=1) @ basis, 1):
+        raise InputError(
+            "An ordinal model's thresholds need the intercept. Remove the 0 or the -1."
+        )
+
+
 def fit_generalised(design: Design, start: Fit | None) -> GeneralisedFit:
+    _require_intercept(design)
     laplace, known, eta = Laplace(design), {}, None
-    if isinstance(start, GeneralisedFit):
+    if isinstance(start, GeneralisedFit) and start.model.law.link == laplace.law.link:
         known = dict(start.state.parameters)
-        if np.array_equal(start.design.y, design.y):
+        if np.array_equal(start.design.y, design.y) and not start.mode.laplace.separation:
             eta = start.mode.eta
     try:
         with np.errstate(all="ignore"):
-            refuse_separation(design, laplace.family(np.ones(laplace.n_variances)))
-            covariance, best = covariance_at(laplace, find_optimum(laplace, known, eta))
+            first = laplace.law.at(laplace.outcome, laplace.own_start)
+            laplace.separation = find_separation(design, first)
+            best, curvature = find_optimum(laplace, known, eta)
             mode = laplace.at(best.point)
             state = working_state(mode)
     except np.linalg.LinAlgError:
@@ -30,20 +42,26 @@ def fit_generalised(design: Design, start: Fit | None) -> GeneralisedFit:
             "The likelihood could not be computed, so the model has no fit. Look for extreme "
             "values, and for an offset that lacks its log()."
         ) from None
-    names, count = design.fixed.names, laplace.n_variances
-    to_user = design.fixed.unscale @ laplace.frame
-    se = np.sqrt(np.abs((to_user @ covariance[count:, count:] * to_user).sum(axis=1)))
+    names, count, unscale = design.fixed.names, laplace.n_variances, design.fixed.unscale
+    fixed, to_user = unscale @ state.on_basis, unscale @ laplace.frame
+    se = np.sqrt(np.abs((to_user @ curvature.covariance[count:, count:] * to_user).sum(axis=1)))
+    if separation := laplace.separation:
+        lost = separation.touches(unscale)
+        fixed[lost], se[lost] = (
+            np.copysign(math.inf, unscale @ separation.direction)[lost],
+            math.inf,
+        )
     return GeneralisedFit(
         loglik=-(mode.deviance + laplace.constant) / 2,
-        sigma=1.0,
-        fixed=dict(zip(names, (design.fixed.unscale @ state.on_basis).tolist(), strict=True)),
+        sigma=mode.family.unit,
+        fixed=dict(zip(names, fixed.tolist(), strict=True)),
         se=dict(zip(names, se.tolist(), strict=True)),
         random=components_of(design, mode.system.roots, 1.0),
-        n_parameters=len(best.point),
+        n_parameters=count + len(names),
         singular=bool(np.abs(best.point[laplace.layout.diagonal]).min() < 1e-4),
         convergence=Convergence(bool(best.converged), laplace.evaluations, best.reason),
         design=design,
         state=state,
         mode=mode,
-        covariance=covariance,
+        curvature=curvature,
     )

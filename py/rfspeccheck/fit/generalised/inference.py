@@ -39,7 +39,7 @@ def satterthwaite_of(mode: Mode, state: State, covariance: Floats) -> Satterthwa
     layout = mode.laplace.layout
 
     def fixed_covariance(step: Floats) -> Floats:
-        roots = layout.roots(mode.point[: layout.size] + step)
+        roots = mode.laplace.roots(mode.point[: layout.size] + step)
         root = Cholesky(state.system.products, roots).fixed_covariance_root
         return root.T @ root
 

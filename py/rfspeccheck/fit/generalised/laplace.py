@@ -1,4 +1,4 @@
-"""The Laplace approximation to the deviance, with its exact gradient.
+"""The deviance by Laplace's approximation, or by quadrature about it, with its exact gradient.
 
 A point holds the random effects' roots as `Likelihood` lays them out, then the family's own
 parameters, and then the fixed effects.
@@ -17,19 +17,40 @@ from ...model.whitening import Whitener
 from ...solver.likelihood import Likelihood
 from ...solver.system import Cholesky, ColumnPlaces, CrossProducts
 from .loadings import Loadings, row_covariances
+from .quadrature import Integral
+from .separation import Separation
 
 LEAST_WEIGHT = 1e-14
+_FIRM = 1e-9
 _MAX_STEPS = 100
 _AT_THE_MODE = 1e-7  # The largest move of a linear predictor.
 _SAFE_STEP = 0.5  # The weights change too little over such a move for Newton's step to overshoot.
-_DIFFERENCE = 1e-4
+_CHECKED_STEP = 1e-3  # The same, for a likelihood that is not concave.
+
+
+def floored(weights: Floats) -> Floats:
+    """Positive, in whatever units the predictor has."""
+    return np.maximum(weights, LEAST_WEIGHT * min(1, max(weights.max(), 1e-100)))
 
 
 def factorise(places: ColumnPlaces, weights: Floats, roots: list[Floats]) -> Cholesky:
-    """The system of the linear model whose rows have these precisions."""
-    whitener = Whitener(np.maximum(weights, LEAST_WEIGHT) ** -0.5)
-    # Only the factor is wanted, so the response is any that no column can span.
-    return Cholesky(CrossProducts(places, np.cos(np.arange(len(weights)) ** 2.0), whitener), roots)
+    """The system of the linear model whose rows have these precisions, some perhaps negative."""
+
+    def products_of(precisions: Floats) -> CrossProducts:
+        return CrossProducts(places, np.zeros(len(weights)), Whitener(precisions**-0.5))
+
+    sizes = floored(np.abs(weights))
+    products = products_of(sizes)
+    if (negative := weights < 0).any():
+        against = products_of(np.where(negative, sizes, sizes * LEAST_WEIGHT))
+        products.blocks = [a - 2 * b for a, b in zip(products.blocks, against.blocks, strict=True)]
+        products.dense -= 2 * against.dense
+    products.dense[-1, -1] = 1  # Only the factor is wanted, so there is no response.
+    with np.errstate(invalid="ignore"):
+        system = Cholesky(products, roots)
+    if not math.isfinite(system.log_determinant):
+        raise np.linalg.LinAlgError("The curvature is not positive.")
+    return system
 
 
 def smooth(system: Cholesky, pull: Floats) -> Floats:
@@ -39,27 +60,40 @@ def smooth(system: Cholesky, pull: Floats) -> Floats:
 
 
 class Laplace:
-    """Fixed effects in a point are `frame` times its last entries, plus `origin`, on the basis."""
+    """Fixed effects in a point are `frame` times its last entries, plus `origin`, on the basis.
 
-    def __init__(self, design: Design) -> None:
-        self.design, self.layout = design, Likelihood(design)
+    The roots in a point are in units of `unit`.
+    """
+
+    def __init__(self, design: Design, points: int = 1) -> None:
+        self.design, self.layout, self.points = design, Likelihood(design), points
         none = replace(design.fixed, basis=design.fixed.basis[:0])
         self._random_only = ColumnPlaces(replace(design, fixed=none))
         law = design.model.law
         assert issubclass(law, Law)
-        self._law, size = law, self.layout.size
-        self.own_start = law.start(design.outcome)
+        self.law, size = law, self.layout.size
+        self.outcome = replace(design.outcome, y=design.y)
+        self.own_start = law.start(self.outcome)
+        self.unit = law.at(self.outcome, self.own_start).unit
         self.n_variances = size + len(self.own_start)
         self.own = slice(size, self.n_variances)
-        self.parts = {**self.layout.parts, design.model.family: self.own}
+        self.parts = {**self.layout.parts, (law, design.model.zero_terms): self.own}
         self.diagonal = np.array([*self.layout.diagonal, *[size] * law.vanishes], dtype=np.intp)
         count = len(design.fixed.names)
         self.origin, self.frame = np.zeros(count), np.eye(count)
+        self.separation: Separation | None = None
         self.evaluations = 0
         self.last: Mode | None = None
 
     def family(self, point: Floats) -> Law:
-        return self._law.at(self.design.outcome, point[self.own])
+        return self.law.at(self.outcome, point[self.own])
+
+    def roots(self, point: Floats) -> list[Floats]:
+        return [self.unit * root for root in self.layout.roots(point)]
+
+    def firm(self, weights: Floats) -> Floats:
+        """Positive, and under separation just large enough for the fixed effects to be solved."""
+        return floored(weights).clip(_FIRM * weights.max() * bool(self.separation))
 
     def on_basis(self, point: Floats) -> Floats:
         return self.origin + self.frame @ point[self.n_variances :]
@@ -69,6 +103,8 @@ class Laplace:
         if self.last is None or not np.array_equal(point, self.last.point):
             self.evaluations += 1
             self.last = self._mode(point.copy())
+        elif self.last.points != self.points:
+            self.last = replace(self.last, points=self.points)
         return self.last
 
     def __call__(self, point: Floats) -> float:
@@ -78,37 +114,46 @@ class Laplace:
             return math.inf
 
     def _mode(self, point: Floats) -> "Mode":
-        """Newton's method on the penalised likelihood, which is concave."""
+        """Newton's method on the penalised likelihood."""
         design, y, family = self.design, self.design.y, self.family(point)
-        roots = self.layout.roots(point)
+        roots = self.roots(point)
         loadings = Loadings(design, roots)
         fixed = self.on_basis(point) @ design.fixed.basis + design.offset
 
-        def newton(eta: Floats) -> tuple[Floats, Cholesky]:
+        def newton(eta: Floats, exact: bool = True) -> tuple[Floats, Cholesky | None]:
+            """Where the curvature is not positive, the step is that of the weights' sizes."""
             score, weights = family.score_and_weight(y, eta)
-            system = factorise(self._random_only, weights, roots)
+            weights = weights if exact else np.abs(weights)
+            try:
+                system = factorise(self._random_only, weights, roots)
+            except np.linalg.LinAlgError:
+                if not exact:
+                    raise
+                return newton(eta, exact=False)[0], None
             return smooth(system, score + weights * (eta - fixed)), system
 
         def penalised(effects: Floats) -> float:
             kernel = family.kernel(y, fixed + loadings.spread(effects)).sum()
             return float(effects @ effects - 2 * kernel)
 
+        unit, safe = family.unit, _SAFE_STEP if family.concave else _CHECKED_STEP
         near = self.last.eta if self.last else family.rough_predictor(y)
-        effects = newton(near)[0]
+        effects = newton(near, exact=self.last is not None)[0]
         eta = fixed + loadings.spread(effects)
-        if np.abs(eta - near).max() > 5 and penalised(0 * effects) < penalised(effects):
+        if np.abs(eta - near).max() > 5 * unit and penalised(0 * effects) < penalised(effects):
             effects, eta = 0 * effects, fixed
         for _ in range(_MAX_STEPS):
             target, system = newton(eta)
             step = target - effects
             move = loadings.spread(step)
-            if (longest := float(np.abs(move).max())) < _AT_THE_MODE:
-                return Mode(self, point, family, loadings, system, target, fixed, eta + move)
+            if (longest := float(np.abs(move).max()) / unit) < _AT_THE_MODE and system:
+                at = (target, fixed, eta + move)
+                return Mode(self, point, family, loadings, system, *at, self.points)
             if not math.isfinite(longest):
                 break
             share = 1.0
-            before = penalised(effects) if longest > _SAFE_STEP else math.inf
-            while share * longest > _SAFE_STEP and not penalised(effects + share * step) < before:
+            before = penalised(effects) if longest > safe else math.inf
+            while share * longest > safe and not penalised(effects + share * step) < before:
                 share /= 2
             effects, eta = effects + share * step, eta + share * move
         raise np.linalg.LinAlgError("The random effects have no mode that can be found.")
@@ -116,7 +161,7 @@ class Laplace:
     @cached_property
     def constant(self) -> float:
         """The part of -2 log-likelihood that no parameter changes."""
-        family = self._law.at(self.design.outcome, self.own_start)
+        family = self.law.at(self.outcome, self.own_start)
         return -2 * float(family.constant(self.design.y).sum())
 
 
@@ -132,17 +177,30 @@ class Mode:
     effects: Floats
     fixed: Floats
     eta: Floats
+    points: int
+
+    @cached_property
+    def integral(self) -> Integral:
+        values, design = self.loadings.values, self.laplace.design
+        effects = self.effects.reshape(len(values), -1)
+        return Integral(design, self.family, values, effects, self.eta, self.points)
 
     def _varying(self, family: Law) -> Floats:
         """Each row's log-probability, less what no parameter changes."""
         y = self.laplace.design.y
+        if self.points > 1:
+            return self.integral.expected_kernel(family) + family.own_part(y)
         return family.kernel(y, self.eta) + family.own_part(y)
 
     @cached_property
     def deviance(self) -> float:
         """Less `Laplace.constant`."""
-        determinant = self.system.log_determinant - self.system.products.log_determinant
-        total = self.effects @ self.effects - 2 * self._varying(self.family).sum() + determinant
+        if self.points > 1:
+            own = np.broadcast_to(self.family.own_part(self.laplace.design.y), self.eta.shape)
+            total = -2 * (self.integral.by_cluster.sum() + own.sum())
+        else:
+            determinant = self.system.log_determinant - self.system.products.log_determinant
+            total = self.effects @ self.effects - 2 * self._varying(self.family).sum() + determinant
         return float(total) if math.isfinite(total) else math.inf
 
     @cached_property
@@ -153,28 +211,31 @@ class Mode:
         """
         laplace, loadings, design = self.laplace, self.loadings, self.laplace.design
         score, weights = self.family.score_and_weight(design.y, self.eta)
-        covariances = row_covariances(self.system, loadings)
+        effects = np.array(loadings.by_row(self.effects))
+        if self.points > 1:
+            mean_score, with_effects, covariances, answer = self.integral.slopes()
+        else:
+            mean_score, with_effects, answer = score, score * effects, np.zeros(loadings.size)
+            covariances = row_covariances(self.system, loadings)
         variance = (covariances * loadings.values).sum(axis=0)
-        pull = variance * weights * self.family.weight_growth(design.y, self.eta)
-        answer = smooth(self.system, pull)
+        pull = variance * self.family.weight_slope(design.y, self.eta)
+        answer = answer + smooth(self.system, pull)
         echo = loadings.spread(answer)
-        by_predictor = pull - 2 * score - weights * echo
-        by_loading = 2 * weights * covariances
-        by_loading += by_predictor * loadings.by_row(self.effects) + score * loadings.by_row(answer)
+        through_mode = pull - weights * echo
+        by_loading = 2 * (weights * covariances - with_effects)
+        by_loading += through_mode * effects + score * loadings.by_row(answer)
         parts, at = [], 0
         for grouping, (rows, columns) in zip(design.groupings, laplace.layout.cells, strict=True):
             parts.append(grouping.z[rows] * by_loading[at + columns])
             at += len(grouping.z)
-        by_root = np.concatenate(parts) * np.cosh(self.point[: laplace.layout.size, None])
+        stretch = laplace.unit * np.cosh(self.point[: laplace.layout.size, None])
 
-        def held(step: Floats) -> Floats:
-            family = laplace.family(self.point + step)
+        def held(family: Law) -> Floats:
             score, weights = family.score_and_weight(design.y, self.eta)
             return np.asarray(variance * weights + echo * score - 2 * self._varying(family))
 
-        steps = np.eye(len(self.point))[laplace.own] * _DIFFERENCE
-        by_own = ((held(step) - held(-step)) / (2 * _DIFFERENCE) for step in steps)
-        return np.vstack([by_root, *by_own]), by_predictor
+        by_own = laplace.law.by_own(laplace.outcome, self.point[laplace.own], held)
+        return np.vstack([np.concatenate(parts) * stretch, *by_own]), through_mode - 2 * mean_score
 
     @property
     def gradient(self) -> Floats:

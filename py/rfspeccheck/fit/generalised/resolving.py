@@ -69,8 +69,9 @@ class Resolver:
             if not (moving := np.abs(gradient).max(axis=1) > _SOLVED).any():
                 break
             active = active[moving]
-            step, move = self._step(weights[moving], gradient[moving])
-            damping = 1 / np.maximum(np.abs(move).max(axis=1, keepdims=True) / _LONGEST_MOVE, 1)
+            step, move = self._step(np.abs(weights[moving]), gradient[moving])
+            longest = np.abs(move).max(axis=1, keepdims=True) / self._family.unit
+            damping = 1 / np.maximum(longest / _LONGEST_MOVE, 1)
             coefficients[active] += damping * step
             eta[active] += damping * move
         return eta

@@ -1,37 +1,75 @@
 """Predictors that determine the response in some rows, so that an effect has no finite estimate."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...arrays import Flags, Floats
 from ...errors import InputError
 from ...formula import spell
 from ...model.design import Design
-from ...model.families.family import Counts, Law
+from ...model.families.family import Law
+from ...model.families.special import logistic, softplus
 from ...text import listing
 
 _STEPS = 60
-_CERTAIN = 1e-9  # A weight below which a row's response is as good as determined.
+_CERTAIN = 20  # Log odds beyond which a row's response is as good as determined.
+_FAR = 80  # How far the nearest of those rows is sent, in the family's units.
+_MAX_SPREAD = 100  # Of the furthest over the nearest. Beyond it, a predictor's range is to blame.
 
 
-def _plain_predictor(design: Design, basis: Floats, family: Law) -> Floats:
-    """Without random effects, by Newton's method. `basis` is orthonormal."""
-    y = design.y
-    eta = family.rough_predictor(y)
-    eta = design.offset + basis @ (eta - design.offset) @ basis
+@dataclass(frozen=True, eq=False)
+class Separation:
+    """The likelihood rises for ever along `direction`, which moves only the `certain` rows.
+
+    The other rows say nothing of the effects that the orthonormal rows of `free` span. Both are on
+    the design's basis. The fit is the limit, which `direction` is long enough to reach.
+    """
+
+    certain: Flags
+    free: Floats
+    direction: Floats
+    cause: str
+
+    def touches(self, contrasts: Floats) -> Flags:
+        part, whole = (np.linalg.norm(a, axis=-1) for a in (contrasts @ self.free.T, contrasts))
+        return np.asarray(part > 1e-7 * whole)
+
+    @property
+    def note(self) -> str:
+        return (
+            f"{self.cause} An effect that this touches has no finite estimate, so it has a "
+            "one-sided 97.5% bound and a p-value from the likelihood ratio."
+        )
+
+
+def _plain_predictor(basis: Floats, sides: Floats) -> Floats:
+    """A logistic fit that diverges just where any family's does: rows at no limit count as half."""
+    share, eta = (sides + 1) / 2, np.zeros(len(sides))
     for _ in range(_STEPS):
-        score, weights = family.score_and_weight(y, eta)
-        information = (basis * weights) @ basis.T + 1e-13 * (1 + weights.max()) * np.eye(len(basis))
-        move = np.linalg.solve(information, basis @ score) @ basis
+        chance = logistic(eta)
+        information = (basis * chance * logistic(-eta)) @ basis.T + 1e-13 * np.eye(len(basis))
+        move = np.linalg.solve(information, basis @ (share - chance)) @ basis
         if np.abs(move).max() < 1e-3:
             break
-        before = family.kernel(y, eta).sum()
-        while np.abs(move).max() > 1 and not family.kernel(y, eta + move).sum() >= before:
+        before = softplus(eta).sum()
+        while np.abs(move).max() > 1 and not softplus(eta + move).sum() - share @ move <= before:
             move /= 2
         eta = eta + move
     return eta
 
 
-def _culprits(design: Design, certain: Flags, family: Law) -> list[str]:
+def _diverging(basis: Floats, sides: Floats) -> tuple[Flags, Floats, Floats]:
+    """The rows that are predicted exactly, the effects that the rest leave free, and the fit."""
+    eta = _plain_predictor(basis, sides)
+    certain = eta * sides > _CERTAIN
+    rest = basis[:, ~certain]
+    values, vectors = np.linalg.eigh(rest @ rest.T)
+    free = vectors.T[values < 1e-12]
+    return certain & (np.abs(free @ basis).sum(axis=0) > 1e-9), free, basis @ eta
+
+
+def _culprits(design: Design, certain: Flags, sides: Floats) -> list[str]:
     """The terms that are left once each has gone without which as many rows stay certain."""
     fixed = design.fixed
     columns = fixed.triangle.T @ fixed.basis
@@ -40,40 +78,43 @@ def _culprits(design: Design, certain: Flags, family: Law) -> list[str]:
         kept = [not own or (own in terms and own != term) for own in fixed.terms]
         if any(kept) and len(terms) > 1:
             basis = np.linalg.qr(columns[kept].T)[0].T
-            if _certain(design, basis, family).sum() >= certain.sum():
+            if _diverging(basis, sides)[0].sum() >= certain.sum():
                 terms.remove(term)
     return [":".join(map(spell, term)) for term in terms]
 
 
-def _certain(design: Design, basis: Floats, family: Law) -> Flags:
-    """The rows that a diverging effect predicts exactly, if the other rows leave it free."""
-    eta = _plain_predictor(design, basis, family)
-    certain: Flags = family.information(eta) < _CERTAIN * max(1, design.y.max())
-    certain &= family.at_limit(design.y)
-    rest = basis[:, ~certain]
-    free = certain.any() and np.linalg.eigvalsh(rest @ rest.T)[0] < 1e-12
-    return certain & free
-
-
-def refuse_separation(design: Design, family: Law) -> None:
-    y = design.y
-    if design.outcome.is_yes_no:
-        for grouping in (g for g in design.groupings if g.groups.holds_constant(y)):
+def _refuse_constant_clusters(design: Design) -> None:
+    if design.outcome.is_yes_no or design.outcome.labels:
+        for grouping in (g for g in design.groupings if g.groups.holds_constant(design.y)):
             raise InputError(
                 f"The response never changes within a cluster of {grouping.name}, so the variance "
                 "between clusters has no finite estimate. Analyse one row for each cluster."
             )
-    if not (design.fixed.names and isinstance(family, Counts)):
-        return
-    if not (certain := _certain(design, design.fixed.basis, family)).any():
-        return
-    names = _culprits(design, certain, family)
+
+
+def find_separation(design: Design, family: Law) -> Separation | None:
+    """Separation that leaves nothing to estimate is refused."""
+    _refuse_constant_clusters(design)
+    y, basis = design.y, design.fixed.basis
+    if not (len(basis) and (at_limit := family.at_limit(y)).any()):
+        return None
+    sides = np.where(family.score(y, family.rough_predictor(y)) > 0, 1.0, -1.0)
+    sides[~at_limit] = 0
+    certain, free, effects = _diverging(basis, sides)
+    if not certain.any():
+        return None
+    names = _culprits(design, certain, sides)
     first = design.frame.table.place(int(design.frame.rows[certain.argmax()]))
-    what, ratio = family.certainty, family.ratio
-    raise InputError(
-        f"Separation: {listing(names)} predict{'s' * (len(names) == 1)} {what} exactly in "
-        f"{certain.sum():,} of the {len(y):,} rows, first in {first}. The {ratio} is then "
-        "zero or infinite, and no Wald interval or p-value for it is sound. Merge the level with "
-        "another, leave out those rows or the term, or use a penalised fit (blme::bglmer in R).",
-        predictors=names,
+    cause = (
+        f"Separation: {listing(names) or 'the intercept'} predict{'s' * (len(names) < 2)} "
+        f"{family.certainty} exactly in {certain.sum():,} of the {len(y):,} rows, first in {first}."
     )
+    direction = free @ effects @ free
+    margins = (direction @ basis * sides)[certain]
+    if certain.all() or margins.max() > _MAX_SPREAD * margins.min():
+        raise InputError(
+            f"{cause} The effects are then infinite, and no interval or p-value for them is sound. "
+            "Leave out the term, or use a penalised fit (blme::bglmer in R).",
+            predictors=names,
+        )
+    return Separation(certain, free, direction * _FAR * family.unit / margins.min(), cause)

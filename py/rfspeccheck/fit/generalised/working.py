@@ -8,7 +8,7 @@ from ...arrays import Floats
 from ...solver.state import State
 from ...solver.system import ColumnPlaces
 from ...solver.view import LinearView
-from .laplace import LEAST_WEIGHT, Mode, factorise
+from .laplace import Mode, factorise
 
 _NODES, _MASSES = np.array(  # Gauss and Hermite's rule for the standard normal, at seven points.
     [
@@ -21,7 +21,7 @@ _NODES, _MASSES = np.array(  # Gauss and Hermite's rule for the standard normal,
 def working_state(mode: Mode) -> State:
     """At the mode. Its response is the linear predictor plus the score over the weight."""
     laplace, design = mode.laplace, mode.laplace.design
-    weights = mode.family.information(mode.eta)
+    weights = laplace.firm(mode.family.information(mode.eta))
     system = factorise(ColumnPlaces(design), weights, list(mode.loadings.roots))
     score = mode.family.score_and_weight(design.y, mode.eta)[0]
     return State(
@@ -41,7 +41,7 @@ def expected_weights(mode: Mode) -> Floats:
     for node, mass in zip(_NODES, _MASSES, strict=True):
         for side in {node, -node}:
             total += mass * mode.family.information(mode.fixed + side * sd)
-    return np.maximum(total, LEAST_WEIGHT)
+    return mode.laplace.firm(total)
 
 
 def marginal_view(mode: Mode) -> LinearView:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
-from ... import cutoffs
 from ...arrays import Flags, Floats, Ints
 from ...distributions import f_tail
 from ...errors import InputError
@@ -13,7 +13,9 @@ from ...formula import Call, Name, label
 from ...formula.functions import bind
 from ...text import listing
 from ..outcome import Outcome, Response, is_pair, one_value, where, whole_counts
-from .family import Counts, log_gamma, safe_exp
+from .family import Counts, Law, laplace_doubt, log_gamma, safe_exp
+from .links import CURVES
+from .special import softplus
 
 
 def _yes_no(given: Response) -> Outcome:
@@ -78,7 +80,8 @@ class Binomial(Counts):
     trials: Floats
 
     title, offer, in_r = "binomial", "Yes or no (binomial)", "binomial"
-    link, ratio, certainty = "logit", "odds ratio", "the response"
+    ratio: ClassVar[str | None] = "odds ratio"
+    link, certainty = "logit", "the response"
 
     @classmethod
     def read(cls, given: Response) -> Outcome:
@@ -103,29 +106,26 @@ class Binomial(Counts):
         return cls(outcome.trials)
 
     def doubt(self, sd: float) -> str | None:
-        if sd <= cutoffs.VAST_LOGIT_SD:
-            return None
-        return (
-            f"The random effects have an SD of {sd:.1f} in log odds, as most clusters never "
-            "change their response. The Laplace approximation is poor there, so confirm the "
-            "estimates by quadrature (nAGQ = 25 in R's glmer)."
-        )
+        return laplace_doubt(sd, self.link)
 
     def latent_variance(self, overall: Callable[[], float]) -> float:
-        return float(np.pi**2 / 3 / self.trials.mean())
+        return float(CURVES[self.link].variance / self.trials.mean())
 
-    def of_rows(self, rows: Ints) -> "Binomial":
-        return Binomial(self.trials[rows])
+    def of_rows(self, rows: Ints) -> Self:
+        return type(self)(self.trials[rows])
+
+    def _chance(self, eta: Floats) -> Floats:
+        return CURVES[self.link].chances(eta)[0]
 
     def mean(self, eta: Floats) -> Floats:
-        return self.trials / (1 + safe_exp(-eta))
+        return self.trials * self._chance(eta)
 
     def variance(self, eta: Floats) -> Floats:
-        return self.information(eta)
+        chance, against = CURVES[self.link].chances(eta)
+        return self.trials * np.maximum(chance * against, 1e-300)
 
     def kernel(self, y: Floats, eta: Floats) -> Floats:
-        softplus = np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))
-        kernel: Floats = y * eta - self.trials * softplus
+        kernel: Floats = y * eta - self.trials * softplus(eta)
         return kernel
 
     def constant(self, y: Floats) -> Floats:
@@ -137,11 +137,11 @@ class Binomial(Counts):
         mean = self.trials * chance
         return y - mean, mean * (against * chance)
 
-    def weight_growth(self, y: Floats, eta: Floats) -> Floats:
-        return -np.tanh(eta / 2)
+    def weight_slope(self, y: Floats, eta: Floats) -> Floats:
+        return -np.tanh(eta / 2) * self.score_and_weight(y, eta)[1]
 
     def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats:
-        return rng.binomial(self.trials.astype(np.intp), 1 / (1 + safe_exp(-eta))).astype(float)
+        return rng.binomial(self.trials.astype(np.intp), self._chance(eta)).astype(float)
 
     def at_least(self, y: float, mean: float, row: int) -> float:
         trials = float(self.trials[row])
@@ -149,10 +149,34 @@ class Binomial(Counts):
         return f_tail(y * (trials - mean) / (rest * mean), 2 * rest, 2 * y)
 
     def rough_predictor(self, y: Floats) -> Floats:
-        return np.log((y + 0.5) / (self.trials - y + 0.5))
+        return CURVES[self.link].quantile((y + 0.5) / (self.trials + 1))
 
     def largest(self) -> Floats:
         return self.trials
 
 
-FAMILY = Binomial
+class _OtherLink(Binomial):
+    def kernel(self, y: Floats, eta: Floats) -> Floats:
+        event, other = CURVES[self.link].logs(eta)
+        return y * event + (self.trials - y) * other
+
+    def score_and_weight(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        curve, rest = CURVES[self.link], self.trials - y
+        density, tilt = curve.log_density(eta), curve.tilt(eta)
+        up, down = (np.exp(density - log) for log in curve.logs(eta))
+        weight = y * up * (up - tilt) + rest * down * (down + tilt)
+        return y * up - rest * down, weight.clip(0)
+
+    def weight_slope(self, y: Floats, eta: Floats) -> Floats:
+        return Law.weight_slope(self, y, eta)
+
+
+class Probit(_OtherLink):
+    link, ratio, in_r = "probit", None, 'binomial(link = "probit")'
+
+
+class ComplementaryLogLog(_OtherLink):
+    link, ratio, in_r = "cloglog", "hazard ratio", 'binomial(link = "cloglog")'
+
+
+FAMILY, OTHER_LINKS = Binomial, (Probit, ComplementaryLogLog)

@@ -6,15 +6,18 @@ Rows lie along the last axis, so that many simulated responses can be handled at
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
 from ...arrays import Flags, Floats, Ints
+from ...cutoffs import VAST_LOGIT_SD
 from ...errors import InputError
 from ..outcome import Outcome, Response, whole_counts
 
 MAX_LOG_MEAN = 40  # Keeps a wild trial step finite, and a simulated count inside 64 bits.
+DIFFERENCE = 1e-4
+_LOGITS_IN = {"probit": 1.7, "cloglog": 1.4}
 
 
 def log_gamma(values: Floats) -> Floats:
@@ -24,6 +27,23 @@ def log_gamma(values: Floats) -> Floats:
 
 def safe_exp(eta: Floats) -> Floats:
     return np.exp(np.minimum(eta, MAX_LOG_MEAN))
+
+
+def differences(of: Callable[[Floats], Floats], at: Floats, count: int) -> list[Floats]:
+    """The derivatives by the first `count` numbers."""
+    steps = DIFFERENCE * np.eye(len(at))[:count]
+    return [(of(at + step) - of(at - step)) / (2 * DIFFERENCE) for step in steps]
+
+
+def laplace_doubt(sd: float, link: str) -> str | None:
+    """For a response in categories, whose clusters say little if they never change."""
+    if sd * _LOGITS_IN.get(link, 1) <= VAST_LOGIT_SD:
+        return None
+    return (
+        f"The random effects have an SD of {sd:.1f} on the {link} scale, as most clusters never "
+        "change their response. The likelihood is poorly approximated there. Quadrature does "
+        "better, given one grouping factor, few effects and enough points."
+    )
 
 
 class Family(ABC):
@@ -37,6 +57,7 @@ class Family(ABC):
     in_r: ClassVar[str]
     link: ClassVar[str] = "identity"
     ratio: ClassVar[str | None] = None
+    takes_limits: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod
@@ -56,11 +77,15 @@ class Law(Family):
     predictor; those by its own parameters are found numerically. These are unbounded, and their
     number may depend on the outcome, so they can be thresholds or a second predictor's effects.
     It `vanishes` if a first parameter of 0 gives a simpler family, and `variance_text` is the
-    variance in which it has a `dispersion` of its own.
+    variance in which it has a `dispersion` of its own. Unless it is `concave`, a row's weight can
+    be negative. `certainty` is what a separated predictor predicts.
     """
 
     vanishes: ClassVar[bool] = False
     variance_text: ClassVar[str] = ""
+    concave: ClassVar[bool] = True
+    certainty: ClassVar[str] = ""
+    part_title: ClassVar[str] = ""  # The heading of `part`.
 
     @classmethod
     def start(cls, outcome: Outcome) -> Floats:
@@ -70,6 +95,20 @@ class Law(Family):
     @classmethod
     def at(cls, outcome: Outcome, own: Floats) -> "Law":
         return cls()
+
+    @classmethod
+    def by_own(cls, outcome: Outcome, own: Floats, of: "Callable[[Law], Floats]") -> list[Floats]:
+        """The derivatives, by each of its own parameters, of something with a value a row."""
+        return differences(lambda at: of(cls.at(outcome, at)), own, len(own))
+
+    @property
+    def unit(self) -> float:
+        """A move of the linear predictor that changes a row's chances appreciably."""
+        return 1.0
+
+    def part(self, intercept: float) -> dict[str, float]:
+        """Those of its own parameters that are shown with intervals, as effects are."""
+        return {}
 
     @property
     def estimates(self) -> dict[str, float]:
@@ -81,7 +120,7 @@ class Law(Family):
         return []
 
     def doubt(self, sd: float) -> str | None:
-        """Why Laplace's approximation fails for random effects of this SD, if it does."""
+        """Why a rough approximation fails for random effects of this SD, if it does."""
         return None
 
     def mean(self, eta: Floats) -> Floats:
@@ -96,6 +135,10 @@ class Law(Family):
             return None
         eta = np.array([overall()])
         return float(np.log1p(self.variance(eta) / self.mean(eta) ** 2).mean())
+
+    def chances(self, eta: Floats) -> dict[str, Floats]:
+        """If the response has categories, the chance of each."""
+        return {}
 
     def rough_predictor(self, y: Floats) -> Floats:
         return np.log(y + 0.5)
@@ -117,9 +160,17 @@ class Law(Family):
     def score_and_weight(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
         """The kernel's first derivative, and minus its second."""
 
-    @abstractmethod
+    def score(self, y: Floats, eta: Floats) -> Floats:
+        return self.score_and_weight(y, eta)[0]
+
+    def weight_slope(self, y: Floats, eta: Floats) -> Floats:
+        step = DIFFERENCE * self.unit
+        ahead, behind = (self.score_and_weight(y, eta + h)[1] for h in (step, -step))
+        return (ahead - behind) / (2 * step)
+
     def weight_growth(self, y: Floats, eta: Floats) -> Floats:
         """The derivative of the weight's logarithm."""
+        return self.weight_slope(y, eta) / np.maximum(self.score_and_weight(y, eta)[1], 1e-300)
 
     def information(self, eta: Floats) -> Floats:
         """The weight's expectation, which is also the score's variance."""
@@ -140,7 +191,7 @@ class Law(Family):
     @abstractmethod
     def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats: ...
 
-    def of_rows(self, rows: Ints) -> "Law":
+    def of_rows(self, rows: Ints) -> Self:
         return self
 
     def draw_in_order(self, eta: Floats, rng: "np.random.Generator", order: Ints) -> Floats:
@@ -154,11 +205,10 @@ class Counts(Law):
     """Whole numbers from 0. `wider` is the family that adds a dispersion to it.
 
     `narrower` and `truncated` are glmmTMB's, for less variance and for no zeros.
-    `certainty` is what a separated predictor predicts.
     """
 
-    link, ratio = "log", "rate ratio"
-    certainty: ClassVar[str] = "a count of 0"
+    link, certainty = "log", "a count of 0"
+    ratio: ClassVar[str | None] = "rate ratio"
     wider: ClassVar[str | None] = None
     narrower: ClassVar[str | None] = None
     truncated: ClassVar[str | None] = None
@@ -173,8 +223,13 @@ class Counts(Law):
         y = given.numbers("A model for counts")
         return Outcome(whole_counts(given.name, y, given.frame, advice))
 
-    @abstractmethod
-    def at_least(self, y: float, mean: float, row: int) -> float: ...
+    def at_least(self, y: float, mean: float, row: int) -> float:
+        """Needed unless it has `tails` of its own."""
+        raise NotImplementedError
+
+    def widened(self, y: Floats) -> tuple["Counts", float]:
+        """If it has a `variance_text`, itself with a little more dispersion, and how much more."""
+        raise NotImplementedError
 
     def largest(self) -> Floats | float:
         return math.inf

@@ -68,8 +68,8 @@ class Gamma(Law):
         weight = self.shape * safe_exp(np.log(y) - eta)
         return weight - self.shape, weight
 
-    def weight_growth(self, y: Floats, eta: Floats) -> Floats:
-        return -np.ones(eta.shape)
+    def weight_slope(self, y: Floats, eta: Floats) -> Floats:
+        return -self.score_and_weight(y, eta)[1]
 
     def dispersion_scores(self, y: Floats, eta: Floats) -> Floats:
         deviance = -self.kernel(y, eta)

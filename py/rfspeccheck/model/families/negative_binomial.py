@@ -41,13 +41,14 @@ class NegativeBinomial(Counts):
         note = "θ has no finite estimate: the counts vary no more than Poisson ones."
         return [note] * (self.theta > _POISSON_FROM)
 
-    def dispersion_scores(self, y: Floats, eta: Floats) -> Floats:
+    def widened(self, y: Floats) -> tuple["NegativeBinomial", float]:
         spread = 1 / self.theta
-        step = 1e-3 * (spread + 1 / y.mean())
-        ahead, here = (
-            law.kernel(y, eta) + law.own_part(y.ravel()).reshape(y.shape)
-            for law in (NegativeBinomial(1 / (spread + step)), self)
-        )
+        step = 1e-3 * (spread + 1 / float(y.mean()))
+        return NegativeBinomial(1 / (spread + step)), step
+
+    def dispersion_scores(self, y: Floats, eta: Floats) -> Floats:
+        wider, step = self.widened(y)
+        ahead, here = (law.kernel(y, eta) + law.own_part(y) for law in (wider, self))
         slopes: Floats = (ahead - here) / step
         return slopes
 
@@ -70,16 +71,16 @@ class NegativeBinomial(Counts):
             return log_gamma(y + theta) - math.lgamma(theta) - y * math.log(theta)
         inverse = 1 / np.append(y + theta, theta)
         series = inverse * (1 / 12 - inverse**2 * (1 / 360 - inverse**2 / 1260))
-        rising: Floats = (y + theta - 0.5) * np.log1p(y / theta) - y + series[:-1] - series[-1]
-        return rising
+        rising: Floats = (y + theta - 0.5) * np.log1p(y / theta) - y + series[:-1].reshape(y.shape)
+        return rising - float(series[-1])
 
     def score_and_weight(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
         mean = safe_exp(eta)
         damping = 1 / (1 + mean / self.theta)
         return (y - mean) * damping, mean * (1 + y / self.theta) * damping**2
 
-    def weight_growth(self, y: Floats, eta: Floats) -> Floats:
-        return -np.tanh((eta - math.log(self.theta)) / 2)
+    def weight_slope(self, y: Floats, eta: Floats) -> Floats:
+        return -np.tanh((eta - math.log(self.theta)) / 2) * self.score_and_weight(y, eta)[1]
 
     def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats:
         return poisson_draws(safe_exp(eta) * rng.gamma(self.theta, 1 / self.theta, eta.shape), rng)

@@ -35,8 +35,8 @@ class Poisson(Counts):
         mean = safe_exp(eta)
         return y - mean, mean
 
-    def weight_growth(self, y: Floats, eta: Floats) -> Floats:
-        return np.ones(eta.shape)
+    def weight_slope(self, y: Floats, eta: Floats) -> Floats:
+        return safe_exp(eta)
 
     def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats:
         return poisson_draws(safe_exp(eta), rng)

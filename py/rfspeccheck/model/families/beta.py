@@ -1,0 +1,126 @@
+"""A share strictly between 0 and 1 that has no total, such as a plot's cover."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ...arrays import Floats
+from ...distributions import f_tail
+from ...errors import InputError
+from ..outcome import Outcome, Response, where
+from .family import DIFFERENCE, Law
+from .links import CURVES
+from .special import digamma_and_trigamma, smooth_log_gamma
+
+_EDGE = 1e-12  # No mean, and no simulated share, is nearer than this to 0 or 1.
+
+
+@dataclass(frozen=True)
+class Beta(Law):
+    """Its own parameter is the log of the precision φ."""
+
+    phi: float
+
+    title, offer, in_r = "beta", "A share between 0 and 1 (beta)", "beta_family()"
+    ratio: ClassVar[str | None] = "odds ratio"
+    link, variance_text = "logit", "mu (1 - mu) / (1 + phi)"
+    concave = False
+
+    @classmethod
+    def read(cls, given: Response) -> Outcome:
+        if given.weights:
+            raise InputError('A beta model takes no weights. For totals, use family="binomial".')
+        y = given.numbers("A beta model")
+        if (outside := (y < 0) | (y > 1)).any():
+            raise InputError(
+                f"A beta response lies between 0 and 1, but {given.name} is outside them "
+                f"{where(given.frame, y, outside)}. Divide a percentage by 100."
+            )
+        if (exact := (y == 0) | (y == 1)).any():
+            raise InputError(
+                f"A beta response cannot be exactly 0 or 1, but {given.name} is "
+                f'{where(given.frame, y, exact)}. Use family="censored" with limits=(0, 1), or '
+                'family="binomial" if the shares come from counts.'
+            )
+        return Outcome(y)
+
+    @classmethod
+    def start(cls, outcome: Outcome) -> Floats:
+        mean = outcome.y.mean()
+        return np.array([math.log(1.5 * mean * (1 - mean) / outcome.y.var() - 1)])
+
+    @classmethod
+    def at(cls, outcome: Outcome, own: Floats) -> "Beta":
+        return cls(math.exp(np.clip(own[0], -10, 18)))
+
+    @property
+    def estimates(self) -> dict[str, float]:
+        return {"phi": self.phi}
+
+    def _shapes(self, eta: Floats) -> tuple[Floats, Floats]:
+        share, rest = CURVES[self.link].chances(eta)
+        return self.phi * np.maximum(share, _EDGE), self.phi * np.maximum(rest, _EDGE)
+
+    def mean(self, eta: Floats) -> Floats:
+        return CURVES[self.link].chances(eta)[0]
+
+    def rough_predictor(self, y: Floats) -> Floats:
+        return CURVES[self.link].quantile(0.9 * y + 0.1 * y.mean())
+
+    def variance(self, eta: Floats) -> Floats:
+        a, b = self._shapes(eta)
+        return a * b / (self.phi**2 * (1 + self.phi))
+
+    def kernel(self, y: Floats, eta: Floats) -> Floats:
+        a, b = self._shapes(eta)
+        return a * np.log(y) + b * np.log1p(-y) - smooth_log_gamma(a) - smooth_log_gamma(b)
+
+    def own_part(self, y: Floats) -> float:
+        return math.lgamma(self.phi)
+
+    def constant(self, y: Floats) -> Floats:
+        return -np.log(y) - np.log1p(-y)
+
+    def _logit_moments(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        """The mean and the variance of the response's logit, and the first shape's slope."""
+        (first_a, second_a), (first_b, second_b) = map(digamma_and_trigamma, self._shapes(eta))
+        slope = self.phi * np.exp(CURVES[self.link].log_density(eta))
+        return first_a - first_b, second_a + second_b, slope
+
+    def score_and_weight(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        mean, variance, slope = self._logit_moments(eta)
+        score = slope * (np.log(y / (1 - y)) - mean)
+        return score, slope**2 * variance - score * CURVES[self.link].tilt(eta)
+
+    def information(self, eta: Floats) -> Floats:
+        _, variance, slope = self._logit_moments(eta)
+        return slope**2 * variance
+
+    def dispersion_scores(self, y: Floats, eta: Floats) -> Floats:
+        wider = type(self)(self.phi * (1 - DIFFERENCE))
+        change = wider.kernel(y, eta) + wider.own_part(y) - self.kernel(y, eta) - self.own_part(y)
+        return change / DIFFERENCE
+
+    def tails(self, y: Floats, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        a, b = self._shapes(eta)
+        ratios = y * b / ((1 - y) * a)
+        below = np.array(
+            list(map(f_tail, (1 / ratios).tolist(), (2 * b).tolist(), (2 * a).tolist()))
+        )
+        return below, np.zeros(len(y)), 1 - below
+
+    def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats:
+        return rng.beta(*self._shapes(eta)).clip(_EDGE, 1 - _EDGE)
+
+
+class BetaProbit(Beta):
+    link, ratio, in_r = "probit", None, 'beta_family(link = "probit")'
+
+
+class BetaLogLog(Beta):
+    link, ratio, in_r = "cloglog", None, 'beta_family(link = "cloglog")'
+
+
+FAMILY, OTHER_LINKS = Beta, (BetaProbit, BetaLogLog)
