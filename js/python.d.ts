@@ -7,7 +7,17 @@ export interface Settings {
   /** a column that divides a row's variance */
   weights: string | null;
   /** the kind of response */
-  family: "gaussian" | "binomial" | "poisson" | "negative_binomial" | "gamma";
+  family: "gaussian" | "binomial" | "poisson" | "negative_binomial" | "gamma" | "beta" | "ordinal" | "censored";
+  /** if not the family's usual one */
+  link: "logit" | "probit" | "cloglog" | "log" | "identity" | null;
+  /** a censored response's floor and ceiling; either may be none */
+  limits: (number | null)[] | null;
+  /** a rule for the zeros of a count */
+  zeros: "inflated" | "hurdle" | "truncated" | null;
+  /** the fixed effects of inflated or hurdle zeros, if not ~ 1 */
+  zero_formula: string | null;
+  /** points for each random effect, if not as many as are needed; 1 is Laplace */
+  quadrature: number | null;
   /** a factor's first level */
   reference: Record<string, string>;
   /** the factors' coding */
@@ -52,7 +62,7 @@ export interface Settings {
   seed: number;
 }
 
-export type Model = Pick<Settings, "formula" | "weights" | "family" | "reference" | "contrasts" | "leave_out_rows" | "leave_out_clusters" | "reml" | "complete" | "correlation" | "variance">;
+export type Model = Pick<Settings, "formula" | "weights" | "family" | "link" | "limits" | "zeros" | "zero_formula" | "quadrature" | "reference" | "contrasts" | "leave_out_rows" | "leave_out_clusters" | "reml" | "complete" | "correlation" | "variance">;
 
 export type Kind = "shape" | "slope" | "serial" | "spread" | "between" | "grouping" | "dispersion" | "zeros";
 
@@ -193,6 +203,8 @@ export interface Fit {
   formula: string;
   leave_out_clusters: string[];
   leave_out_rows: number[];
+  limits: unknown;
+  link: unknown;
   loglik: number;
   missing: Record<string, number>;
   n_obs: number;
@@ -200,6 +212,7 @@ export interface Fit {
   n_rows: number;
   notes: string[];
   phi: number | null;
+  quadrature: unknown;
   random: Array<{
     corr: number[][];
     group: string;
@@ -224,6 +237,8 @@ export interface Fit {
     visits: string[];
   } | null;
   weights: string | null;
+  zero_formula: unknown;
+  zeros: unknown;
 }
 
 export interface Framingham {
@@ -417,10 +432,15 @@ export interface Repair {
   formula: string;
   leave_out_clusters: string[];
   leave_out_rows: number[];
+  limits: unknown;
+  link: unknown;
+  quadrature: unknown;
   reference: Settings["reference"];
   reml: boolean;
   variance: string | null;
   weights: string | null;
+  zero_formula: unknown;
+  zeros: unknown;
 }
 
 export interface RepairPath {
@@ -501,8 +521,11 @@ export interface RepairStep {
   kind: string | null;
   leave_out_clusters: string[];
   leave_out_rows: number[];
+  limits: unknown;
+  link: unknown;
   notes: string[];
   observed: number | null;
+  quadrature: unknown;
   reference: Settings["reference"];
   remarks: string[];
   reml: boolean;
@@ -510,6 +533,8 @@ export interface RepairStep {
   singular: boolean;
   variance: string | null;
   weights: string | null;
+  zero_formula: unknown;
+  zeros: unknown;
 }
 
 export interface Result {
