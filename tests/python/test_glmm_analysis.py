@@ -51,7 +51,7 @@ def test_overdispersion_overturns_the_trend_in_seizures(seizures):
     assert "no longer distinguishable from no effect" in period.sentence
     assert seizures.headline.status == "flag"
     assert "a rate ratio of 0.947" in seizures.results
-    assert all(words in seizures.methods for words in ("Laplace", "extension", "simulation"))
+    assert all(words in seizures.methods for words in ("quadrature", "extension", "simulation"))
     json.dumps(seizures.to_dict(), allow_nan=False)
 
 
@@ -91,8 +91,9 @@ def test_a_slip_in_a_count_is_named():
 def test_no_conclusion_holds_where_the_approximation_fails():
     rng, ids = np.random.default_rng(1), np.repeat(np.arange(40), 6)
     data = {"id": ids, "arm": ids % 2, "y": rng.logistic(rng.normal(0, 9, 40)[ids]) > 0}
-    arm = checked("y ~ arm + (1 | id)", data, "binomial").conclusions["arm"]
-    assert arm.status == "unchecked" and "quadrature" in arm.basis
+    data["item"] = np.tile(np.arange(6), 40)
+    arm = checked("y ~ arm + (1 | id) + (1 | item)", data, "binomial").conclusions["arm"]
+    assert arm.status == "unchecked" and "Quadrature" in arm.basis
 
 
 def test_an_unconverged_fit_gets_no_verdict(seizures):
@@ -196,6 +197,7 @@ def fits_of_every_form():
     data = dict(example("epil"))
     y, total = np.array(data["y"]), np.array(data["y"]) + 3 + np.arange(236) % 5
     data |= {"my answer": np.where(y > 4, "often", "rare"), "coded": 1 + (y > 4), "n": total}
+    data["grade"] = np.array(["2 low", "10 mid", "11 high"])[np.digitize(y, [3, 7])]
     table = written(data | {"share": (y / total).round(3)})
     rest = "~ lbase + trt + (1 | subject)"
     return [
@@ -207,6 +209,13 @@ def fits_of_every_form():
         rf.fit_glmm(f"I(y > 4) {rest} + ns(lage, 2)", table),
         rf.fit_glmm(f"y > 4 {rest}", table),
         rf.fit_glmm(f"share {rest}", table, weights="n"),
+        rf.fit_glmm(f"y {rest}", table, "poisson", zeros="hurdle", zero_formula="~ trt"),
+        rf.fit_glmm(f"I((y + 1) / 120) {rest}", table, "beta", link="probit"),
+        rf.fit_glmm(f"grade {rest}", table, "ordinal", link="probit"),
+        rf.fit_glmm(f"pmin(y, 3) {rest} + (1 | period)", table, "ordinal"),
+        rf.fit_glmm(f"log1p(y) {rest}", table, "censored", limits=(0, None)),
+        rf.fit_glmm(f"pmin(y, 9) {rest} + (1 | period)", table, "censored"),
+        rf.fit_glmm("pmin(y, 9) ~ period + (period | subject)", table, "censored", quadrature=3),
         rf.fit_glmm(f"cbind(y, n - y) {rest}", table, contrasts="sum"),
     ]
 
@@ -225,10 +234,13 @@ def in_glmmtmb(run_r, scripts):
 
 
 def test_r_repeats_the_fits(run_r):
+    """A script warns if R's fit is not ours."""
     fits = fits_of_every_form()
-    for fit, (loglik, _, *fixed) in zip(fits, in_glmmtmb(run_r, map(r_code, fits)), strict=True):
-        assert loglik == pytest.approx(fit.loglik, abs=0.01), r_code(fit)
-        assert np.allclose(fixed, list(fit.fixed.values()), atol=0.01), r_code(fit)
+    tried = "local({ warned <- 0; warning <- function(text) warned <<- 1; %s warned })"
+    scripts = [r_code(fit) for fit in fits]
+    scripts.append(scripts[-1].replace("data = d,", "data = d[-(1:9), ],"))
+    answers = run_r(f"answer <- c({', '.join(tried % script for script in scripts)})")
+    assert answers == [0] * len(fits) + [1]
 
 
 def test_the_repairs_handed_to_r_run_and_lower_the_bic(run_r):

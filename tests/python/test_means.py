@@ -14,7 +14,7 @@ def fitted(case):
     data = rf.read_table(ROOT / "examples" / case["data"])
     options = {"leave_out_rows": case.get("leave_out_rows", [])}
     if case.get("family"):
-        return rf.fit_glmm(case["formula"], data, case["family"], **options)
+        return rf.fit_glmm(case["formula"], data, case["family"], quadrature=1, **options)
     return rf.fit_lmm(case["formula"], data, **options)
 
 
@@ -112,7 +112,7 @@ def test_a_risk_difference_is_averaged_over_the_rows_and_the_clusters():
     slopes = np.array([np.diff(risks(point + h) - risks(point - h))[0] for h in np.eye(4) * 1e-4])
     (difference,) = fit.compare("trt", scale="population").values()
     assert difference.se == pytest.approx(
-        (slopes @ fit.covariance @ slopes) ** 0.5 / 2e-4, rel=1e-3
+        (slopes @ fit.curvature.covariance @ slopes) ** 0.5 / 2e-4, rel=1e-3
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..effects.inference import Inference
+from ..effects.results import Effect
 from ..model.design import Design
 from ..model.repeated import VisitCovariance
 from ..model.spec import Model
@@ -91,6 +92,10 @@ class Fit(Result, Inference):
 
     @property
     def family_parameters(self) -> dict[str, float]:
+        return {}
+
+    @property
+    def family_effects(self) -> dict[str, Effect]:
         return {}
 
     @property

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
-from ..formula import Call
+from ..formula import INTERCEPT, Call
 from ..text import number, p_digits, p_value, percent
 from .blocks import TextTable
 
@@ -34,7 +34,9 @@ class EffectScale:
         values = effect.estimate, effect.lower, effect.upper
         if self.base is None:
             return values
-        return tuple(math.exp(min(value * math.log(self.base), 700)) for value in values)
+        return tuple(
+            v if v == math.inf else math.exp(min(v * math.log(self.base), 700)) for v in values
+        )
 
     def figures(self, effect: Effect) -> list[str]:
         """All three with the decimals that show the interval's width to about two digits."""
@@ -45,17 +47,32 @@ class EffectScale:
         decimals = max(0, 2 - math.floor(math.log10(2 * width)))
         return [f"{value:z.{decimals}f}" for value in values]
 
+    def _bound(self, effect: Effect) -> str:
+        """Of an effect that separation leaves with no finite estimate."""
+        _, lower, upper = self.figures(effect)
+        if math.isfinite(effect.lower):
+            return f"at least {lower}"
+        return f"at most {upper}" if math.isfinite(effect.upper) else "any size"
+
     def interval(self, effect: Effect) -> str:
+        if math.isinf(effect.se):
+            return self._bound(effect)
         return "{} ({} to {})".format(*self.figures(effect))
 
     def in_prose(self, effect: Effect) -> str:
         estimate, lower, upper = self.figures(effect)
         label = f"{'an' if self.name[0] == 'o' else 'a'} {self.name} of " if self.base else ""
+        if math.isinf(effect.se):
+            return f"{label}{self._bound(effect)} (one-sided 97.5% bound, {p_value(effect.pvalue)})"
         return f"{label}{estimate} (95% CI {lower} to {upper}, {p_value(effect.pvalue)})"
 
     def change(self, effect: Effect) -> str:
         share = self.shown(effect)[0] - 1
-        return f"{'+' * (share > 0)}{percent(share)}" if share < 100 else ""
+        return (
+            f"{'+' * (share > 0)}{percent(share)}"
+            if share < 100 and math.isfinite(effect.se)
+            else ""
+        )
 
 
 def f_text(test: FTest) -> str:
@@ -72,9 +89,15 @@ def plain(result: Effect | FTest | None) -> dict[str, Any] | None:
     return {k: v if math.isfinite(v) else None for k, v in vars(result).items()}
 
 
+def shown_effects(fit: Fit) -> dict[str, Effect]:
+    """An ordinal model's intercept is only its first threshold."""
+    hidden = INTERCEPT if fit.design.outcome.labels else None
+    return {name: effect for name, effect in fit.effects().items() if name != hidden}
+
+
 def coefficient_table(fit: Fit, caption: str) -> TextTable:
     scale, rows = EffectScale.of(fit), []
-    for name, effect in fit.effects().items():
+    for name, effect in shown_effects(fit).items():
         rows.append([name, EffectScale().interval(effect), p_digits(effect.pvalue)])
         if scale.base:
             rows[-1] += [scale.interval(effect), scale.change(effect) * (name != "(Intercept)")]

@@ -11,6 +11,7 @@ from ..diagnose.rule.result import RuleResult
 from ..diagnose.screening.checks import CHECKS
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
+from ..fit.generalised.fit import GeneralisedFit
 from ..formula import label
 from ..judge.checking import Basis
 from ..judge.conclusions import Conclusion, Conclusions
@@ -19,6 +20,7 @@ from ..text import listing, p_value
 from . import follow_up
 from .conclusion import errors_text, grounds, rows_text
 from .effects import EffectScale, f_text
+from .generalised import approximation
 from .response_words import kind_advice, kind_text
 from .unusual_words import omitted_text
 
@@ -136,9 +138,10 @@ def _model(fit: Fit | None) -> str:
     parts += [f"variance function {model.variance.spell()}"] if model.variance else []
     parts += [f"weights {model.weights}"] if model.weights else []
     dropped, criterion = design.n_incomplete, "REML" if fit.reml else "maximum likelihood"
-    if model.generalised:
-        parts.append(f"a {model.law.link} link")
-        criterion += " (Laplace approximation)"
+    if isinstance(fit, GeneralisedFit):
+        parts.append(f"the {model.law.link} link")
+        parts += [f"~ {model.zero_terms.spell()} for the zeros"] if model.zero_terms else []
+        criterion += f" ({approximation(fit)})"
     if event := design.outcome.event:
         parts.append(f"{event} as the event")
     return " ".join(
@@ -149,6 +152,7 @@ def _model(fit: Fit | None) -> str:
             f"by {criterion} to {fit.n_obs:,} observations"
             f"{f', after dropping {dropped:,} with missing values' if dropped else ''}.",
             *design.left_out.notes,
+            *design.outcome.notes,
             *["The fit was singular."] * fit.singular,
         ]
     )

@@ -9,15 +9,16 @@ import numpy as np
 
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
+from ..fit.generalised.fit import GeneralisedFit
 from ..model.families.family import Law
 from ..text import columns, number, p_digits, paragraph
-from .effects import EffectScale
+from . import generalised
 
 Table = dict[str, Any]  # Its caption, heads, align and rows, as the page draws them.
 
 _PLAIN = (
     *("loglik", "aic", "bic", "sigma", "n_obs", "n_parameters", "singular", "converged"),
-    *("fixed", "se", "phi", "dropped", "variance_parameters", "notes"),
+    *("phi", "dropped", "variance_parameters", "notes"),
 )
 _UNKNOWN = "–"
 
@@ -98,20 +99,6 @@ def _variances(fit: Fit) -> list[Table]:
     return tables
 
 
-def _wald_tables(fit: Fit) -> list[Table]:
-    scale, effects, tests = EffectScale.of(fit), [], []
-    for name, e in fit.effects().items():
-        test = [number(e.se), f"{e.estimate / e.se:.2f}", p_digits(e.pvalue)]
-        effects.append([name, number(e.estimate), *test, scale.interval(e)])
-    for term, t in fit.anova().items():
-        tests.append([term, str(t.df1), f"{t.f * t.df1:.2f}", p_digits(t.pvalue)])
-    heads = ["", "Estimate", "Std. Error", "z value", "p", f"{scale.name.capitalize()} (95% CI)"]
-    return [
-        _table("Fixed effects, with Wald tests", heads, "<>>>>>", effects),
-        _table("Type III Wald tests", ["", "df", "Chisq", "p"], "<>>>", tests),
-    ]
-
-
 def _linear_tables(fit: Fit) -> list[Table]:
     return [
         effects_table("Fixed effects, with Satterthwaite's degrees of freedom", fit.effects()),
@@ -124,7 +111,10 @@ def _inference(fit: Fit) -> list[Table]:
     if not fit.converged:
         rows = [[name, number(value)] for name, value in fit.fixed.items()]
         return [_table("Fixed effects, where the search stopped", ["", "Estimate"], "<>", rows)]
-    tables = _wald_tables(fit) if fit.model.generalised else _linear_tables(fit)
+    if isinstance(fit, GeneralisedFit):
+        tables = [_table(t.caption, t.heads, t.align, t.rows) for t in generalised.tables(fit)]
+    else:
+        tables = _linear_tables(fit)
     return [table for table in tables if table["rows"]]
 
 
@@ -150,10 +140,13 @@ def _heading(fit: Fit) -> list[str]:
     model = fit.model
     kind = "Linear mixed model" if fit.random else "Repeated-measures model"
     lines = [f"{kind} fit by {'REML' if fit.reml else 'maximum likelihood'}"]
-    if model.generalised:
-        lines = ["Generalised linear mixed model fit by maximum likelihood (Laplace approximation)"]
-        lines.append(f"Family: {model.law.title}, with a {model.law.link} link")
+    if isinstance(fit, GeneralisedFit):
+        how = generalised.approximation(fit)
+        lines = [f"Generalised linear mixed model fit by maximum likelihood ({how})"]
+        lines.append(f"Family: {model.law.title}, with the {model.law.link} link")
     lines.append(f"Formula: {fit.formula}")
+    if model.zero_terms:
+        lines.append(f"Zeros: ~ {model.zero_terms.spell()}")
     if model.correlation and model.correlation.over_visits:
         lines.append(f"Covariance: {model.correlation.spell()}")
     if model.weights:
@@ -187,19 +180,22 @@ def text(fit: Fit) -> str:
     return "\n\n".join([*parts, *map(paragraph, fit.notes)])
 
 
-def finite_values(results: Mapping[str, Effect] | Mapping[str, FTest]) -> dict[str, Any]:
+def _finite(values: Mapping[str, float]) -> dict[str, float | None]:
     """JSON has no NaN or infinity, so those become None."""
-    return {
-        name: {key: v if math.isfinite(v) else None for key, v in asdict(result).items()}
-        for name, result in results.items()
-    }
+    return {key: value if math.isfinite(value) else None for key, value in values.items()}
+
+
+def finite_values(results: Mapping[str, Effect] | Mapping[str, FTest]) -> dict[str, Any]:
+    return {name: _finite(asdict(result)) for name, result in results.items()}
 
 
 def record(fit: Fit) -> dict[str, Any]:
     return {
         **fit.model.to_dict(),
         **{name: getattr(fit, name) for name in _PLAIN},
+        **{name: _finite(getattr(fit, name)) for name in ("fixed", "se")},
         "theta": fit.theta,
+        "family_effects": finite_values(fit.family_effects),
         "family_parameters": fit.family_parameters,
         "n_rows": fit.design.frame.table.n_rows,
         "missing": fit.design.missing,

@@ -195,7 +195,7 @@ class GeneralisedFit(Fit):
     def _effect(self, mean: Mean, weights: Floats, robust: Robust, df: Df) -> Effect:
         if mean.other.size or not self._touched(weights):
             return super()._effect(mean, weights, robust, df)
-        bounded, offset = self.contrast(weights), mean.value - weights @ self.coefficients
+        bounded, offset = self.contrast(weights), float(mean.value - weights @ self.coefficients)
         return replace(bounded, lower=bounded.lower + offset, upper=bounded.upper + offset)
 
     def chances(

@@ -81,7 +81,7 @@ class Binomial(Counts):
 
     title, offer, in_r = "binomial", "Yes or no (binomial)", "binomial"
     ratio: ClassVar[str | None] = "odds ratio"
-    link, certainty = "logit", "the response"
+    link, certainty, in_lme4 = "logit", "the response", True
 
     @classmethod
     def read(cls, given: Response) -> Outcome:

@@ -51,7 +51,7 @@ class Censored(Law):
     low: float
     high: float
 
-    title, in_r = "censored normal", ""
+    title = "censored normal"
     offer = "A measurement with a floor or a ceiling (censored)"
     certainty, variance_text, takes_limits = "the floor or the ceiling", "sigma^2", True
 

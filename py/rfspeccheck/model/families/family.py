@@ -54,9 +54,10 @@ class Family(ABC):
 
     title: ClassVar[str]
     offer: ClassVar[str]
-    in_r: ClassVar[str]
+    in_r: ClassVar[str] = ""
     link: ClassVar[str] = "identity"
     ratio: ClassVar[str | None] = None
+    in_lme4: ClassVar[bool] = False  # Whether glmer has it, and so can integrate it.
     takes_limits: ClassVar[bool] = False
 
     @classmethod

@@ -64,7 +64,7 @@ class Ordinal(Law):
     values: Floats
     labels: tuple[str, ...]
 
-    title, offer, in_r = "ordinal", "A rating or ordered labels (ordinal)", "cumulative"
+    title, offer = "ordinal", "A rating or ordered labels (ordinal)"
     ratio: ClassVar[str | None] = "odds ratio"
     link, certainty = "logit", "the lowest or the highest rating"
     part_title = "Thresholds"

@@ -20,6 +20,7 @@ def poisson_draws(mean: Floats, rng: "np.random.Generator") -> Floats:
 @dataclass(frozen=True)
 class Poisson(Counts):
     title, offer, in_r = "Poisson", "A count (Poisson)", "poisson"
+    in_lme4 = True
     wider, narrower, truncated = "negative_binomial", "compois", "truncated_poisson"
 
     def variance(self, eta: Floats) -> Floats:

@@ -3,11 +3,13 @@
 import numpy as np
 
 from ...fit.base import Fit
+from ...fit.generalised.fit import GeneralisedFit
 from ...formula import Call, Name, columns_of
 from ...formula.syntax import walk
 from ...variants.elsewhere import Elsewhere
 from . import r_text
 from .r_data import reading
+from .r_generalised import Fitting, generalised_fitting
 from .r_mmrm import mmrm_call
 from .r_nlme import nlme_call
 from .r_variables import Variables
@@ -26,16 +28,16 @@ def r_code(fit: Fit, repair: Elsewhere | None = None) -> str:
     grouped = bool(model.correlation and model.correlation.by)
     in_mmrm = grouped and not (model.formula.random or model.variance)
     in_nlme &= not grouped
-    if model.generalised:
-        package, call = "glmmTMB", _glmmtmb_call(repair or Elsewhere(fit), variables)
+    if isinstance(fit, GeneralisedFit):
+        fitting = generalised_fitting(fit, repair, variables)
     elif grouped and not model.formula.random:
-        package, call = "mmrm", mmrm_call(fit, variables)
+        fitting = Fitting(["mmrm"], mmrm_call(fit, variables), fit.loglik)
     elif in_nlme:
-        package, call = "nlme", nlme_call(fit, variables)
+        fitting = Fitting(["nlme"], nlme_call(fit, variables), fit.loglik)
     else:
-        reml = f"REML = {str(model.reml).upper()}"
-        response = variables.spell(model.formula.response)
-        package, call = "lme4", r_text.call("lmer", [*_arguments(response, variables), reml])
+        arguments = variables.arguments(variables.spell(model.formula.response))
+        call = r_text.call("lmer", [*arguments, f"REML = {str(model.reml).upper()}"])
+        fitting = Fitting(["lme4"], call, fit.loglik)
     calls = (
         n
         for variable in (*model.variables, *variables.extra)
@@ -46,7 +48,7 @@ def r_code(fit: Fit, repair: Elsewhere | None = None) -> str:
     summed = model.coding.contrasts == "sum"
     return "\n".join(
         [
-            f"library({package})",
+            *(f"library({package})" for package in fitting.packages),
             *["library(splines)"] * splines,
             *['options(contrasts = c("contr.sum", "contr.poly"))'] * summed,
             "",
@@ -57,24 +59,32 @@ def r_code(fit: Fit, repair: Elsewhere | None = None) -> str:
             *variables.late,
             "",
             *(_NO_PACKAGE if structured and not (in_nlme or in_mmrm) else []),
-            f"fit <- {call}",
+            *fitting.before,
+            f"fit <- {fitting.call}",
             "print(summary(fit))",
-            _gain(fit) if repair else _confirmation(fit),
+            _gain(fit, fitting.loglik) if repair else _confirmation(fit, fitting.loglik),
             "",
         ]
     )
 
 
-def _confirmation(fit: Fit) -> str:
+def _confirmation(fit: Fit, loglik: float | None) -> str:
+    if loglik is None:
+        known = (f"{value:.6g}" if np.isfinite(value) else "NA" for value in fit.fixed.values())
+        return (
+            f"reported <- {r_text.vector(known)}\n"
+            "if (any(abs(fixef(fit) - reported) > 0.05 * sqrt(diag(vcov(fit))), na.rm = TRUE))\n"
+            '  warning("This is not the fit that was reported.")'
+        )
     return (
-        f"if (!isTRUE(abs(logLik(fit) - {fit.loglik:.3f}) <= 0.01))\n"
-        '  warning("This is not the fit that was reported, whose log-likelihood is '
-        f'{fit.loglik:.3f}.")'
+        f"if (!isTRUE(abs(logLik(fit) - {loglik:.3f}) <= 0.01))\n"
+        f'  warning("This is not the fit that was reported, whose log-likelihood is {loglik:.3f}.")'
     )
 
 
-def _gain(fit: Fit) -> str:
-    return f'cat("The BIC is", BIC(fit), "with this repair, and {fit.bic:.2f} without it.\\n")'
+def _gain(fit: Fit, loglik: float | None) -> str:
+    bic = fit.bic + 2 * (fit.loglik - (loglik or fit.loglik))
+    return f'cat("The BIC is", BIC(fit), "with this repair, and {bic:.2f} without it.\\n")'
 
 
 def _factors(variables: Variables) -> set[str]:
@@ -102,49 +112,3 @@ def _rows_kept(fit: Fit, variables: Variables) -> list[str]:
         needed = r_text.strings(variables.names[name] for name in fit.model.complete)
         lines.append(f"d <- d[complete.cases(d[{needed}]), ]")
     return lines
-
-
-def _arguments(response: str, variables: Variables, *more_terms: str) -> list[str]:
-    """The formula, the data and the weights, as lme4 and glmmTMB take them."""
-    model, formula = variables.model, variables.model.formula
-    right = [variables.terms(formula.fixed)]
-    right += [f"offset({variables.spell(offset)})" for offset in formula.offsets]
-    for term in formula.random:
-        group = ":".join(variables.names[column.name] for column in term.group)
-        right.append(f"({variables.terms(term.effects)} | {group})")
-    weights = [f"weights = {variables.names[model.weights]}"] if model.weights else []
-    return [f"{response} ~ {' + '.join([*right, *more_terms])}", "data = d", *weights]
-
-
-def _events(fit: Fit, variables: Variables) -> str:
-    """The response as glmmTMB needs it: labels as 0 and 1, and proportions of whole counts."""
-    model, event = fit.model, fit.design.outcome.event
-    node, response = model.formula.response, variables.spell(model.formula.response)
-    if event is not None:
-        labelled = variables.frame.is_factor(node)
-        if not labelled and (event, fit.design.outcome.other) == ("1", "0"):
-            return response
-        value = r_text.string(event) if labelled else event
-        return variables.derive("event", f"as.numeric(({response}) == {value})")
-    if model.weights:
-        total = variables.names[model.weights]
-        return variables.derive("share", f"round(({response}) * {total}) / {total}")
-    return response
-
-
-def _glmmtmb_call(repair: Elsewhere, variables: Variables) -> str:
-    terms = []
-    if process := repair.process:
-        cluster = [variables.names[column.name] for column in process.cluster]
-        visit = variables.spell(process.time)
-        if process.by_rank:
-            rank = 'function(t) rank(t, ties.method = "first")'
-            visit = f"ave(xtfrm({visit}), {', '.join(cluster)}, FUN = {rank})"
-        visit = variables.derive("visit", f"factor({visit})")
-        terms.append(f"ar1({visit} + 0 | {':'.join(cluster)})")
-    arguments = _arguments(_events(repair.fit, variables), variables, *terms)
-    arguments.append(f"family = {repair.family or repair.fit.model.law.in_r}")
-    arguments += ["ziformula = ~ 1"] * repair.zeros
-    if repair.dispersion:
-        arguments.append(f"dispformula = ~ {variables.spell(repair.dispersion)}")
-    return r_text.call("glmmTMB", arguments)

@@ -62,6 +62,17 @@ class Variables:
         coded = tuple(tuple(map(self._coded, term)) for term in terms.terms)
         return Terms(terms.intercept, coded).spell(str)
 
+    def arguments(self, response: str, *more_terms: str) -> list[str]:
+        """The formula, the data and the weights, as lme4 and its kin take them."""
+        model, formula = self.model, self.model.formula
+        right = [self.terms(formula.fixed)]
+        right += [f"offset({self.spell(offset)})" for offset in formula.offsets]
+        for term in formula.random:
+            group = ":".join(self.names[column.name] for column in term.group)
+            right.append(f"({self.terms(term.effects)} | {group})")
+        weights = [f"weights = {self.names[model.weights]}"] if model.weights else []
+        return [f"{response} ~ {' + '.join([*right, *more_terms])}", "data = d", *weights]
+
     def _coded(self, variable: Node) -> Node:
         """With the reference level that the options give it."""
         node, reference = self._in_r(variable), self.model.coding.reference(variable)

@@ -1,0 +1,116 @@
+"""The call that fits a generalised model in R, by whichever package comes nearest to our fit."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+from ...fit.fitting import fit_design
+from ...fit.generalised.fit import GeneralisedFit
+from ...variants.elsewhere import Elsewhere
+from . import r_censored, r_text
+from .r_variables import Variables
+
+_GLMER_POINTS = 25  # Its limit.
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """R should give the log-likelihood `loglik`. None means that it counts it in another way."""
+
+    packages: list[str]
+    call: str
+    loglik: float | None
+    before: list[str] = field(default_factory=list)
+
+
+def _events(fit: GeneralisedFit, variables: Variables) -> str:
+    """The response as R needs it: labels as 0 and 1, and proportions of whole counts."""
+    model, event = fit.model, fit.design.outcome.event
+    node, response = model.formula.response, variables.spell(model.formula.response)
+    if event is not None:
+        labelled = variables.frame.is_factor(node)
+        if not labelled and (event, fit.design.outcome.other) == ("1", "0"):
+            return response
+        value = r_text.string(event) if labelled else event
+        return variables.derive("event", f"as.numeric(({response}) == {value})")
+    if model.weights:
+        total = variables.names[model.weights]
+        return variables.derive("share", f"round(({response}) * {total}) / {total}")
+    return response
+
+
+def _by_laplace(fit: GeneralisedFit, package: str, call: str) -> Fitting:
+    if fit.quadrature == 1:
+        return Fitting([package], call, fit.loglik)
+    model = replace(fit.model, quadrature=1)
+    before = [
+        f"# For this model {package} has only Laplace's approximation, which is our quadrature=1.",
+        f"# The reported fit used {fit.quadrature} points, so its estimates differ from these.",
+    ]
+    return Fitting(
+        [package], call, fit_design(replace(fit.design, model=model), fit).loglik, before
+    )
+
+
+def _has_one_effect(fit: GeneralisedFit) -> bool:
+    return sum(len(grouping.z) for grouping in fit.design.groupings) == 1
+
+
+def _clmm(fit: GeneralisedFit, variables: Variables) -> Fitting:
+    node = fit.model.formula.response
+    labelled = variables.frame.is_factor(node)
+    levels = f", levels = {r_text.strings(fit.design.outcome.labels)}" * labelled
+    response = variables.derive("ranked", f"ordered({variables.spell(node)}{levels})")
+    arguments = [*variables.arguments(response), f"link = {r_text.string(fit.model.law.link)}"]
+    if not _has_one_effect(fit):
+        return _by_laplace(fit, "ordinal", r_text.call("clmm", arguments))
+    call = r_text.call("clmm", [*arguments, f"nAGQ = {fit.quadrature}"])
+    return Fitting(["ordinal"], call, fit.loglik)
+
+
+def _censored(fit: GeneralisedFit, variables: Variables, limits: tuple[float, float]) -> Fitting:
+    ends = [r_text.number(end) if math.isfinite(end) else str(end).title() for end in limits]
+    arguments = variables.arguments(variables.spell(fit.model.formula.response))
+    arguments += [f"limits = {r_text.vector(ends)}", f"points = {fit.quadrature}"]
+    call = r_text.call("censored", arguments)
+    return Fitting(["lme4", "stats4"], call, fit.loglik, [r_censored.FITTER])
+
+
+def _glmer(fit: GeneralisedFit, variables: Variables) -> Fitting:
+    arguments = variables.arguments(_events(fit, variables))
+    arguments += [f"family = {fit.model.law.in_r}", f"nAGQ = {min(fit.quadrature, _GLMER_POINTS)}"]
+    arguments.append('control = glmerControl(optimizer = "bobyqa")')
+    loglik = fit.loglik if fit.design.outcome.is_yes_no else None
+    return Fitting(["lme4"], r_text.call("glmer", arguments), loglik)
+
+
+def _glmmtmb_call(fit: GeneralisedFit, repair: Elsewhere, variables: Variables) -> str:
+    terms = []
+    if process := repair.process:
+        cluster = [variables.names[column.name] for column in process.cluster]
+        visit = variables.spell(process.time)
+        if process.by_rank:
+            rank = 'function(t) rank(t, ties.method = "first")'
+            visit = f"ave(xtfrm({visit}), {', '.join(cluster)}, FUN = {rank})"
+        visit = variables.derive("visit", f"factor({visit})")
+        terms.append(f"ar1({visit} + 0 | {':'.join(cluster)})")
+    arguments = variables.arguments(_events(fit, variables), *terms)
+    arguments.append(f"family = {repair.family or fit.model.law.in_r}")
+    if zeros := fit.model.zero_terms:
+        arguments.append(f"ziformula = ~ {variables.terms(zeros)}")
+    arguments += ["ziformula = ~ 1"] * repair.zeros
+    if repair.dispersion:
+        arguments.append(f"dispformula = ~ {variables.spell(repair.dispersion)}")
+    return r_text.call("glmmTMB", arguments)
+
+
+def generalised_fitting(
+    fit: GeneralisedFit, repair: Elsewhere | None, variables: Variables
+) -> Fitting:
+    outcome = fit.design.outcome
+    if outcome.labels:
+        return _clmm(fit, variables)
+    if outcome.limits:
+        return _censored(fit, variables, outcome.limits)
+    if not repair and fit.quadrature > 1 and _has_one_effect(fit) and fit.model.law.in_lme4:
+        return _glmer(fit, variables)
+    return _by_laplace(fit, "glmmTMB", _glmmtmb_call(fit, repair or Elsewhere(fit), variables))
