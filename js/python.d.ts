@@ -196,6 +196,7 @@ export interface Fit {
     upper: number;
   }>;
   family: Settings["family"];
+  family_effects: Record<string, unknown>;
   family_parameters: {
     theta?: number;
   };
