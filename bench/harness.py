@@ -1,9 +1,10 @@
 """What the simulations share: their seeds, their command line and their Markdown tables.
 
-The screen's weights and limits were set on other seeds than `SEED`.
+The screen's weights and limits were set on other seeds than the default, by `BENCH_SEED`.
 """
 
 import argparse
+import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from typing import Any
@@ -16,7 +17,7 @@ from rfspeccheck.analysis import answer
 from rfspeccheck.forest import run
 from rfspeccheck.settings import Settings
 
-SEED = 2026
+SEED = int(os.environ.get("BENCH_SEED", "2026"))
 Make = Callable[[Rng], Problem]
 
 

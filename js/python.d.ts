@@ -474,14 +474,7 @@ export interface RepairPath {
         upper: number;
       };
       name: string;
-      rescaled: {
-        df: number;
-        estimate: number;
-        lower: number;
-        pvalue: number;
-        se: number;
-        upper: number;
-      } | null;
+      rescaled: unknown;
     }>;
     sentence: string;
     tables: Table[];

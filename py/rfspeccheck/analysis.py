@@ -94,7 +94,9 @@ def judged(analysis: Analysis, conclusions: bool = True) -> Steps[Analysis]:
         screen = judge_screen(measured.readings, analysis.settings.threshold, unusual, incomplete)
     if not conclusions:
         return replace(analysis, screen=screen)
-    found = yield from conclude(measured.questions, layout, measured.variants, screen)
+    found = yield from conclude(
+        measured.questions, layout, measured.variants, screen, measured.scale
+    )
     return replace(analysis, screen=screen, conclusions=found)
 
 

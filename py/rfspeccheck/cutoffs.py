@@ -27,16 +27,37 @@ MOST_PIVOTS = 3  # Such refits in one analysis, which bounds its time.
 VAST_LOGIT_SD = 5  # Beyond it most clusters never change their response, and Laplace fails.
 QUADRATURE_ERROR = 0.01  # Of a cluster's log-likelihood. With more, quadrature fails there too.
 
+# --- Rivals
+
+EXPOSURE = 0.02  # A term that adds less to an effect's variance cannot bias it by much unseen.
+DEAR_RIVAL = 9  # Free means that would triple an interval's width give way to random shocks.
+CLUMPED = 3  # An exposure that many times as alike within times is open to their shocks.
+MOST_PERIODS = 40  # With more times, a spline and shocks stand in for a mean at each.
+ROWS_A_TERM = 3  # Rows for each fixed effect, or for each time that has a mean of its own.
+CLUSTERS_A_TERM = 2  # Clusters for each effect that compares whole clusters.
+RIVAL_LEVELS = 6  # A factor with more is a designed treatment, and gets no means or products.
+TRENDS_WITH_TIME = 0.3  # Under dropout, the mean of such a variable says how long one stayed.
+LAG_LIKENESS = 0.9  # A lag correlates so with the earlier response, even if it was rescaled,
+LAG_MARGIN = 0.2  # and falls short of 1 by at most this share of what it does with the present one.
+SHARES_BIAS = 0.2  # An estimate that correlates so with a lag's takes on a part of its bias.
+TURN_BACK = 0.25  # Of a curve's range. One that comes back so far has no slope that sums it up.
+
 # --- Findings and repairs
 
+# A check with this p-value has its repairs fitted, and the checked interval then takes on those
+# with a decisive likelihood. That test has no random draws, so the seed does not choose the model.
+SUSPICION = 0.25
+DECISIVE = 0.002  # About what one statistic needs to be significant among all of the screen's.
 MATERIAL_SD_RATIO = 1.25  # From here unequal spread moves a standard error by about a tenth.
 MATERIAL_DISPERSION = 1.2  # The same, for a variance that is out by this factor.
 MATERIAL_ZEROS = 0.03  # Of the rows. Fewer stray zeros hardly move a rate.
 COMPARABLE_CLUSTERS = 6  # Fewer have too few shuffles, and no typical cluster to stand apart from.
+SPREAD_ROWS = 4  # Smaller clusters show next to nothing of a spread of their own.
 SLOPE_CLUSTERS = 3  # The fewest that show a slope's variance.
 GROUPING_LEVELS = 5  # With fewer, a column is a fixed effect if it is anything.
 CLOSE_BIC = 4  # A plainer repair wins unless the best one beats it by this much BIC,
 CLOSE_SHARE = 0.1  # and by this share of its gain.
+SKEW_NOISE = 0.25  # Twice the standard error of a skewness from 400 draws.
 FEW_VISITS = 12  # With more, a covariance over visits has too many parameters.
 SHARED_VISITS = 1 / 3  # The least share of all clusters' visits that must have been attended.
 SPARE_CLUSTERS = 5  # At each visit, beyond the parameters that the visit has to itself.
@@ -48,6 +69,7 @@ FOLLOWS_TIME = 0.8  # A label whose codes correlate so with the time numbers the
 # Distinct times, over the longest cluster's rows, up to which visits are shared.
 SCHEDULED_TIMES = 1.5
 SUBSTANTIAL_LOSS = 0.1  # Of the planned rows. Less dropout can hardly bias an estimate.
+COHORT_EXPLAINS = 0.5  # The share of early ends that a site or year must account for.
 LEAVERS = 3  # Fewer are no pattern.
 MIRRORED_LEVELS = 8  # A column with no more, if it mirrors a predictor, is that predictor again.
 TRACKS_TIME = 0.5  # A correlation from which a cluster mean mostly says how long it was followed.
@@ -60,9 +82,11 @@ SCALE_GAIN_A_ROW = 0.1  # In BIC. The new scale then narrows intervals by about 
 LOG_IS_CLOSE = 0.5  # Of another transform's gain. The log is the easiest to interpret.
 SLIGHT_SKEW = 0.3  # About that of Poisson counts with a mean of 10.
 STRONG_SKEW = 1.5  # More than a bounded score usually has.
+OUTLYING_SHARE = 0.01  # A skew that so few rows make, or just two, is outliers and no scale.
 LOW_COUNT = 5  # A median up to which counts are far from normal.
 COUNT_STARTS_BY = 2  # Whole numbers that start higher are more likely a measure.
 WIDE_COUNTS = 2  # A variance of so many means calls for the negative binomial.
+SCORE_AT_TOP = 0.02  # Counts thin out towards their largest value, and scores need not.
 TOP_SCORE = 10  # Scales seldom run higher,
 MAX_RATINGS = 11  # so they have no more values than this.
 PILED_UP = 0.15  # The share of rows at an end from which it bends an effect,

@@ -174,7 +174,7 @@ def follow_repairs(analysis: Analysis, limit: int = MAX_STEPS) -> Steps[RepairPa
     """It keeps to the rows that the screen used, so that only the repairs differ."""
     last = start = RepairStep(analysis)
     steps = list[RepairStep]()
-    if analysis.scale and analysis.scale.family:
+    if analysis.scale and analysis.scale.unsuited:
         return RepairPath(start, steps, "family")
     while not last.is_mended:
         if len(steps) == limit:

@@ -1,6 +1,7 @@
 """Is the response on a scale that suits a linear model with normal errors?"""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,11 +16,16 @@ from ..effects.questions import Question, changes_between
 from ..effects.results import Effect
 from ..fit.base import Fit
 from ..formula import Name, label, spell
+from ..layout.labels import words_of
 from ..result import Result
 from ..steps import Steps
 from ..variants import edits
 from ..variants.edits import Candidate
 from ..variants.repairs import Repair, Repairer, preferred
+
+_SCORE_WORDS = re.compile(
+    r"pain|score|rating|scale|likert|vas|nrs|grade|severity|satisfaction|mood"
+)
 
 # Each has its formula, its function and the log of its derivative. All of them keep the order.
 _TRANSFORMS: dict[str, tuple[str, Callable[[Floats], Floats], Callable[[Floats], Floats]]] = {
@@ -33,7 +39,7 @@ _TRANSFORMS: dict[str, tuple[str, Callable[[Floats], Floats], Callable[[Floats],
 class ResponseKind:
     """`sign` is what gave it away, and `share` the rows that show it, at or near `value`.
 
-    A linear model is unfit for a response that needs a `family`.
+    It may need another `family`, or be `piled` up at one end.
     """
 
     sign: Literal["binary", "count", "rating", "floor", "ceiling", "proportion"]
@@ -42,6 +48,12 @@ class ResponseKind:
     value: float = 0.0
     share: float = 0.0
     family: str | None = None
+    piled: bool = False
+
+    @property
+    def unsuited(self) -> bool:
+        """Whether a linear model is known to be wrong for it."""
+        return bool(self.family or self.piled)
 
     @property
     def name(self) -> str:
@@ -54,13 +66,17 @@ def skewness(values: Floats) -> float:
     return float(np.mean(((values - values.mean()) / (values.std() or 1)) ** 3))
 
 
-def _is_count(y: Floats) -> bool:
-    skew = skewness(y)
-    low = np.median(y) <= cutoffs.LOW_COUNT and skew > cutoffs.SLIGHT_SKEW
+def _is_count(y: Floats, name: str) -> bool:
+    skew, top = skewness(y), y.max()
     if (y % 1).any() or not 0 <= y.min() <= cutoffs.COUNT_STARTS_BY:
         return False
-    is_score = y.min() >= 1 and y.max() <= cutoffs.TOP_SCORE
-    return bool(skew > cutoffs.STRONG_SKEW or (low and not is_score))
+    full_top = (y == top).sum() >= max(cutoffs.LEAST_PILE, cutoffs.SCORE_AT_TOP * len(y))
+    from_one = y.min() >= 1 and skew < cutoffs.STRONG_SKEW
+    named = any(map(_SCORE_WORDS.fullmatch, words_of(name)))
+    if top <= cutoffs.TOP_SCORE and (named or from_one or (full_top and top > 3)):
+        return False
+    low = np.median(y) <= cutoffs.LOW_COUNT and skew > cutoffs.SLIGHT_SKEW
+    return bool(skew > cutoffs.STRONG_SKEW or low)
 
 
 def kind_of(fit: Fit) -> ResponseKind | None:
@@ -72,16 +88,16 @@ def kind_of(fit: Fit) -> ResponseKind | None:
     kind = partial(ResponseKind, response=label(fit.model.formula.response), y=y)
     if len(values) == 2:
         return kind("binary", family="binomial")
-    if _is_count(y):
+    if _is_count(y, label(fit.model.formula.response)):
         wide = y.var() > cutoffs.WIDE_COUNTS * y.mean()
         return kind("count", family="negative_binomial" if wide else "poisson")
+    end = 0 if counts[0] >= counts[-1] else -1
+    piled = counts[end] >= max(cutoffs.LEAST_PILE, cutoffs.PILED_UP * len(y))
+    pile = {"value": values[end], "share": counts[end] / len(y), "piled": True} if piled else {}
     if len(values) <= min(cutoffs.MAX_RATINGS, len(y) / cutoffs.LEAST_PILE):
-        return kind("rating")
-    for end in (0, -1):
-        if counts[end] >= max(cutoffs.LEAST_PILE, cutoffs.PILED_UP * len(y)):
-            return kind(
-                "ceiling" if end else "floor", value=values[end], share=counts[end] / len(y)
-            )
+        return kind("rating", **pile)
+    if piled:
+        return kind("ceiling" if end else "floor", **pile)
     for top in (1, 100):
         near_ends = float(np.mean(np.minimum(y, top - y) < cutoffs.NEAR_END * top))
         within = values[0] >= 0 and cutoffs.REACHES_TOP * top < values[-1] <= top
@@ -94,7 +110,7 @@ def kind_of(fit: Fit) -> ResponseKind | None:
 class ResponseScale(Result):
     """`transforms` are those that clearly lower the BIC, and `repair` is the one to prefer.
 
-    `changes` are what that one does to the effects.
+    `changes` are what that one does to the effects. Or a few rows, `skewed_by`, make all the skew.
     """
 
     presenter = "response_scale"
@@ -104,11 +120,16 @@ class ResponseScale(Result):
     spread_grows: bool = False
     transforms: tuple[Repair, ...] = ()
     changes: tuple[Change[Effect], ...] = ()
+    skewed_by: tuple[str, ...] = ()
 
     @property
     def family(self) -> str | None:
         """The family that the response needs, if a linear model is wrong for it."""
         return self.kind.family if self.kind else None
+
+    @property
+    def unsuited(self) -> ResponseKind | None:
+        return self.kind if self.kind and self.kind.unsuited else None
 
     @property
     def material(self) -> bool:
@@ -149,18 +170,23 @@ def assess_scale(repairer: Repairer, questions: Sequence[Question]) -> Steps[Res
     fit = repairer.fit
     kind, formula, n = kind_of(fit), fit.model.formula, fit.n_obs
     plain = isinstance(formula.response, Name) and not formula.offsets and fit.design.y.min() > 0
-    if not plain or fit.model.generalised or (kind and kind.family):
+    if not plain or fit.model.generalised or (kind and kind.unsuited):
         return ResponseScale(kind)
-    residuals = fit.residuals("normalized")
-    skew = skewness(residuals)
-    grows = correlation(np.abs(residuals), fit.fitted()) * math.sqrt(n) > cutoffs.EVIDENT
-    if not (grows or skew * math.sqrt(n / 6) > cutoffs.EVIDENT):
-        return ResponseScale(kind, skew)
+    residuals, few = fit.residuals("normalized"), max(2, int(cutoffs.OUTLYING_SHARE * n))
+    skew, usual = (
+        skewness(residuals),
+        np.argsort(residuals)[min(few, n // 4) : n - min(few, n // 4)],
+    )
+    grows = (
+        correlation(np.abs(residuals[usual]), fit.fitted()[usual]) * math.sqrt(n) > cutoffs.EVIDENT
+    )
+    if not (grows or skewness(residuals[usual]) * math.sqrt(n / 6) > cutoffs.EVIDENT):
+        evident = skew * math.sqrt(n / 6) > cutoffs.EVIDENT
+        rows = np.sort(fit.rows[np.argsort(residuals)[-few:]]).tolist() if evident else []
+        return ResponseScale(kind, skew, skewed_by=tuple(map(fit.design.frame.table.place, rows)))
     attempts = yield from repairer.score(_candidates(fit))
     good = [a for a in attempts if isinstance(a, Repair) and a.delta_bic < -cutoffs.SCALE_GAIN]
-    confirmed = [r for r in map(repairer.confirmed, good) if isinstance(r, Repair)]
-    # A variance that vanishes on the new scale belonged to the old one, and is no reason to stay.
-    sound = [r for r in confirmed if r.helps] or [replace(r, singular=False) for r in confirmed]
+    sound = [r for r in map(repairer.confirmed, good) if isinstance(r, Repair) and r.helps]
     scale = ResponseScale(kind, skew, grows, tuple(sound))
     if (repair := scale.repair) is None:
         return scale

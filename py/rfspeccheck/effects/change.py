@@ -30,6 +30,7 @@ class Change(Generic[Test]):
     """The effect may be the logarithm of a named `ratio`.
 
     If the fits are `rescaled`, its units differ and only the verdicts can be compared.
+    Errors of different kinds are compared `by_width` of their intervals.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Change(Generic[Test]):
     after: Test
     ratio: str | None = None
     rescaled: bool = False
+    by_width: bool = False
 
     @property
     def turn(self) -> Literal["lost", "gained", "reversed"] | None:
@@ -54,10 +56,11 @@ class Change(Generic[Test]):
 
     @property
     def growth(self) -> float:
-        """Of the standard error."""
+        """Of the standard error, or of the interval."""
         if self.rescaled or isinstance(self.before, FTest):
             return 0.0
-        return round(self.after.se / self.before.se - 1, _DIGITS)
+        old, new = (e.upper - e.lower if self.by_width else e.se for e in (self.before, self.after))
+        return round(new / old - 1, _DIGITS)
 
     @property
     def shift(self) -> float:

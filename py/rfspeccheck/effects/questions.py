@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from .. import cutoffs
 from ..arrays import Floats, Ints
 from ..errors import InputError, did_you_mean
 from ..formula import INTERCEPT, Name, Node, Term, columns_of, factor_column, spell
@@ -119,6 +120,33 @@ class Question:
         if (weights := self.weights_on(other)) is None:
             return None
         return other.joint(weights, robust) if self.whole else other.contrast(weights[0], robust)
+
+    def turning_point(self, other: Inference) -> float | None:
+        """If this is a straight line's slope: where the other fit's curve clearly turns back."""
+        design, x = other.design, self.variables[0] if self.variables else None
+        own = self.fit.design.model.formula.fixed
+        if x is None or self.whole or self.terms != [(x,)] or design.frame.is_factor(x):
+            return None
+        if [term for term in own.terms if sources(*term) & sources(x)] != [(x,)]:
+            return None
+        if len(self.fit.cells.numeric[x]) > 1 or self.fit.design.fixed.names == design.fixed.names:
+            return None
+        (axis,) = axes_of(design.frame, design.frame.rows, [sources(x)], self.planned)
+        values = design.frame.numbers(x)[np.searchsorted(design.frame.rows, axis.rows)]
+        order = np.argsort(values)
+        below = np.cumsum(axis.weights[order])
+        inner = order[(below > 0.05) & (below - axis.weights[order] < 0.95)]
+        points = Predictions(other.cells, [axis]).weights[inner]
+        curve = points @ design.fixed.unscale @ other.state.on_basis
+        for peak in (curve.argmax(), curve.argmin()):
+            legs = points[peak] - points[[0, -1]]
+            sizes = np.abs(curve[peak] - curve[[0, -1]])
+            errors = np.sqrt((legs @ other.vcov * legs).sum(axis=1).clip(0))
+            if (
+                sizes > np.maximum(cutoffs.TURN_BACK * np.ptp(curve), cutoffs.EVIDENT * errors)
+            ).all():
+                return float(values[inner][peak])
+        return None
 
     def roughly(self, other: Inference) -> Effect | None:
         """By the normal distribution, which spares the degrees of freedom."""

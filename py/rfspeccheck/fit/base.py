@@ -165,6 +165,11 @@ class Fit(Result, Inference):
         return RSquared(fixed / total, (fixed + between) / total)
 
     @property
+    def serial_effect(self) -> Effect | None:
+        """The correlation between neighbouring errors with its test, if the model has one."""
+        return None
+
+    @property
     def cautious(self) -> "Fit":
         """This fit, with tests that allow for few levels of a factor, as a linear one's do."""
         return self

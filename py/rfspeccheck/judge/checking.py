@@ -1,57 +1,35 @@
-"""The checked interval, which stays honest whether or not the screen detects a fault."""
+"""The checked interval. It allows for bias and wrong errors, whether or not they are found."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from .. import cutoffs
-from ..arrays import Groups
+from ..arrays import Floats, Groups
 from ..diagnose.unusual.search import Omitted
 from ..distributions import chi2_tail
+from ..effects.grid import sources
 from ..effects.questions import Question
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
-from ..formula import Frame, Name, Node
-from ..formula.terms import RandomTerm
+from ..formula import Frame, Name, Node, Terms, spell
+from ..formula.matrix import build_matrix
 from ..layout.labels import Label, named_as_label, unused_labels
 from ..layout.layout import Layout
+from ..layout.predictors import values_of
+from ..model.spec import Model
+from ..text import listing
 from ..variants import edits
+from ..variants.omissions import Lack
 from ..variants.refits import NoFit, Variants
 from ..variants.repairs import Repair
-from ..variants.slopes import values_of, with_slopes
-from .working_model import WorkingModel, has_few_clusters
+from ..variants.rivals import Rivals
+from ..variants.slopes import with_slopes
+from .basis import Basis, Checked, Obstacle, Split
 
-
-@dataclass(frozen=True, eq=False)
-class Basis:
-    """The `fit` behind a checked result: the user's model, with `repairs` and terms `added`.
-
-    Its errors are robust over `clusters`, if there are any, which the model may lack (`borrowed`).
-    """
-
-    fit: Fit
-    repairs: tuple[Repair, ...] = ()
-    added: tuple[RandomTerm, ...] = ()
-    clusters: tuple[str, Groups] | None = None
-    borrowed: bool = False
-
-
-@dataclass(frozen=True)
-class Obstacle:
-    """Why an effect cannot be checked. `about` is the column, the model or the doubt concerned."""
-
-    cause: Literal["doubt", "unanswered", "unfitted", "gaps", "few"]
-    about: str = ""
-    failure: NoFit | None = None
-
-
-@dataclass(frozen=True)
-class Checked:
-    """`real` says that it differs from the fitted result by more than chance would make it."""
-
-    result: Effect | FTest
-    basis: Basis
-    real: bool
+Results = dict[Literal["robust", "own", "fitted"], Any]
 
 
 def _df(result: Effect | FTest) -> float:
@@ -76,75 +54,189 @@ def _errors_differ(fitted: Effect | FTest, robust: Effect | FTest, faulty: bool)
     return min(tail, 1 - tail) < (cutoffs.SUSPECTED_CHANCE if faulty else cutoffs.REAL_CHANCE)
 
 
+def _widest(centre: Effect | FTest, results: Results) -> tuple[Effect | FTest, Any]:
+    """Checking never adds confidence: the estimate gets the widest of the intervals."""
+    results = {name: result for name, result in results.items() if result and _df(result)}
+    if isinstance(centre, FTest):
+        name = max(results, key=lambda name: round(results[name].pvalue, 12))
+        return results[name], name
+    name = max(results, key=lambda name: results[name].upper - results[name].lower)
+    return Effect.of(centre.estimate, results[name].se, results[name].df), name
+
+
+def _with_fitted_errors(question: Question, fit: Fit) -> Effect | FTest | None:
+    """The new estimates, with the uncertainty that the user's model gave the old ones."""
+    fitted, weights = question.ask(question.fit), question.weights_on(fit)
+    if not isinstance(fitted, FTest) or weights is None:
+        return fitted
+    values = weights @ list(fit.fixed.values())
+    covariance = question.weights @ question.fit.vcov @ question.weights.T
+    wald = float(values @ np.linalg.lstsq(covariance, values)[0])
+    return FTest.of(wald / fitted.df1, fitted.df1, fitted.df2)
+
+
+def _columns_of(lack: Lack, fit: Fit) -> Floats:
+    terms = {frozenset(term) for term in lack.terms}
+    rows: Floats = np.eye(len(fit.fixed))[[frozenset(t) in terms for t in fit.design.fixed.terms]]
+    return rows
+
+
+def _gains(before: Fit, after: Fit) -> bool:
+    """Whether the further random terms raise the likelihood by more than chance would."""
+    count = max(1, after.n_parameters - before.n_parameters)
+    return chi2_tail(2 * (after.loglik - before.loglik), count) < 2 * cutoffs.REAL_CHANCE
+
+
+def _split(question: Question, fit: Fit, contradicted: list[Lack]) -> Split | None:
+    """For a slope, or a contrast of two levels, whose cluster means have an effect of their own."""
+    own = [lack for lack in contradicted if lack.grouping and [lack.about] == question.terms]
+    weights, terms = question.weights_on(fit), question.fit.design.fixed.terms
+    if len(own) != 1 or weights is None or not (grouping := own[0].grouping):
+        return None
+    if terms.count(own[0].about) != 1 or len(mean := _columns_of(own[0], fit)) != 1:
+        return None
+    frame, (term,) = fit.design.frame, own[0].terms
+    column = (
+        question.fit.design.fixed.triangle[:, terms.index(own[0].about)]
+        @ question.fit.design.fixed.basis
+    )
+    column = grouping.groups.mean(column[np.isin(question.fit.design.frame.rows, fit.rows)])
+    # The factor's coding, or its reference level, may differ from that of the mean.
+    means = grouping.groups.mean(build_matrix(Terms(True, (term,)), frame).values[-1])
+    scale = question.weights.sum() * np.polyfit(column, means, 1)[0]
+    return Split(grouping.name, fit.cautious.contrast(weights[0] + scale * mean[0]))
+
+
 @dataclass(frozen=True, eq=False)
 class Checker:
-    """Checks questions on one set of rows. It is `faulty` if the screen found anything material."""
+    """Checks questions on one `model`: the working one with its rivals, on one set of rows.
+
+    It is `faulty` if the screen's repairs show some fault, whether or not that was mended.
+    """
 
     layout: Layout
     variants: Variants
-    working: WorkingModel
+    model: Model
+    rivals: Rivals
+    repairs: tuple[Repair, ...] = ()
     faulty: bool = False
 
     def without(self, omitted: Omitted) -> "Checker":
-        return replace(
-            self, working=replace(self.working, model=omitted.out_of(self.working.model))
-        )
+        return replace(self, model=omitted.out_of(self.model))
 
     @cached_property
     def fit(self) -> Fit | NoFit:
-        return self.variants.fit(self.working.model)
+        return self.variants.fit(self.model)
 
     @cached_property
     def _labels(self) -> list[Label]:
-        assert isinstance(self.fit, Fit)
-        names = {label.name for label in self.layout.grouping_labels}
-        if not names or self.fit.model == self.layout.fit.model:
-            return self.layout.grouping_labels
-        return [label for label in unused_labels(self.fit) if label.name in names]
+        labels = self.layout.grouping_labels
+        if (
+            labels
+            and isinstance(self.fit, Fit)
+            and not np.array_equal(self.fit.rows, self.layout.fit.rows)
+        ):
+            names = {label.name for label in labels}
+            labels = [label for label in unused_labels(self.fit) if label.name in names]
+        return [x for x in labels if Name(x.name) not in self.model.groups]
+
+    def _contradicted(self, rivals: list[Lack], fit: Fit) -> list[Lack]:
+        """Those on which the data speaks against the user's model."""
+        follow_up, bar = self.layout.follow_up, cutoffs.REAL_CHANCE / max(1, len(rivals))
+
+        def pvalue(lack: Lack) -> float:
+            if lack.kind == "dropout":
+                return follow_up.pvalue if follow_up else 1
+            return fit.joint(own).pvalue if len(own := _columns_of(lack, fit)) else 1
+
+        return [lack for lack in rivals if pvalue(lack) < bar]
+
+    def _sound_fit(self, model: Model) -> Fit | Obstacle:
+        if isinstance(fit := self.variants.fit(model), NoFit):
+            return Obstacle("unfitted", str(model), fit)
+        return Obstacle("doubt", fit.doubt) if fit.doubt else fit
 
     def check(self, question: Question) -> Checked | Obstacle:
-        if isinstance(fit := self.fit, NoFit):
-            return Obstacle("unfitted", str(self.working.model), fit)
-        if fit.doubt:
-            return Obstacle("doubt", fit.doubt)
-        if (own := question.ask(fit)) is None:
+        if lagged := self._against_lags(question):
+            return lagged
+        rivals = self.rivals.of(question)
+        products = [term for lack in rivals if lack.only_for for term in lack.terms]
+        if isinstance(fit := self._sound_fit(edits.add_terms(self.model, products)), Obstacle):
+            return fit
+        if (plain := question.ask(fit)) is None:
             return Obstacle("unanswered")
-        frame, outer, repairs = fit.design.frame, fit.design.outermost, self.working.repairs
+
+        # Robust errors serve where there are enough independent clusters. Elsewhere the effect is
+        # let vary over each factor.
+        clusters, shared = self._clusters(question, fit)
+        robust = question.ask(fit, clusters[1]) if clusters else None
+        few = clusters is None or clusters[1].count < cutoffs.FEW_CLUSTERS
+        if robust is None or _df(robust) < cutoffs.ROBUST_DF or (few and question.whole):
+            robust, clusters, few = None, None, True
+        if robust is None and (gappy := [x.name for x in shared if x.gaps]):
+            return Obstacle("gaps", gappy[0])
+        model = with_slopes(fit, question.terms, fit.design.groupings) if few else fit.model
+        lacking = [Name(x.name) for x in shared if few and not x.gaps]
+        for group in (*lacking, *self.rivals.shocks_of(question)):
+            model = edits.add_random(model, (group,))
+        if isinstance(final := self._sound_fit(model), Obstacle):
+            return final
+        own = question.ask(final.cautious)
+        if own is None or not _df(own) >= 1:
+            own = question.ask(final)
+        if own is None or not _df(own) >= 1:
+            return Obstacle("few")
+
+        fitted = _with_fitted_errors(question, final)
+        result, widest = _widest(own, {"robust": robust, "own": own, "fitted": fitted})
+        denied = self._contradicted(rivals, fit)
+        real = bool(self.repairs or denied) or _gains(fit, final)
+        real = real or bool(robust and _errors_differ(plain, robust, self.faulty))
+        added = tuple(t for t in final.model.formula.random if t not in fit.model.formula.random)
+        borrowed = bool(robust and shared)
+        basis = Basis(
+            final, self.repairs, tuple(rivals), tuple(denied), added, clusters, borrowed, widest
+        )
+        turns = question.turning_point(self.rivals.fit)
+        return Checked(result, basis, real, _split(question, final, denied), turns)
+
+    def _clusters(
+        self, question: Question, fit: Fit
+    ) -> tuple[tuple[str, Groups] | None, list[Label]]:
+        """The independent clusters, if any; and the unused labels whose levels it compares."""
+        frame, outer = fit.design.frame, fit.design.outermost
         shared = [
             x for x in self._labels if any(_is_given_to(x, frame, v) for v in question.variables)
         ]
-        mended = any(not edits.changes_mean(self.layout.fit.model, r.model) for r in repairs)
-        if mended and has_few_clusters(fit.design):
-            outer = None
-        if outer:  # Robust errors already allow for whatever lies inside their clusters.
-            shared = [x for x in shared if not x.holds_constant(outer.groups.codes)]
-        if not (outer and all(fit.design.nests_in(x.filled_by(outer.groups)) for x in shared)):
-            return self._by_slopes(question, fit, shared)
+        if outer is None:
+            return None, shared
+        # Robust errors already allow for whatever lies inside their clusters.
+        shared = [x for x in shared if not x.holds_constant(outer.groups.codes)]
+        if not all(fit.design.nests_in(x.filled_by(outer.groups)) for x in shared):
+            return None, shared
         label = min(shared, key=lambda x: x.levels, default=None)
-        name, clusters = (
-            (label.name, label.filled_by(outer.groups)) if label else (outer.name, outer.groups)
-        )
-        robust = question.ask(fit, clusters)
-        if robust is None or _df(robust) < cutoffs.ROBUST_DF:
-            return Obstacle("few", name)
-        basis = Basis(fit, repairs, clusters=(name, clusters), borrowed=bool(label))
-        return Checked(robust, basis, bool(repairs) or _errors_differ(own, robust, self.faulty))
+        return (label.name, label.filled_by(outer.groups)) if label else (
+            outer.name,
+            outer.groups,
+        ), shared
 
-    def _by_slopes(self, question: Question, start: Fit, shared: list[Label]) -> Checked | Obstacle:
-        """Crossed factors leave no independent clusters, so the effect gets its random slopes."""
-        model = with_slopes(start, question.terms)
-        for label in shared:
-            if label.gaps:
-                return Obstacle("gaps", label.name)
-            model = edits.add_random(model, (Name(label.name),))
-        if isinstance(fit := self.variants.fit(model), NoFit):
-            return Obstacle("unfitted", str(model), fit)
-        result = question.ask(fit.cautious)
-        if result is None or _df(result) < cutoffs.ROBUST_DF:
-            return Obstacle("few", "the grouping factors")
-        added = tuple(t for t in model.formula.random if t not in start.model.formula.random)
-        gain, count = 2 * (fit.loglik - start.loglik), fit.n_parameters - start.n_parameters
-        real = (
-            bool(self.working.repairs) or chi2_tail(gain, max(1, count)) < 2 * cutoffs.REAL_CHANCE
-        )
-        return Checked(result, Basis(fit, self.working.repairs, added), real)
+    def _against_lags(self, question: Question) -> Checked | Obstacle | None:
+        """A cluster's effect is in its earlier responses, which biases a lag and its like."""
+        fit, lags = self.variants.root, sources(*self.rivals.lags)
+        lagged = [bool(sources(*term) & lags) for term in fit.design.fixed.terms]
+        if not any(lagged):
+            return None
+        name = listing(map(spell, self.rivals.lags))
+        vcov, weights = fit.vcov, question.weights
+        sizes = np.sqrt(np.outer((weights @ vcov * weights).sum(axis=1), vcov.diagonal()[lagged]))
+        if np.abs((weights @ vcov)[:, lagged] / sizes).max() < cutoffs.SHARES_BIAS:
+            return None
+        alone = sum(lagged) == 1 and not weights[:, np.logical_not(lagged)].any()
+        if not alone or fit.model.generalised:
+            return Obstacle("lag", name)
+        refit = self.variants.fit(edits.on_rows_of(self.rivals.without_lags(), self.model))
+        if isinstance(refit, NoFit) or not ((own := refit.serial_effect) and own.df):
+            return Obstacle("lag", name)
+        result, widest = _widest(own, {"own": own, "fitted": question.ask(fit)})
+        lack = (Lack("lag", self.rivals.lags),)
+        return Checked(result, Basis(refit, self.repairs, lack, lack, widest=widest), True)

@@ -10,9 +10,9 @@ from ..effects.questions import Question
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
 from ..result import Result, Worded
-from .checking import Basis, Obstacle
+from .basis import Basis, Obstacle, Split
 
-# From the gravest down. "fragile" is a change no larger than chance gives in a correct model.
+# From the gravest down. "fragile" is a change that the data does not hold against the model.
 STATUSES = ("changes", "fragile", "unchecked", "moves", "holds")
 
 
@@ -37,7 +37,7 @@ class Omission(Generic[Test]):
 class Conclusion(Result, Generic[Test]):
     """`how` is the basis of the `checked` result, or the reason that there is none.
 
-    `real` says that the two results differ by more than chance would make them in a correct model.
+    `real`, `split` and `turns` are as `Checked` has them.
     """
 
     presenter = "conclusion"
@@ -48,6 +48,8 @@ class Conclusion(Result, Generic[Test]):
     checked: Test | None
     how: Basis | Obstacle
     real: bool = False
+    split: Split | None = None
+    turns: float | None = None
     omissions: tuple[Omission[Test], ...] = ()
 
     @property
@@ -59,7 +61,8 @@ class Conclusion(Result, Generic[Test]):
         return self.checked or self.fitted
 
     def between(self, before: Test, after: Test) -> Change[Test]:
-        return Change(self.name, before, after, self.question.fit.design.model.law.ratio)
+        ratio = self.question.fit.design.model.law.ratio
+        return Change(self.name, before, after, ratio, by_width=True)
 
     @property
     def change(self) -> Change[Test]:
@@ -71,7 +74,7 @@ class Conclusion(Result, Generic[Test]):
         """One of `STATUSES`."""
         grave = [omission.change for omission in self.omissions if omission.grave]
         telling = [self.change] * self.real + grave
-        if any(change.overturns for change in telling):
+        if self.turns is not None or any(change.overturns for change in telling):
             return "changes"
         if self.checked is None:
             return "unchecked"
@@ -93,6 +96,9 @@ class Conclusions(Result, Mapping[str, Conclusion[Effect]]):
 
     def __getitem__(self, name: str) -> Conclusion[Effect]:
         return self.effects[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.effects
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.effects)

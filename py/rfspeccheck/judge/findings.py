@@ -47,7 +47,11 @@ class Finding(Result, Reading):
 
     @property
     def material(self) -> bool:
-        return self.moves or self.size >= (self.check.units.material_from or self.threshold)
+        return (
+            self.moves
+            or self.turns
+            or self.size >= (self.check.units.material_from or self.threshold)
+        )
 
     @property
     def advised(self) -> Repair | None:
@@ -77,8 +81,9 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
 class ScreenResult(Result):
     """`findings` are the significant ones: material first, and then the likeliest cause.
 
-    `echoes` are the checks that only the extra noise had tripped. The rows that `unusual` set
-    aside are not among the screen's, nor are `incomplete` others, which lack a predictor.
+    `echoes` are the checks that only the extra noise had tripped. `suspicions` also hold those
+    that fell just short. The rows that `unusual` set aside are not among the screen's, nor are
+    `incomplete` others, which lack a predictor.
     """
 
     presenter = "screen"
@@ -88,6 +93,7 @@ class ScreenResult(Result):
     checks: list[CheckStatus]
     findings: list[Finding]
     echoes: list[str]
+    suspicions: list[Finding]
     readings: Readings
     unusual: Unusual | None
     incomplete: int
@@ -157,7 +163,7 @@ def is_barred(repair: Repair | None, layout: Layout) -> bool:
 
 
 def _findings(readings: Readings, threshold: float) -> Iterator[Finding]:
-    """Each significant check's likeliest reading."""
+    """Each suspected check's likeliest reading."""
     layout, pvalues = readings.layout, {check.kind: check.pvalue for check in readings.checks}
     follow_up = layout.follow_up
     checks_run = sum(pvalue is not None for pvalue in pvalues.values())
@@ -193,14 +199,23 @@ def _beyond_noise(findings: list[Finding], after: Readings, threshold: float) ->
 def judge_screen(
     readings: Readings, threshold: float, unusual: Unusual | None = None, incomplete: int = 0
 ) -> ScreenResult:
-    findings = list(_findings(readings, threshold))
-    at_first = [finding.kind for finding in findings if finding.pvalue <= cutoffs.ALPHA]
+    suspicions = ranked(_findings(readings, threshold))
+    findings = [finding for finding in suspicions if finding.pvalue <= cutoffs.ALPHA]
+    at_first = [finding.kind for finding in findings]
     if at_first and readings.beyond_noise:
         findings = _beyond_noise(findings, readings.beyond_noise, threshold)
-    pvalues = {finding.kind: finding.pvalue for finding in findings}
+    pvalues = {finding.kind: finding.pvalue for finding in (*suspicions, *findings)}
     left = {f.kind: f for f in findings if f.pvalue <= cutoffs.ALPHA}
     if left and (strongest := left[max(left, key=readings.strength.__getitem__)]).elsewhere:
         left[strongest.kind] = replace(strongest, leads=True)
     checks = [replace(c, pvalue=pvalues.get(c.kind, c.pvalue)) for c in readings.checks]
     echoes = [kind for kind in at_first if kind not in left]
-    return ScreenResult(checks, ranked(left.values()), echoes, readings, unusual, incomplete)
+    return ScreenResult(
+        checks,
+        ranked(left.values()),
+        echoes,
+        [f for f in suspicions if f.kind not in echoes],
+        readings,
+        unusual,
+        incomplete,
+    )

@@ -44,7 +44,7 @@ def gravest(
 ) -> Matter:
     statuses = {conclusion.status for conclusion in conclusions.every} if conclusions else set()
     applies = {
-        Matter.FAMILY: scale and scale.family,
+        Matter.FAMILY: scale and scale.unsuited,
         Matter.GROSS: screen and screen.unusual and screen.unusual.is_gross,
         Matter.SCALE: scale and screen and _scale_comes_first(scale, screen),
         Matter.FINDING: screen and screen.material,

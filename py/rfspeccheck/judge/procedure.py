@@ -13,6 +13,7 @@ import numpy as np
 
 from .. import cutoffs
 from ..arrays import Floats
+from ..diagnose.scale import ResponseScale
 from ..diagnose.unusual.clusters import cluster_at
 from ..diagnose.unusual.search import Omitted, Unusual
 from ..distributions import t_quantile
@@ -23,11 +24,14 @@ from ..fit.base import Fit
 from ..layout.layout import Layout
 from ..model.grouping import Grouping
 from ..steps import Progress, Steps, reported_as
+from ..variants import edits
 from ..variants.refits import NoFit, Variants
-from .checking import Checked, Checker, Obstacle
+from ..variants.rivals import rivals_of
+from .basis import Basis, Checked, Obstacle
+from .checking import Checker
 from .conclusions import Conclusion, Conclusions, Omission
 from .findings import ScreenResult
-from .working_model import WorkingModel, working_model
+from .working_model import WorkingModel, is_decisive, working_model
 
 Found = dict[Question, Conclusion[Any]]
 
@@ -36,7 +40,9 @@ def _concluded(question: Question, checked: Checked | Obstacle) -> Conclusion[An
     fitted: Any = question.ask(question.fit)
     if isinstance(checked, Obstacle):
         return Conclusion(question, fitted, None, checked)
-    return Conclusion(question, fitted, checked.result, checked.basis, checked.real)
+    return Conclusion(
+        question, fitted, checked.result, checked.basis, checked.real, checked.split, checked.turns
+    )
 
 
 def _omit(
@@ -53,8 +59,11 @@ def _omit(
         else:
             refit = variants.fit(omitted.out_of(variants.root.model))
             result = question.ask(refit) if isinstance(refit, Fit) else None
-        if result is not None:
-            omission = Omission(omitted, conclusion.between(conclusion.reported, result))
+        if result is None:
+            continue
+        omission = Omission(omitted, conclusion.between(conclusion.reported, result))
+        # Only a value that is wrong in itself may be left out on the way to a claim.
+        if omitted.why == "gross" or omission.change.turn != "gained":
             found[question] = replace(conclusion, omissions=(*conclusion.omissions, omission))
 
 
@@ -69,11 +78,10 @@ def _shifts(fit: Fit, grouping: Grouping, weights: Floats) -> Floats:
 
 
 def _pivot(checked: Effect, shifts: Floats) -> int | None:
-    """The cluster whose absence comes nearest to overturning the conclusion, if it comes near."""
+    """The cluster whose absence comes nearest to undoing the claim, if it comes near."""
     remaining = np.sqrt(np.maximum(1 - shifts**2 / max((shifts**2).sum(), 1e-300), 0.01))
     t = np.abs(checked.estimate + shifts) / (checked.se * remaining)
-    side = 1 if verdict(checked) else -1
-    room = side * (t / t_quantile(1 - cutoffs.ALPHA / 2, max(1, checked.df - 1)) - 1)
+    room = t / t_quantile(1 - cutoffs.ALPHA / 2, max(1, checked.df - 1)) - 1
     return int(room.argmin()) if room.min() < cutoffs.PIVOT_MARGIN else None
 
 
@@ -81,7 +89,11 @@ def _pivots(found: Found, fit: Fit) -> list[tuple[Omitted, list[Question]]]:
     at_stake = {
         question: weights
         for question, conclusion in found.items()
-        if not question.whole and conclusion.status in ("holds", "moves")
+        if not question.whole
+        and conclusion.status in ("holds", "moves")
+        and verdict(conclusion.reported)
+        if isinstance(conclusion.how, Basis)
+        and conclusion.how.fit.design.fixed.names == fit.design.fixed.names
         if (weights := question.weights_on(fit)) is not None
     }
     if not at_stake:
@@ -120,18 +132,51 @@ def _sensitivity(found: Found, checker: Checker, unusual: Unusual) -> Steps[None
         yield from _omit(found, checker, omitted, questions)
 
 
-def conclude(
-    questions: Sequence[Question], layout: Layout, variants: Variants, screen: ScreenResult | None
-) -> Steps[Conclusions]:
-    checker = Checker(layout, variants, WorkingModel(variants.root.model))
+def _known_wrong(screen: ScreenResult | None, scale: ResponseScale | None) -> Obstacle | None:
+    """No interval is vouched for on a model that we know to be wrong, and cannot mend."""
+    if scale and scale.unsuited:
+        return Obstacle("response")
+    for finding in screen.material if screen else ():
+        biases = finding.check.of_mean or (screen and screen.fit.model.generalised)
+        if biases and finding.unfitted and not (finding.repair and finding.repair.helps):
+            return Obstacle("unmended", finding.check.fault)
+    return None
+
+
+def _checker(layout: Layout, variants: Variants, screen: ScreenResult | None) -> Steps[Checker]:
+    root, working = variants.root, WorkingModel(variants.root.model)
     if screen:
         working = yield from reported_as(Progress("conclude"), working_model(screen, variants))
-        checker = Checker(layout, variants, working, bool(screen.material))
-    found: Found = {}
-    for question in questions:
+    faulty = bool(screen and any(map(is_decisive, screen.suspicions)))
+    repaired = layout.on(working.fit) if working.fit else layout
+    for plain in (False, True):  # Free means can outrun sparse data, where curves do not.
         yield Progress("conclude")
-        found[question] = _concluded(question, checker.check(question))
-    if screen and screen.unusual:
-        yield from _sensitivity(found, checker, screen.unusual)
+        rivals = rivals_of(repaired, root, plain)
+        model = working.model
+        if rivals.model != repaired.fit.model:
+            model = edits.on_rows_of(rivals.model, root.model)
+        checker = Checker(layout, variants, model, rivals, working.repairs, faulty)
+        if isinstance(checker.fit, Fit) and not checker.fit.doubt:
+            break
+    return checker
+
+
+def conclude(
+    questions: Sequence[Question],
+    layout: Layout,
+    variants: Variants,
+    screen: ScreenResult | None,
+    scale: ResponseScale | None,
+) -> Steps[Conclusions]:
+    found: Found = {}
+    if obstacle := _known_wrong(screen, scale):
+        found = {question: _concluded(question, obstacle) for question in questions}
+    else:
+        checker = yield from _checker(layout, variants, screen)
+        for question in questions:
+            yield Progress("conclude")
+            found[question] = _concluded(question, checker.check(question))
+        if screen and screen.unusual:
+            yield from _sensitivity(found, checker, screen.unusual)
     effects, terms = ({q.name: c for q, c in found.items() if q.whole == w} for w in (False, True))
     return Conclusions(variants.root, effects, terms)

@@ -5,16 +5,24 @@ response is then no typical one.
 """
 
 import math
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from .. import cutoffs
-from ..arrays import Flags, Floats, Groups
+from ..arrays import Flags, Floats, Groups, Ints
 from ..distributions import normal_tail
+from ..formula import Frame
 from ..model.whitening import Series
+from .labels import named_as_label, words_of
 from .predictors import Predictor
 
+_COHORT_WORDS = re.compile(r"year|yr|season|cohort|wave|study|trial|experiment|location|protocol")
+_OUTCOME_WORDS = re.compile(
+    r"drop|last|complet|death|died|exit|status|withdr|pattern", re.IGNORECASE
+)
 MAX_VISITS = 12  # Shown in the table.
 
 
@@ -64,15 +72,45 @@ def _running_mean(values: Floats, clusters: Groups, series: Series) -> Floats:
     return means / (series.position + 1)
 
 
+def cohorts(frame: Frame, clusters: Groups) -> Iterator[Groups]:
+    """The columns, such as a site or a year, whose levels might have schedules of their own."""
+    for name in frame.table:
+        named = named_as_label(name) or any(map(_COHORT_WORDS.fullmatch, words_of(name)))
+        if named and not _OUTCOME_WORDS.search(name):
+            column = frame.table.column(name)
+            groups = Groups.of(column.spelled().codes[frame.rows])
+            few = 1 < groups.count <= clusters.count / cutoffs.LEAVERS
+            if few and clusters.holds_constant(groups.codes):
+                yield groups
+
+
+def _final_visits(visits: Groups, is_last: Flags, waves: Iterable[Groups]) -> Ints:
+    """For each row, the last visit that was planned: of its cohort, if that explains most ends."""
+    final = np.full(len(is_last), visits.count - 1)
+    fewest = (1 - cutoffs.COHORT_EXPLAINS) * (is_last & (visits.codes < final)).sum()
+    for cohort in waves if fewest else ():
+        own = np.zeros(cohort.count, dtype=np.intp)
+        np.maximum.at(own, cohort.codes, visits.codes)
+        if (count := (is_last & (visits.codes < own[cohort.codes])).sum()) < fewest:
+            final, fewest = own[cohort.codes], count
+    return final
+
+
 def follow_up(
-    name: str, clusters: Groups, time: Predictor, arm: Predictor | None, deviations: Floats
+    name: str,
+    clusters: Groups,
+    time: Predictor,
+    arm: Predictor | None,
+    deviations: Floats,
+    waves: Iterable[Groups],
 ) -> FollowUp | None:
     """None if hardly anyone leaves. `deviations` are the responses less the fixed effects."""
     series, times = Series.of(clusters, time.values), Groups.of(time.values)
     scheduled = times.count <= cutoffs.SCHEDULED_TIMES * clusters.sizes.max()
     visits = times if scheduled else Groups(series.position)
     is_last = series.position == clusters.expand(clusters.sizes.astype(float)) - 1
-    leaves = is_last & (visits.codes < visits.count - 1)
+    final = _final_visits(visits, is_last, waves)
+    leaves = is_last & (visits.codes < final)
     if leaves.sum() < cutoffs.LEAVERS:
         return None
     histories = (deviations, _running_mean(deviations, clusters, series))
@@ -88,7 +126,7 @@ def follow_up(
         time=time.name if scheduled else "Visit",
         arm=arm.name if arm else None,
         z=z,
-        lost=1 - float((ends + 1).mean()) / visits.count,
+        lost=1 - float((ends + 1).sum() / (final[is_last] + 1).sum()),
         visits=[
             time.label_of(time.values[times.first[k]]) if scheduled else str(k + 1) for k in shown
         ],

@@ -13,6 +13,7 @@ from ..fit.base import Fit
 from ..formula import Name, columns_of
 from ..model.design import Design
 from ..table.column import Column
+from .predictors import values_of
 
 MAX_COLUMNS = 30
 _LABEL_WORDS = re.compile(
@@ -72,18 +73,39 @@ def _are_codes(name: str, values: Floats, clusters: Ints) -> bool:
     return bool(counting or scattered) or named_as_label(name)
 
 
+def _stands_for_none(levels: Groups, design: Design) -> Flags:
+    """The rows of a level that is a whole arm, as "none" is among one arm's therapists."""
+    rows: Flags = levels.codes == levels.sizes.argmax()
+    frame = design.frame
+    for variable in (
+        design.model.formula.fixed.variables if levels.count > cutoffs.NAMED_LEVELS else ()
+    ):
+        values = values_of(frame, variable)[0]
+        if np.array_equal(values == values[rows.argmax()], rows):
+            return rows
+    return np.zeros(len(rows), dtype=bool)
+
+
 def _read(column: Column, design: Design) -> Label | None:
     rows = design.frame.rows
     known = ~column.missing[rows]
-    if column.kind == "date" or known.mean() < 0.5:
+    whole = design.grouping(None).groups
+    if (
+        column.kind == "date"
+        or not known.any()
+        or (known.mean() < 0.5 and not whole.holds_constant(known * 1))
+    ):
         return None
     numbers = None if column.values is None else column.values[rows]
-    clusters = design.grouping(None).groups.codes[known]
+    clusters = whole.codes[known]
     if numbers is not None and not (
         np.isfinite(numbers[known]).all() and _are_codes(column.name, numbers[known], clusters)
     ):
         return None
-    label = Label(column.name, Groups.of(column.spelled().codes[rows]), known, numbers)
+    codes = column.spelled().codes[rows]
+    if known.all() and (absent := _stands_for_none(Groups.of(codes), design)).any():
+        codes, known = np.where(absent, -1, codes), ~absent
+    label = Label(column.name, Groups.of(codes), known, numbers)
     return label if 2 <= label.levels <= known.sum() / 2 else None
 
 

@@ -18,7 +18,8 @@ from ..model.visits import tells_order
 from ..model.whitening import Series
 from ..settings import Settings
 from ..solver.view import LinearView
-from .follow_up import FollowUp, follow_up
+from ..table.timeline import speaks_of_time
+from .follow_up import FollowUp, cohorts, follow_up
 from .labels import Label, unused_labels, words_of
 from .predictors import Predictor, predictors_of, varies
 
@@ -60,14 +61,21 @@ class Layout:
 
     @cached_property
     def follow_up(self) -> FollowUp | None:
-        if self.time is None:
+        frame, groups = self.fit.design.frame, self.cluster.groups
+        if self.time is None or not tells_order(frame, self.time.node):
             return None
-        groups = self.cluster.groups
         arms = [x for x in self.predictors if groups.holds_constant(x.values)]
         arms = [x for x in arms if len(np.unique(x.values)) <= _MAX_ARMS]
         in_interactions = names_in(*(v for t in self.fit.design.fixed.terms if t[1:] for v in t))
         arm = min(arms, key=lambda x: x.node not in in_interactions, default=None)
-        return follow_up(self.cluster.name, groups, self.time, arm, self.fit.own_deviations)
+        return follow_up(
+            self.cluster.name,
+            groups,
+            self.time,
+            arm,
+            self.fit.own_deviations,
+            cohorts(frame, groups),
+        )
 
     @property
     def planned(self) -> Node | None:
@@ -103,7 +111,7 @@ def timed_clusters(groups: Groups, time: Floats) -> Ints:
     return np.flatnonzero(usable)
 
 
-def _names_a_time(name: str) -> bool:
+def names_a_time(name: str) -> bool:
     return any(_TIME_WORDS.fullmatch(word) for word in words_of(name))
 
 
@@ -112,7 +120,7 @@ def is_time_like(label: Label, time: Predictor | None, cluster: Grouping) -> boo
     groups = cluster.groups
     if groups.holds_constant(label.groups.codes):
         return False
-    if _names_a_time(label.name) or (time and label.holds_constant(time.values)):
+    if names_a_time(label.name) or (time and label.holds_constant(time.values)):
         return True
     codes = groups.centre(label.groups.codes.astype(float))
     return (
@@ -126,17 +134,17 @@ def _schedule_likeness(predictor: Predictor, groups: Groups) -> float:
     if predictor.levels or groups.sizes.max() == 1:
         return 0
     untied = len(timed_clusters(groups, predictor.values)) / (groups.sizes > 1).sum()
-    named = _names_a_time(predictor.name)
+    named = names_a_time(predictor.name)
     distinct = len(np.unique(predictor.values))
     shared = distinct <= min(3 * groups.sizes.max(), len(predictor.values) / 2)
     return (2 * named + shared) * untied if untied >= cutoffs.UNTIED_CLUSTERS else 0
 
 
 def _as_possible_time(node: Node, frame: Frame) -> Predictor:
-    """Text counts if it speaks of time and its order is plain, as with Week 2 and Week 12."""
+    """Text counts if it speaks of time and its order is plain: Week 2, but not a stool T2."""
     x = Predictor.read(node, frame)
-    speaks_of_time = x.levels and any(map(_names_a_time, (x.name, *x.levels)))
-    return Predictor.as_time(node, frame) if speaks_of_time and tells_order(frame, node) else x
+    speaks = x.levels and (names_a_time(x.name) or speaks_of_time(x.name, x.levels))
+    return Predictor.as_time(node, frame) if speaks and tells_order(frame, node) else x
 
 
 def guess_time(predictors: list[Predictor], groups: Groups) -> Predictor | None:

@@ -91,3 +91,9 @@ def predictors_of(design: Design, formula_rf: PredictorList, time: str | None) -
 
 def varies(values: Floats) -> bool:
     return bool(np.ptp(values) > 0)
+
+
+def values_of(frame: Frame, variable: Node) -> Floats:
+    if frame.is_factor(variable):
+        return frame.levels(variable).groups.codes.astype(float)[None]
+    return frame.basis(variable)[0]

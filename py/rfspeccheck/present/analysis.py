@@ -16,7 +16,9 @@ __all__ = ["headline", "methods", "record", "results", "text"]  # The result hoo
 def sections(analysis: Analysis) -> list[Section]:
     """What stands beside the screen, with any flags first."""
     found = []
-    if analysis.scale and (analysis.scale.kind or analysis.scale.repair):
+    if analysis.scale and (
+        analysis.scale.kind or analysis.scale.repair or analysis.scale.skewed_by
+    ):
         found.append(response_scale.section(analysis.scale))
     if analysis.unusual and analysis.conclusions is not None:
         tables = conclusions.omission_tables(analysis.conclusions)

@@ -27,8 +27,12 @@ def movement(change: Change[Effect], named: bool = True) -> str:
         ends = (number(math.exp(min(e, 700)) if change.ratio else e, 3) for e in estimates)
         moves[change.ratio or "estimate"] = "goes from {} to {}".format(*ends)
     if change.grows:
-        direction = "larger" if change.growth > 0 else "smaller"
-        moves["standard error"] = f"is {percent(abs(change.growth))} {direction}"
+        what, *ways = (
+            ("interval", "narrower", "wider")
+            if change.by_width
+            else ("standard error", "smaller", "larger")
+        )
+        moves[what] = f"is {percent(abs(change.growth))} {ways[change.growth > 0]}"
     return listing(
         f"the {what} of {change.name} {how}" if named and not place else f"its {what} {how}"
         for place, (what, how) in enumerate(moves.items())

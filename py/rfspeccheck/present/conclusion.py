@@ -1,14 +1,18 @@
 """One conclusion in words: how it was checked, and what that did."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from ..effects.change import verdict
-from ..judge.checking import Basis, Obstacle
+from ..effects.results import Effect
+from ..fit.base import Fit
+from ..formula import label
+from ..judge.basis import Basis, Obstacle
 from ..judge.conclusions import Conclusion, Omission
-from ..text import capitalised, listing, p_value, uncapitalised
+from ..text import capitalised, listing, number, p_value, uncapitalised
+from ..variants.omissions import Lack
 from .change import distinguishable, movement, turn_text
-from .effects import plain
+from .effects import EffectScale, plain
 from .repair import failure_text
 from .unusual_words import omitted_text
 
@@ -26,21 +30,57 @@ def _obstacle(obstacle: Obstacle) -> str:
     if obstacle.failure:
         return f"{about} could not be fitted. {failure_text(obstacle.failure)}"
     return {
+        "response": "A linear model does not suit this response.",
+        "unmended": f"The model has {about}, and its repair could not be fitted here.",
+        "lag": f"{about} is an earlier response. Beside a random effect that biases its own "
+        "estimate and those that go with it, so model the errors' correlation instead.",
         "unanswered": "The repaired model has no such effect.",
         "gaps": f"It compares whole levels of {about}, which is missing in some of the rows.",
-        "few": f"Too few levels of {about} inform it for robust errors.",
+        "few": "Too few clusters inform it.",
     }.get(obstacle.cause, about)
+
+
+def _names(lack: Lack) -> str:
+    return (" × " if lack.kind == "between" else " and ").join(map(label, lack.about))
+
+
+def allowance(lack: Lack) -> str:
+    """What a rival adds, as the object of "allows for"."""
+    names, level = _names(lack), lack.grouping.name if lack.grouping else ""
+    return {
+        "between": f"each {level}'s mean of {names}",
+        "curve": f"a curve in {names}",
+        "times": f"any course over {names}",
+        "product": f"an interaction of {names}",
+        "dropout": f"dropout, by a free mean and covariance over {names}",
+        "lag": f"the bias of a lagged response, by putting correlated errors in place of {names}",
+    }[lack.kind]
+
+
+def assumption(lack: Lack) -> str:
+    """What the user's model takes for granted, as the object of "rests on"."""
+    names, level = _names(lack), lack.grouping.name if lack.grouping else ""
+    return {
+        "between": f"{names} acting between levels of {level} as it does within them",
+        "curve": f"a straight line in {names}",
+        "times": f"the course over {names} that the model assumes",
+        "product": f"there being no interaction of {names}",
+        "dropout": "the model's mean and covariance being right for those who left",
+        "lag": f"{names} being unrelated to the clusters' own effects",
+    }[lack.kind]
 
 
 def errors_text(how: Basis) -> str:
     """As the object of a sentence."""
-    if how.clusters:
-        name, groups = how.clusters
-        return f"cluster-robust (CR2) errors over the {groups.count:,} levels of {name}"
-    if how.added:
-        terms = listing(term.spell() for term in how.added)
-        return f"a refit with {terms}, so that the effect may vary over each factor"
-    return "the model's own errors, as it lets the effect vary wherever it can"
+    method = "t intervals" if how.fit.model.generalised else "Kenward-Roger errors"
+    terms = listing(term.spell() for term in how.added)
+    own = f"{method} from a refit with {terms}" if terms else method
+    if how.clusters is None:
+        return own
+    name, groups = how.clusters
+    return (
+        f"cluster-robust (CR2) errors over the {groups.count:,} levels of {name}, or {own} if wider"
+    )
 
 
 def grounds(how: Basis) -> Iterator[str]:
@@ -50,6 +90,8 @@ def grounds(how: Basis) -> Iterator[str]:
     if how.repairs:
         repairs = "; ".join(uncapitalised(repair.action) for repair in how.repairs)
         yield f"The check rests on the repaired model ({repairs})."
+    if how.rivals:
+        yield f"It allows for {listing(dict.fromkeys(map(allowance, how.rivals)), 4)}."
 
 
 def basis(conclusion: Conclusion[Any]) -> str:
@@ -58,17 +100,43 @@ def basis(conclusion: Conclusion[Any]) -> str:
     return " ".join([f"{capitalised(errors_text(how))}.", *grounds(how)])
 
 
+def _why_it_turned(conclusion: Conclusion[Any]) -> str:
+    how, change = conclusion.how, conclusion.change
+    assert isinstance(how, Basis)
+    if how.contradicted and change.overturns:
+        return f" It rested on {assumption(how.contradicted[0])}, which the data contradicts."
+    if conclusion.real and change.overturns:
+        return ""
+    if how.rivals and change.overturns:
+        rests = listing(dict.fromkeys(map(assumption, how.rivals[:2])))
+        return f" The fitted result rests on {rests}, which the data neither shows nor rules out."
+    return " So small a difference can be chance: treat it as borderline."
+
+
+def split_sentence(conclusion: Conclusion[Any]) -> str:
+    split, scale = conclusion.split, EffectScale.of(cast(Fit, conclusion.question.fit))
+    if split is None or not isinstance(conclusion.checked, Effect):
+        return ""
+    return (
+        f"Within each {split.grouping}, the effect of {conclusion.name} is "
+        f"{scale.in_prose(conclusion.checked)}; between them it is {scale.in_prose(split.between)}."
+    )
+
+
 def _once_checked(conclusion: Conclusion[Any]) -> str:
     name, change = conclusion.name, conclusion.change
     if conclusion.checked is None:
         return f"{name} cannot be checked. {conclusion.basis}"
+    if conclusion.turns is not None:
+        return (
+            f"The slope of {name} is no summary of its effect: the response follows a curve that "
+            f"turns back near {number(conclusion.turns, 3)}."
+        )
     if change.turn:
         figures = (
             f"{p_value(change.before.pvalue)} as fitted and {p_value(change.after.pvalue)} checked"
         )
-        slight = not (conclusion.real and change.overturns)
-        chance = " So small a difference can be chance: treat it as borderline." * slight
-        return f"Once checked, {name} {turn_text(change)} ({figures}).{chance}"
+        return f"Once checked, {name} {turn_text(change)} ({figures}).{_why_it_turned(conclusion)}"
     stands = f"{'is' if verdict(change.after) else 'is not'} {distinguishable(change.ratio)}"
     moved = f", but {movement(change, named=False)}" if conclusion.real and change.notable else ""
     return f"{name} {stands}, both as fitted and once checked{moved}."
@@ -79,7 +147,7 @@ def rows_text(omission: Omission[Any], conclusion: Conclusion[Any]) -> str:
 
 
 def sentence(conclusion: Conclusion[Any]) -> str:
-    sentences = [_once_checked(conclusion)]
+    sentences = [_once_checked(conclusion), *filter(None, [split_sentence(conclusion)])]
     for omission in conclusion.omissions:
         change, without = omission.change, f"Without {rows_text(omission, conclusion)}"
         if change.turn:

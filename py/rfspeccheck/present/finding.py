@@ -18,6 +18,8 @@ def size_text(finding: Finding) -> str:
 
 
 def consequence(finding: Finding) -> str:
+    if finding.turns:
+        return "The curve turns inside the data, so one slope is no summary of it."
     if finding.change is None:
         return "Its effect on the estimates could not be measured."
     if finding.moves:

@@ -73,8 +73,11 @@ def _wrong_family(kind: ResponseKind) -> Words:
         f"{kind_text(kind)}. A linear model assumes normal errors of one variance, which such a "
         "response cannot have, so no repair of this model will make it right."
     )
-    what = "yes/no" if kind.sign == "binary" else "count"
-    return f"This is a {what} response", text, kind_advice(kind)
+    title = f"This is a {'yes/no' if kind.sign == 'binary' else 'count'} response"
+    if kind.piled:
+        title = "The response piles up at an end of its scale"
+        text += " An effect there looks smaller than elsewhere, which can pass for an interaction."
+    return title, text, kind_advice(kind)
 
 
 def _gross(unusual: Unusual, screen: ScreenResult) -> Words:
@@ -102,14 +105,14 @@ def _wrong_scale(scale: ResponseScale, repair: Repair, screen: ScreenResult) -> 
 
 def _finding(screen: ScreenResult, rule: RuleResult | None) -> Words:
     lead, *others = screen.material
-    why = lead.consequence if lead.moves else f"{lead.size_text}."
+    why = lead.consequence if lead.moves or lead.turns else f"{lead.size_text}."
     text = f"{lead.description}. {why}{_rule_on_a_finding(rule)}"
     text += " One fault can trip several checks, so mend this one first." * bool(others)
     return lead.check.title, text, lead.suggestion
 
 
 def _what_to_report(conclusions: Conclusions, status: str) -> str:
-    shown = (o for c in conclusions.having(status) for o in c.omissions if o.grave or o.change.turn)
+    shown = (o for c in conclusions.having(status) for o in c.omissions if o.grave)
     if names := listing(
         dict.fromkeys(omitted_text(o.omitted, conclusions.fit.design) for o in shown), 3
     ):

@@ -13,12 +13,12 @@ from ..effects.results import Effect, FTest
 from ..fit.base import Fit
 from ..fit.generalised.fit import GeneralisedFit
 from ..formula import label
-from ..judge.checking import Basis
+from ..judge.basis import Basis, Obstacle
 from ..judge.conclusions import Conclusion, Conclusions
 from ..judge.findings import ScreenResult
 from ..text import listing, p_value
 from . import follow_up
-from .conclusion import errors_text, grounds, rows_text
+from .conclusion import errors_text, grounds, rows_text, split_sentence
 from .effects import EffectScale, f_text
 from .generalised import approximation
 from .response_words import kind_advice, kind_text
@@ -83,7 +83,7 @@ def _intervals(conclusions: Conclusions) -> list[str]:
     return [f"Intervals as fitted used {fitted}.", *checked]
 
 
-def _result(conclusion: Conclusion[Any], scale: EffectScale) -> str:
+def _result(conclusion: Conclusion[Any], scale: EffectScale, discredited: bool) -> str:
     def prose(result: Effect | FTest) -> str:
         if isinstance(result, Effect):
             return scale.in_prose(result)
@@ -95,14 +95,18 @@ def _result(conclusion: Conclusion[Any], scale: EffectScale) -> str:
         if whole
         else f"The effect of {conclusion.name} was"
     )
+    if conclusion.turns is not None:
+        return f"The response followed a curve in {conclusion.name}, which no one slope sums up."
+    if conclusion.checked is None and discredited:
+        return f"{conclusion.name} gets no figure: the model has a fault, and it was not checked."
     if conclusion.checked is None:
         return f"{subject} {prose(conclusion.fitted)} as fitted; this could not be checked."
     sentence = f"{subject} {prose(conclusion.checked)}"
     if conclusion.status != "holds":
         sentence += f", against {prose(conclusion.fitted)} as first fitted"
-    shown = [o for o in conclusion.omissions if o.grave or o.change.turn]
+    shown = [o for o in conclusion.omissions if o.grave]
     others = (f"; without {rows_text(o, conclusion)}, {prose(o.result)}" for o in shown)
-    return "".join([sentence, *others, "."])
+    return "".join([sentence, *others, ".", f" {split_sentence(conclusion)}".rstrip()])
 
 
 def results(analysis: Analysis) -> str:
@@ -110,10 +114,13 @@ def results(analysis: Analysis) -> str:
     conclusions, screen, scale = analysis.conclusions, analysis.screen, analysis.scale
     if not conclusions:
         return ""
-    if scale and scale.kind and scale.family:
+    if scale and scale.kind and scale.unsuited:
         kind = scale.kind
         return f"{kind_text(kind)}, so this model has no results to report. {kind_advice(kind)}"
-    sentences = [_result(c, EffectScale.of(conclusions.fit)) for c in conclusions.every]
+    faulty = analysis.matter.status == "flag" or any(
+        isinstance(c.how, Obstacle) and c.how.cause in ("lag", "doubt") for c in conclusions.every
+    )
+    sentences = [_result(c, EffectScale.of(conclusions.fit), faulty) for c in conclusions.every]
     if any(c.checked for c in conclusions.every):
         sentences.append("Unless marked as fitted, these are the checked results.")
     faults = [finding.check.fault for finding in screen.material] if screen else []

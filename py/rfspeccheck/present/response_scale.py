@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..diagnose.scale import ResponseScale
+from ..text import listing
 from .blocks import Section
 from .headline import rescaling
 from .repair import advice
@@ -11,13 +12,18 @@ from .response_words import kind_advice, kind_text, skew_text
 
 def section(scale: ResponseScale) -> Section:
     paragraphs = [f"{kind_text(scale.kind)}. {kind_advice(scale.kind)}"] if scale.kind else []
+    if scale.skewed_by:
+        paragraphs.append(
+            f"The residuals are skewed, but only through {listing(scale.skewed_by, 4)}. That is "
+            "no reason for another scale."
+        )
     if repair := scale.repair:
         others = [f"Or: {advice(other)}" for other in scale.transforms if other is not repair]
         small = ["The gain is modest, and no conclusion turns on it."] * (not scale.material)
         paragraphs.append(" ".join([f"{skew_text(scale)}.", advice(repair), *others, *small]))
     return Section(
         "The scale of the response",
-        "flag" if scale.family or scale.material else "small" if paragraphs else "clear",
+        "flag" if scale.unsuited or scale.material else "small" if paragraphs else "clear",
         "the-scale-of-the-response",
         paragraphs or ["Nothing points to another scale or another family."],
         actions=rescaling(scale),

@@ -19,7 +19,8 @@ def kind_text(kind: ResponseKind) -> str:
         "binary": f"is a yes/no response: it is always {low:g} or {high:g}",
         "count": f"looks like a count: whole numbers from {low:g}, skewed to the right, with a "
         f"median of {np.median(kind.y):g}",
-        "rating": f"takes only {len(np.unique(kind.y))} values, from {low:g} to {high:g}",
+        "rating": f"takes only {len(np.unique(kind.y))} values, from {low:g} to {high:g}"
+        + f", and {share} of its rows are {kind.value:g}" * kind.piled,
         "proportion": f"lies between 0 and {kind.value:g}, with {share} of it near those ends",
     }
     piled = f"has a {kind.sign}: {share} of its values are {kind.value:g}"

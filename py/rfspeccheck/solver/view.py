@@ -52,6 +52,16 @@ class LinearView:
         """The whitened residuals that the fit would leave of each row of `whitened`."""
         return self._system.solve(whitened).residuals
 
+    def coefficients(self, whitened: Floats) -> Floats:
+        """The fixed effects that the fit would give each row of `whitened`."""
+        return self._system.solve(whitened).fixed @ self.design.fixed.unscale.T
+
+    def pulls(self, weights: Floats) -> Floats:
+        """How much each row's response counts in each of these sums of the fixed effects."""
+        root = self._system.fixed_covariance_root
+        columns = weights @ self.design.fixed.unscale @ root.T @ root @ self._system.products.x
+        return self.scores(self._system.solve(columns, fixed=False).residuals)
+
     def effect_variances(self, index: int) -> Floats:
         """The variance of each random effect of `design.groupings[index]`.
 

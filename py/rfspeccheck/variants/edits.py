@@ -1,7 +1,7 @@
 """Small changes to a model, from which the repairs are made."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..fit.base import Fit
-from ..formula import Formula, Name, RandomTerm, Terms, names_in, parse_formula
+from ..formula import Formula, Name, Node, RandomTerm, Term, Terms, names_in, parse_formula
 from ..formula import parse_expression as parse
 from ..layout.predictors import Predictor
 from ..model.grouping import Grouping
@@ -56,6 +56,28 @@ def _extended(terms: Terms, additions: str) -> Terms:
 def add_fixed(model: Model, additions: str) -> Model:
     formula = model.formula
     return _rewritten(model, replace(formula, fixed=_extended(formula.fixed, additions)))
+
+
+def add_terms(model: Model, terms: Sequence[Term]) -> Model:
+    return add_fixed(model, Terms(True, tuple(terms)).spell()) if terms else model
+
+
+def without_terms(model: Model, terms: Sequence[Term]) -> Model:
+    fixed = model.formula.fixed
+    kept = replace(fixed, terms=tuple(term for term in fixed.terms if term not in terms))
+    return _rewritten(model, replace(model.formula, fixed=kept)) if terms else model
+
+
+def without_variables(model: Model, variables: Iterable[Node]) -> Model:
+    """Without any term, fixed or random, that is made from these."""
+    gone = set(names_in(*variables))
+
+    def kept(terms: Terms) -> Terms:
+        return replace(terms, terms=tuple(t for t in terms.terms if not gone & set(names_in(*t))))
+
+    random = (replace(term, effects=kept(term.effects)) for term in model.formula.random)
+    left = tuple(term for term in random if term.effects.intercept or term.effects.terms)
+    return _rewritten(model, replace(model.formula, fixed=kept(model.formula.fixed), random=left))
 
 
 def replace_fixed(model: Model, predictor: Predictor, text: str) -> Model | None:

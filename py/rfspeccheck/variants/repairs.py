@@ -99,9 +99,12 @@ class Repairer:
         return replace(model, complete=(*model.complete, *lost))
 
     def _newly_singular(self, candidate: Candidate, fit: Fit, before: Fit) -> bool:
-        return fit.singular and not (
-            candidate.adds_noise or (before.singular and self.fit.singular)
+        """A variance that a better mean or scale takes to zero only stood in for that fault."""
+        old, new = (
+            (m.formula.random, m.correlation, m.variance) for m in (before.model, fit.model)
         )
+        excused = old == new or candidate.adds_noise or (before.singular and self.fit.singular)
+        return fit.singular and not excused
 
     def _score(self, candidate: Candidate) -> Repair | NoFit | None:
         """Its `fit` is by ML as yet. None if what it adds is already in the model."""

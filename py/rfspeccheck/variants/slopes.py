@@ -6,18 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from .. import cutoffs
-from ..arrays import Floats
 from ..fit.base import Fit
-from ..formula import Frame, Name, Node, Term, factor_column, spell
+from ..formula import Name, Node, Term, factor_column, spell
+from ..layout.predictors import values_of
 from ..model.grouping import Grouping
 from ..model.spec import Model
 from . import edits
-
-
-def values_of(frame: Frame, variable: Node) -> Floats:
-    if frame.is_factor(variable):
-        return frame.levels(variable).groups.codes.astype(float)[None]
-    return frame.basis(variable)[0]
 
 
 def _varying(fit: Fit, grouping: Grouping, term: Term) -> Term:
@@ -52,9 +46,9 @@ def _with_slope(model: Model, fit: Fit, grouping: Grouping, slope: Term) -> Mode
     return edits.add_slope(model, grouping, " * ".join(map(spell, slope)))
 
 
-def with_slopes(fit: Fit, terms: Iterable[Term]) -> Model:
+def with_slopes(fit: Fit, terms: Iterable[Term], groupings: Iterable[Grouping]) -> Model:
     model = fit.model
-    for grouping, term in itertools.product(fit.design.groupings, terms):
+    for grouping, term in itertools.product(groupings, terms):
         if slope := _varying(fit, grouping, term):
             model = _with_slope(model, fit, grouping, slope)
     return model

@@ -70,6 +70,7 @@ class Check:
     probes: Callable[[Null], list[Probe] | str]
     planted: Callable[[Layout], Fault | str]
     sizes: tuple[float, ...]
+    of_mean: bool = False  # Such a fault biases the estimates, and not only their errors.
     suits: Callable[[Model], bool] = lambda _: True
 
     @property

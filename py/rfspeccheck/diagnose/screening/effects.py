@@ -30,7 +30,7 @@ def cluster_effects(null: Null, index: int) -> Iterator[ClusterEffects]:
     grouping, variances = fit.design.groupings[index], fit.view.effect_variances(index)
     terms = [term for block in grouping.blocks for term in block.terms] or [()]
     row_scores = null.layout.view.scores(null.observed)
-    for column, precision in enumerate(null.variances[1][index]):
+    for column, precision in enumerate(null.score_variances(index)):
         usable = precision > 1e-9
         if usable.sum() < cutoffs.COMPARABLE_CLUSTERS or grouping.by_row:
             continue

@@ -28,6 +28,7 @@ DRAWS = 399
 _BATCH_CELLS = 1_000_000
 _SIMULATIONS = 100  # For weights only, whose noise costs a little power and no validity.
 _ERRORS, _WITHIN, _ACROSS, _WEIGHTS = range(4)
+_MIXED = 5
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Batch:
     first: int
     residuals: Floats
     _shuffles: dict[int, Ints] = field(default_factory=dict)  # By the number of levels.
+    errors: tuple[Floats, Floats] | None = None  # As drawn given the data, and their residuals.
 
     @property
     def progress(self) -> Progress:
@@ -48,6 +50,18 @@ class Batch:
     def scores(self) -> Floats:
         """V⁻¹(y - Xβ): its product with a column is the score for adding that column."""
         return self.layout.view.scores(self.residuals)
+
+    @cached_property
+    def mixed(self) -> Floats:
+        """The residuals with the errors shuffled over all rows, and not only inside clusters."""
+        assert self.errors is not None
+        (errors, observed), order = self.errors, self.layout.order
+        rng = np.random.default_rng([self.seed, _MIXED, self.first])
+        change = np.empty(self.residuals.shape)
+        change[:, order] = rng.permuted(np.tile(errors[order], (len(change), 1)), axis=1)
+        change -= errors
+        change[0] *= self.first > 0
+        return observed + self.layout.view.project(change)
 
     def across(self, groups: Groups, per_group: Floats, among: Floats) -> Floats:
         """For each draw, `per_group` shuffled across the groups where `among` is positive."""
@@ -72,6 +86,7 @@ class Null:
         self.layout, self.seed = layout, layout.settings.seed
         self.observed = layout.fit.residuals("normalized")
         self.bends: dict[tuple[str, bool], list[Candidate]] = {}
+        self._exact: dict[int, Floats] = {}
         self._step = max(1, _BATCH_CELLS // len(self.observed))
 
     @property
@@ -93,7 +108,7 @@ class Null:
         return errors, self.layout.view.project(errors + self.layout.view.whiten(effects))
 
     @cached_property
-    def variances(self) -> tuple[Floats, list[Floats]]:
+    def _simulated(self) -> tuple[Floats, list[Floats]]:
         """Under the model, the variance of each residual and of each random effect's score."""
         groupings, view = self.layout.fit.design.groupings, self.layout.view
         rng = np.random.default_rng([self.seed, _WEIGHTS])
@@ -107,6 +122,24 @@ class Null:
                 for own, z in zip(total, grouping.shifts, strict=True):
                     own += (grouping.groups.sum(scores * z) ** 2).sum(axis=0)
         return rows / _SIMULATIONS, [total / _SIMULATIONS for total in effects]
+
+    @property
+    def row_variances(self) -> Floats:
+        return self._simulated[0]
+
+    def score_variances(self, index: int) -> Floats:
+        """Of each effect of one grouping factor. Few levels would show a simulation's noise."""
+        view, grouping = self.layout.view, self.layout.fit.design.groupings[index]
+        groups = grouping.groups
+        if groups.count > min(2 * _SIMULATIONS, self._step):
+            return self._simulated[1][index]
+        if index not in self._exact:
+            members = np.arange(groups.count)[:, None] == groups.codes
+            columns = (view.whiten(members * z) for z in grouping.shifts)
+            self._exact[index] = np.array(
+                [(own * view.project(own)).sum(axis=1) for own in columns]
+            )
+        return self._exact[index]
 
     def batches(self) -> Iterator[Batch]:
         layout, order = self.layout, self.layout.order
@@ -122,4 +155,5 @@ class Null:
             change[:, order] = errors[order][np.argsort(keys, axis=1)] - errors[order]
             if first == 0:
                 change[0] = 0
-            yield Batch(layout, self.seed, first, self.observed + layout.view.project(change))
+            residuals = self.observed + layout.view.project(change)
+            yield Batch(layout, self.seed, first, residuals, errors=(errors, self.observed))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ... import cutoffs
 from ...arrays import Floats
 from ...layout.predictors import Predictor
 from ...steps import Steps
@@ -22,6 +23,7 @@ class Probe(ABC):
     """Asks whether the residuals show one `form` of a fault, in some `variables`."""
 
     lean = 0.5  # The share of a one-column statistic's weight that goes to its upper tail.
+    independent = False  # Whether its columns are uncorrelated scores.
 
     def __init__(self, null: Null, form: str, weight: float, *variables: Predictor) -> None:
         self.null, self.layout = null, null.layout
@@ -45,7 +47,10 @@ class Probe(ABC):
         z = standardise(measured)
         if not z.shape[1]:
             return None
-        return surprise(z[:, 0], self.lean) if z.shape[1] == 1 else surprise((z**2).sum(axis=1), 1)
+        if z.shape[1] == 1:
+            return surprise(z[:, 0], self.lean)
+        squares = (z**2).sum(axis=1)
+        return chi2_surprise(squares, z.shape[1]) if self.independent else surprise(squares, 1)
 
     def prepare(self) -> Steps[None]:
         """Work that only a significant probe needs, before the methods below are called."""
@@ -82,15 +87,26 @@ def standardise(measured: Floats) -> Floats:
     return z
 
 
-def _log_upper_tail(values: Floats) -> Floats:
-    """From a gamma law with the draws' three moments (Wilson-Hilferty), then a normal tail."""
-    tamed = _tamed(values)
-    centre, spread = tamed.mean(), tamed.std() or 1.0
-    z, skew = (values - centre) / spread, max(1e-3, np.mean(((tamed - centre) / spread) ** 3))
+def _log_upper_tail(z: Floats, skew: float) -> Floats:
+    """Of a gamma law with this skewness (Wilson-Hilferty), at these standard scores."""
     z = 6 / skew * (np.cbrt(1 + skew * z / 2) - 1) + skew / 6
     beyond = -(z**2) / 2 - np.log(1.657 * np.abs(z) + 0.85 * np.sqrt(z**2 + 5.51))
     logs: Floats = np.where(z > 0, beyond, np.log1p(-np.exp(beyond)))
     return logs
+
+
+def _log_tail_of_draws(values: Floats) -> Floats:
+    """A far tail hangs on the skewness, so no more of that is believed than the draws can show."""
+    tamed = _tamed(values)
+    centre, spread = tamed.mean(), tamed.std() or 1.0
+    skew = max(1e-3, float(np.mean(((tamed - centre) / spread) ** 3)))
+    shown = skew * (1 - cutoffs.SKEW_NOISE**2 / skew**2)
+    return _log_upper_tail((values - centre) / spread, max(1e-3, shown))
+
+
+def chi2_surprise(values: Floats, df: int) -> Floats:
+    """For a sum of squared standard scores, whose law need not be guessed from the draws."""
+    return -_log_upper_tail((values - df) / (2 * df) ** 0.5, (8 / df) ** 0.5)
 
 
 def surprise(values: Floats, lean: float) -> Floats:
@@ -98,9 +114,9 @@ def surprise(values: Floats, lean: float) -> Floats:
 
     Only the order of the combined values matters, so a rough p costs no validity.
     """
-    upper: Floats = np.log(lean) - _log_upper_tail(values)
+    upper: Floats = np.log(lean) - _log_tail_of_draws(values)
     if lean < 1:
-        upper = np.logaddexp(upper, np.log1p(-lean) - _log_upper_tail(-values))
+        upper = np.logaddexp(upper, np.log1p(-lean) - _log_tail_of_draws(-values))
     return upper
 
 

@@ -17,7 +17,7 @@ from .probe import Evidence, Probe, combine
 from .readings import CheckStatus, Reading, Readings
 from .simulated import null_for
 
-VERSION = 2  # Saved studies record it. Raise it when a change can alter a seeded p-value.
+VERSION = 3  # Saved studies record it. Raise it when a change can alter a seeded p-value.
 _PROBES_TO_MEND = 3  # Of each check, beside its forest.
 _DRAWN = Progress("screen", DRAWS + 1, DRAWS + 1)
 _UNMOVED = "With clusters this small, shuffling does not change its statistics."
@@ -47,7 +47,7 @@ def run_checks(layout: Layout) -> Steps[tuple[list[CheckStatus], list[Evidence]]
 def _suspects(evidence: list[Evidence]) -> list[Evidence]:
     """A check's strongest probes. Its forest comes last, so a named form is preferred."""
     strongest, *rest = sorted(evidence, key=lambda suspect: -suspect.strength)
-    significant = [strongest, *(suspect for suspect in rest if suspect.pvalue <= cutoffs.ALPHA)]
+    significant = [strongest, *(suspect for suspect in rest if suspect.pvalue <= cutoffs.SUSPICION)]
     named = [suspect for suspect in significant if suspect.probe.form != "forest"]
     return named[:_PROBES_TO_MEND] + [o for o in significant if o.probe.form == "forest"]
 
@@ -74,6 +74,7 @@ def _read(
             change=max(changes, key=lambda change: change.severity, default=None),
             unfitted=() if repair and repair.helps else tuple(failures[:1]),
             picture=probe.picture(),
+            turns=bool(repair and any(q.turning_point(repair.fit) is not None for q in questions)),
         )
         readings.append(reading)
     return readings
@@ -88,14 +89,14 @@ def read_screen(
     """Every check runs, but `only` some kinds may need to be explained."""
     checks, evidence = yield from run_checks(layout)
     repairer, by_kind, strength = Repairer(layout.fit, variants), {}, {}
-    for kind in (check.kind for check in checks if check.significant and check.kind in only):
+    for kind in (check.kind for check in checks if check.suspected and check.kind in only):
         own = [found for found in evidence if found.kind == kind]
         by_kind[kind] = yield from _read(_suspects(own), repairer, questions)
         strength[kind] = max(found.strength for found in own)
     repairs = (reading.repair for own in by_kind.values() for reading in own)
     noise = preferred(r for r in repairs if r and r.helps and r.candidate.adds_noise)
     beyond = None
-    if noise and len(by_kind) > 1 and only is CHECKS:
+    if noise and sum(check.significant for check in checks) > 1 and only is CHECKS:
         # Code for another program must have both repairs, so those kinds are explained again.
         unmended = [kind for kind, own in by_kind.items() if not all(r.repair for r in own)]
         beyond = yield from read_screen(layout.on(noise.fit), variants, (), unmended)

@@ -22,12 +22,17 @@ class CheckStatus:
     def significant(self) -> bool:
         return self.pvalue is not None and self.pvalue <= cutoffs.ALPHA
 
+    @property
+    def suspected(self) -> bool:
+        return self.pvalue is not None and self.pvalue <= cutoffs.SUSPICION
+
 
 @dataclass(frozen=True, repr=False)
 class Reading:
     """One form of a check's fault. `size` is in that check's units.
 
-    `change` is of the effect that the repair moves most.
+    `change` is of the effect that the repair moves most. It `turns` if the repair makes a slope
+    into a curve that comes back on itself.
     """
 
     kind: str
@@ -38,11 +43,12 @@ class Reading:
     change: Change[Effect] | None
     unfitted: tuple[Unfitted, ...]
     picture: Picture
+    turns: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Readings:
-    """`by_kind` holds those of each significant check, and `strength` its strongest evidence.
+    """`by_kind` holds those of each check under suspicion, and `strength` its strongest evidence.
 
     Extra noise trips other checks. So if its repair helps, they are also measured `beyond_noise`.
     """

@@ -19,7 +19,7 @@ from ..check import Check, Fault, relative_sd, share_of
 from ..effects import ClusterEffects, cluster_effects
 from ..null import Batch, Null
 from ..pictures import Picture, scatter, split_lines
-from ..probe import Probe, surprise
+from ..probe import Probe, chi2_surprise
 from .shape import bends, crossing
 
 WEIGHTS = {
@@ -69,7 +69,7 @@ class _Between(Probe):
         return squares[:, None]
 
     def log_evidence(self, measured: Floats) -> Floats | None:
-        return surprise(measured[:, 0], 1) if len(self._loadings) else None
+        return chi2_surprise(measured[:, 0], len(self._loadings)) if len(self._loadings) else None
 
     def size(self, measured: Floats) -> float:
         """The share of the effects' true variance, which is less than their estimates'."""
@@ -241,4 +241,5 @@ CHECK = Check(
     probes=probes,
     planted=_planted,
     sizes=(0.05, 0.25, 0.5),
+    of_mean=True,
 )

@@ -128,6 +128,8 @@ class _Shape(Probe):
 class _Score(_Shape):
     """The score test for adding some columns to the fixed effects."""
 
+    independent = True
+
     def __init__(self, null: Null, form: str, directions: Floats, *variables: Predictor) -> None:
         super().__init__(null, form, WEIGHTS[form], *variables)
         self._directions = directions
@@ -258,4 +260,5 @@ CHECK = Check(
     probes=probes,
     planted=_planted,
     sizes=(0.05, 0.1, 0.2),
+    of_mean=True,
 )

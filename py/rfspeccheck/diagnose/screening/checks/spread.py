@@ -1,15 +1,17 @@
 """The `spread` check: does the residuals' size depend on the predictors?"""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from .... import cutoffs
-from ....arrays import Floats, correlation, orthonormalise
+from ....arrays import Floats, Groups, correlation, orthonormalise
 from ....formula import Name, names_in
 from ....layout.layout import Layout
 from ....layout.predictors import Predictor, varies
+from ....model.grouping import cluster_labels
 from ....model.spec import Correlation, Variance
 from ....steps import Steps
 from ....text import listing
@@ -23,7 +25,15 @@ from ..pictures import Picture, scatter
 from ..probe import FITTED_SHARE, Probe
 from .serial import over_visits
 
-WEIGHTS = {"trend": 0.27, "levels": 0.06, "curve": 0.02, "mean": 0.05, "forest": 0.01}
+WEIGHTS = {
+    "trend": 0.27,
+    "levels": 0.06,
+    "curve": 0.02,
+    "mean": 0.05,
+    "forest": 0.01,
+    "clusters": 0.015,
+    "arms": 0.025,
+}
 _GROWS_WITH_TIME = 0.75
 _MAX_IDENT_VALUES = 6
 
@@ -56,8 +66,14 @@ class _Magnitudes:
     @cached_property
     def _by_cluster(self) -> Floats:
         groups, null = self._groups, self._null
-        expected = np.maximum(groups.sum(null.variances[0]), 1e-12)
+        expected = np.maximum(groups.sum(null.row_variances), 1e-12)
         return self.detrended((groups.sum(null.observed**2) / expected) ** (self.power / 2))
+
+    def mixed(self, batch: Batch) -> Floats:
+        """Each row's size against its own usual one, as the fit leaves more of some than others."""
+        usual = np.maximum(self._null.row_variances, 0.1) ** 0.5
+        sizes: Floats = np.abs(batch.mixed) / usual
+        return sizes
 
     def of(self, batch: Batch) -> tuple[Floats, Floats]:
         if self._batch is None or self._batch[0] is not batch:
@@ -72,7 +88,7 @@ class _Magnitudes:
 
 def _fitted_sd(null: Null, columns: Floats) -> Floats:
     """The SD that a log-linear model of the squared residuals gives each row."""
-    expected = null.variances[0]
+    expected = null.row_variances
     basis = orthonormalise(np.concatenate([np.ones((1, columns.shape[1])), columns]))[0]
     log_variance = np.zeros(columns.shape[1])
     informative = expected > 1e-6
@@ -170,6 +186,52 @@ class _Score(_Spread):
         return within @ self._tested.T + across @ self._by_cluster.T
 
 
+class _Apart(_Spread):
+    """Levene's statistic over the clusters, or over groups of them, with all rows shuffled."""
+
+    lean = 1
+
+    def __init__(self, null: Null, form: str, x: Predictor, sizes: _Magnitudes) -> None:
+        super().__init__(null, form, WEIGHTS[form], x)
+        self._groups, self._sizes = Groups.of(x.values), sizes
+
+    def measure(self, batch: Batch) -> Floats:
+        sizes, groups = self._sizes.mixed(batch), self._groups
+        means = groups.mean(sizes) / sizes.mean(axis=1, keepdims=True)
+        levene: Floats = (means - 1) ** 2 @ groups.sizes
+        return levene[:, None]
+
+    def size(self, measured: Floats) -> float:
+        """Each level's SD is drawn towards the common one by the share that chance explains."""
+        groups, null = self._groups, self.null
+        logs = np.log((groups.sum(null.observed**2) + 1) / (groups.sum(null.row_variances) + 1)) / 2
+        real = max(0.0, 1 - measured[1:, 0].mean() / measured[0, 0]) ** 0.5
+        low, high = np.quantile(groups.expand(logs), [0.1, 0.9])
+        return float(np.exp(real * (high - low)))
+
+    def describe(self, measured: Floats) -> str:
+        return f"The residuals' spread differs between the levels of {self.variables[0].name}"
+
+
+def _apart(null: Null, sizes: _Magnitudes) -> Iterator[Probe]:
+    layout = null.layout
+    clusters, variance = layout.cluster, layout.fit.model.variance
+    codes = clusters.groups.codes.astype(np.float64) + 1
+    named = tuple(cluster_labels(layout.fit.design.frame, clusters.columns, clusters.groups))
+    found = (
+        {Predictor(clusters.columns[0], codes, named): "clusters"}
+        if len(clusters.columns) == 1
+        else {}
+    )
+    for x in layout.predictors:
+        few = len(np.unique(x.values)) <= _MAX_IDENT_VALUES
+        if few and clusters.groups.holds_constant(x.values):
+            found[x] = "arms"
+    if clusters.groups.sizes.mean() >= cutoffs.SPREAD_ROWS:
+        own = (x for x in found if not (variance and variance.by == x.node))
+        yield from (_Apart(null, found[x], x, sizes) for x in own)
+
+
 class _Forest(_Spread):
     lean = 1
 
@@ -188,9 +250,8 @@ class _Forest(_Spread):
 
 def probes(null: Null) -> list[Probe] | str:
     layout, sizes = null.layout, _Magnitudes(null)
-    if not layout.predictors:
-        return "There is no predictor for the spread to depend on."
     found: list[Probe] = [_Forest(null, sizes)] if layout.within else []
+    found += _apart(null, sizes)
     for x in layout.predictors:
         forms = {"levels" if x.levels else "trend": features.main_effect(x)}
         if x.levels is None:
@@ -202,7 +263,7 @@ def probes(null: Null) -> list[Probe] | str:
         abs(correlation(mean.values, x.values)) < 0.9 for x in layout.predictors
     ):
         found.append(_Score(null, "mean", mean, features.power(mean.values, 1), sizes))
-    return found
+    return found or "There is no predictor for the spread to depend on."
 
 
 def _planted(layout: Layout) -> Fault | str:

@@ -1,0 +1,62 @@
+"""What a checked result rests on, or why there is none."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..arrays import Groups
+from ..effects.results import Effect, FTest
+from ..fit.base import Fit
+from ..formula.terms import RandomTerm
+from ..variants.omissions import Lack
+from ..variants.refits import NoFit
+from ..variants.repairs import Repair
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """The `fit` behind a checked result: the model with `repairs`, `rivals` and terms `added`.
+
+    The data has `contradicted` the user's model on some of those rivals. Robust errors were taken
+    over `clusters`, if there are any, which the model may lack (`borrowed`). The interval is the
+    `widest` one: by those errors, by this fit's own, or by those of the model as fitted.
+    """
+
+    fit: Fit
+    repairs: tuple[Repair, ...] = ()
+    rivals: tuple[Lack, ...] = ()
+    contradicted: tuple[Lack, ...] = ()
+    added: tuple[RandomTerm, ...] = ()
+    clusters: tuple[str, Groups] | None = None
+    borrowed: bool = False
+    widest: Literal["robust", "own", "fitted"] = "own"
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why an effect cannot be checked. `about` is the column, the model or the fault concerned."""
+
+    cause: Literal["response", "unmended", "lag", "doubt", "unanswered", "unfitted", "gaps", "few"]
+    about: str = ""
+    failure: NoFit | None = None
+
+
+@dataclass(frozen=True)
+class Split:
+    """An effect that is not the same `between` the levels of a factor as it is within them."""
+
+    grouping: str
+    between: Effect
+
+
+@dataclass(frozen=True)
+class Checked:
+    """`real` says that it differs from the fitted result by more than chance would make it.
+
+    A slope that stands for a curve has the place where that `turns` back.
+    """
+
+    result: Effect | FTest
+    basis: Basis
+    real: bool
+    split: Split | None = None
+    turns: float | None = None
