@@ -44,7 +44,16 @@ calls <- list(
   ),
   cbpp.csv = c(
     "glmer(cbind(incidence, size - incidence) ~ period + (1 | herd), d, binomial, nAGQ = 1)",
+    "glmmTMB(cbind(incidence, size - incidence) ~ period + (1 | herd), d, binomial('cloglog'))",
+    "glmmTMB(I((incidence + 0.5) / (size + 1)) ~ period + (1 | herd), d, beta_family())",
     "glmmTMB(I(incidence / size) ~ period + (1 | herd), d, binomial(), weights = size)"
+  ),
+  Salamanders.csv = c(
+    "glmmTMB(count ~ mined + (1 | site), d, poisson, ziformula = ~ mined)",
+    "glmmTMB(count ~ mined + (1 | site), d, truncated_nbinom2, ziformula = ~1)",
+    "glmmTMB(I(count + 1) ~ mined + (1 | site), d, truncated_poisson)",
+    "glmer(I(count > 0) ~ mined + (1 | site), d, binomial, nAGQ = 7)",
+    "glmer(I(count > 0) ~ mined + (1 | site), d, binomial('probit'), nAGQ = 15)"
   ),
   ChickWeight.csv = "glmmTMB(weight ~ Time + (1 | Chick), d, Gamma(link = 'log'))"
 )

@@ -224,3 +224,27 @@ def test_an_ordered_arrow_dictionary_keeps_its_order():
             levels,
             [2, -1, 0, 1],
         )
+
+
+def test_the_event_of_a_response_coded_1_and_2_is_shown_and_can_be_chosen():
+    data = {"id": PERSON, "week": WEEK, "improved": 1 + (Y - WEEK / 4 < 51)}
+    fits = {
+        event: rf.fit_glmm("improved ~ week + (1 | id)", data, reference=reference)
+        for event, reference in [(2, {}), (1, {"improved": 2})]
+    }
+    assert fits[1].fixed["week"] == pytest.approx(-fits[2].fixed["week"], rel=1e-3)
+    assert all(f"Wald tests for improved = {event}" in str(fit) for event, fit in fits.items())
+    with pytest.raises(rf.InputError, match="not a factor of the model"):
+        rf.fit_lmm("improved ~ week + (1 | id)", data, reference={"improved": 2})
+
+
+def test_a_rating_takes_the_listed_order_and_no_code_for_no_answer(labelled):
+    with pytest.raises(rf.InputError, match="does not declare"):
+        rf.fit_glmm("often ~ y + (1 | id)", labelled, family="ordinal")
+    words, ranks = ["poor", "fair", "good"], np.digitize(Y, [51, 54])
+    data = {"id": PERSON, "x": VISIT, "rank": ranks, "word": np.array(words)[ranks]}
+    table = rf.as_table(data, levels={"word": words})
+    by_word, by_rank = (
+        rf.fit_glmm(f"{y} ~ x + (1 | id)", table, "ordinal") for y in ("word", "rank")
+    )
+    assert by_word.loglik == pytest.approx(by_rank.loglik)

@@ -10,7 +10,8 @@ import rfspeccheck as rf
 from rfspeccheck.formula import Typed, read_typed
 from rfspeccheck.present.code import r_code
 
-CALLS = json.loads((ROOT / "tests" / "answers" / "pasted.json").read_text())
+ANSWERS = sorted((ROOT / "tests" / "answers").glob("pasted*.json"))
+CALLS = [case for path in ANSWERS for case in json.loads(path.read_text())]
 
 
 @pytest.mark.parametrize("case", CALLS, ids=lambda case: " ".join(case["call"].split()))
@@ -34,13 +35,17 @@ def test_an_accepted_call_gives_the_log_likelihood_that_r_does(case):
             'y ~ I(a == "#,)") + (1 | g)',
             {"family": "gaussian", "reml": False, "weights": "w"},
         ),
-        ("glmer(y ~ (1|g), d, binomial(link = 'logit'))", "y ~ (1|g)", {"family": "binomial"}),
+        (
+            "glmer(y ~ (1|g), d, binomial(link = 'logit'))",
+            "y ~ (1|g)",
+            {"family": "binomial", "quadrature": 1},
+        ),
         (
             'glmer(data = d, y ~ x, family = "poisson", offset = log(d$t))',
             "y ~ x + offset(log(t))",
-            {"family": "poisson"},
+            {"family": "poisson", "quadrature": 1},
         ),
-        ("glmer.nb(y ~ x, data = d)", "y ~ x", {"family": "negative_binomial"}),
+        ("glmer.nb(y ~ x, data = d)", "y ~ x", {"family": "negative_binomial", "quadrature": 1}),
         (
             "fit = mmrm(formula = y ~ a * v + us(v | id), data = d, reml = TRUE)",
             "y ~ a * v",
@@ -59,9 +64,13 @@ def test_a_pasted_call_gives_a_formula_and_options(typed, formula, options):
         ("lmer(y ~ x, d[d$x > 1, ])", "'data' cannot be followed"),
         ("lmer(y ~ x, data = subset(d, x > 1))", "'data' cannot be followed"),
         ("lmer(y ~ x, d, weights = 1 / v)", "one column"),
-        ("glmer(y ~ x, d, binomial('probit'))", "probit link"),
+        ("glmer(y ~ x, d, binomial('cauchit'))", "cauchit link"),
+        ("clmm(y ~ (1 | g), d, link = 'loglog')", "loglog link"),
+        ("clmm(y ~ (1 | g), d, threshold = 'equidistant')", "'threshold' cannot"),
+        ("glmmTMB(y ~ (1 | g), d, poisson, ziformula = ~ (1 | g))", "no random ones"),
+        ("glmmTMB(y ~ (1 | g), d, beta_family, ziformula = ~ 1)", "Only counts"),
         ("glmer(y ~ x, d, Gamma)", "The family Gamma cannot"),
-        ("glmer(y ~ x, d, poisson, nAGQ = 10)", "Laplace"),
+        ("glmer(y ~ x, d, poisson, nAGQ = 0)", "number of points"),
         ("lmer(y ~ x, d); unlink('x')", "one call"),
         ("lmer(y ~ x, d", "never closed"),
         ("lmer(data = d)", "no formula"),

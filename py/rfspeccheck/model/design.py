@@ -245,9 +245,8 @@ def build_design(model: Model, table: Table) -> Design:
         frame, missing = _complete_rows(model, table, kept)
     outcome = model.law.read(_response(model, frame))
     y = outcome.y
-    model.coding.check(
-        (*model.formula.predictors, *model.zero_variables, model.formula.response), frame
-    )
+    two_valued = (Call("factor", (model.formula.response,)),) if outcome.event else ()
+    model.coding.check((*model.formula.predictors, *model.zero_variables, *two_valued), frame)
     noiseless = issubclass(model.law, Counts) and not outcome.is_yes_no
     groupings = build_groupings(model.formula.random, frame, model.coding, noiseless)
     chain, crossed = arrange(groupings, _correlated_grouping(model, groupings, frame))

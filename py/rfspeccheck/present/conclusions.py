@@ -50,7 +50,7 @@ def table(conclusions: Conclusions) -> TextTable:
         for c in conclusions.every
     ]
     heads = ["Effect", "As fitted", "p", "Checked", "p", "Conclusion"]
-    return TextTable(f"Each {scale.name} with its 95% interval", heads, "<>>>><", rows)
+    return TextTable(f"Each {scale.name}{scale.event} with its 95% interval", heads, "<>>>><", rows)
 
 
 def omission_tables(conclusions: Conclusions) -> list[TextTable]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
-from ..formula import INTERCEPT, Call
+from ..formula import INTERCEPT, Call, label
 from ..text import number, p_digits, p_value, percent
 from .blocks import TextTable
 
@@ -19,11 +19,13 @@ class EffectScale:
 
     name: str = "estimate"
     base: float | None = None
+    event: str = ""  # Of a yes/no response, such as " for improved = 2".
 
     @classmethod
     def of(cls, fit: Fit) -> "EffectScale":
         if fit.model.law.ratio:
-            return cls(fit.model.law.ratio, math.e)
+            event, response = fit.design.outcome.event, label(fit.model.formula.response)
+            return cls(fit.model.law.ratio, math.e, f" for {response} = {event}" if event else "")
         match fit.model.formula.response:
             case Call(function=function, arguments=(_,)) if function in _LOGS:
                 return cls("ratio", _LOGS[function])

@@ -34,7 +34,9 @@ def _row(name: str, effect: Effect, scale: EffectScale) -> list[str]:
 
 def _effects(caption: str, effects: dict[str, Effect], scale: EffectScale) -> TextTable:
     heads = ["", "Estimate", "Std. Error", "z value", "p", f"{scale.name.capitalize()} (95% CI)"]
-    return TextTable(caption, heads, "<>>>>>", [_row(*item, scale) for item in effects.items()])
+    return TextTable(
+        caption + scale.event, heads, "<>>>>>", [_row(*item, scale) for item in effects.items()]
+    )
 
 
 def _typical_predictors(fit: GeneralisedFit) -> Iterator[tuple[str, float]]:

@@ -7,12 +7,12 @@ from typing import Any
 from ..parser import check_source
 from ..syntax import Place
 from .arguments import FUNCTION, QUOTED, Argument, Arguments
-from .families import read_family
+from .families import read_family, read_zeros, with_link
 from .nlme import read_nlme
 from .structures import Typed, with_error_structures, with_random_structures
 
 _ASSIGNMENT = re.compile(r"\s*(?:>\s*)?(?:[\w.]+\s*(?:<-|=)\s*)?")
-_UNREAD = ("lm", "glm", "brm", "mixedlm", "nlmer", "nlme", "clm", "clmm", "clmm2", "glmmPQL")
+_UNREAD = ("lm", "glm", "brm", "mixedlm", "nlmer", "nlme", "clm", "clmm2", "glmmPQL")
 _ANY = r".*"
 # Arguments that change nothing here, with the values for which that holds.
 _IDLE = {
@@ -31,7 +31,6 @@ _ADVICE = {
     "data": "Select the rows in your file, and give only the data's name here.",
     "subset": "Select the rows in your file instead.",
     "contrasts": "Use the options for contrasts and reference levels instead.",
-    "nAGQ": "Only the Laplace approximation, nAGQ = 1, is available.",
     "method": "Remove it for Satterthwaite's degrees of freedom. For Kenward and Roger's, then ask "
     'the fit for effects(df="kenward-roger").',
     "vcov": "Remove it. For cluster-robust errors, then ask the fit for effects(robust=True).",
@@ -79,13 +78,27 @@ def _lmer(formula: str, given: Arguments, fitter: str) -> tuple[str, dict[str, A
     return formula, options | ({"reml": reml.flag} if reml else {})
 
 
+def _points(given: Arguments) -> dict[str, int]:
+    """R's default is Laplace's approximation, and ours is not."""
+    points = given.take("nAGQ")
+    if points and not re.fullmatch(r"[1-9]\d*L?", points.text):
+        raise points.refusal("Give the number of points, from 1 for Laplace's approximation.")
+    return {"quadrature": int(points.text.removesuffix("L")) if points else 1}
+
+
 def _glmer(formula: str, given: Arguments, fitter: str) -> tuple[str, dict[str, Any]]:
     formula, options = _common(formula, given, fitter)
-    if (points := given.take("nAGQ")) and points.text not in ("1", "1L"):
-        raise points.refusal(_ADVICE["nAGQ"])
     if fitter == "glmer.nb":
-        return formula, options | {"family": "negative_binomial"}
-    return formula, options | read_family(given.take("family"), fitter)
+        return formula, options | {"family": "negative_binomial"} | _points(given)
+    options |= read_family(given.take("family"), fitter)
+    return formula, options | (_points(given) if options["family"] != "gaussian" else {})
+
+
+def _clmm(formula: str, given: Arguments, fitter: str) -> tuple[str, dict[str, Any]]:
+    formula, options = _common(formula, given, fitter)
+    options |= with_link("ordinal", given.take("link")) | _points(given)
+    given.finish(_IDLE | {"Hess": _ANY, "model": _ANY, "threshold": "flexible"}, _ADVICE)
+    return formula, options
 
 
 def _glmmtmb(formula: str, given: Arguments, fitter: str) -> tuple[str, dict[str, Any]]:
@@ -99,7 +112,10 @@ def _glmmtmb(formula: str, given: Arguments, fitter: str) -> tuple[str, dict[str
         options["reml"] = bool(reml and reml.flag)
     elif reml and reml.flag:
         raise reml.refusal("A generalised model is fitted by maximum likelihood.")
-    given.finish(_IDLE | {"se": _ANY, "ziformula": r"~ *0", "dispformula": r"~ *1"}, _ADVICE)
+    else:
+        options["quadrature"] = 1
+    options |= read_zeros(given.take("ziformula"), options)
+    given.finish(_IDLE | {"se": _ANY, "dispformula": r"~ *1"}, _ADVICE)
     return formula, options
 
 
@@ -132,6 +148,7 @@ _FITTERS: dict[str, tuple[_Reader, *tuple[str, ...]]] = {
     "glmer": (_glmer, "formula", "data", "family"),
     "glmer.nb": (_glmer, "formula", "data"),
     "glmmTMB": (_glmmtmb, "formula", "data", "family"),
+    "clmm": (_clmm, "formula", "data", "weights"),
     "mmrm": (_mmrm, "formula", "data", "weights"),
     "lme": (_nlme, "fixed", "data", "random", "correlation", "weights"),
     "gls": (_nlme, "model", "data", "correlation", "weights"),

@@ -1,5 +1,6 @@
-"""R's families and links, as a fit's options."""
+"""R's families, links and models of the zeros, as a fit's options."""
 
+import re
 from typing import Any
 
 from .arguments import Argument
@@ -10,10 +11,14 @@ _FAMILIES = {
     "binomial": ("binomial", "logit"),
     "poisson": ("poisson", "log"),
     "nbinom2": ("negative_binomial", "log"),
+    "truncated_poisson": ("poisson", "log"),
+    "truncated_nbinom2": ("negative_binomial", "log"),
     "Gamma": ("gamma", "inverse"),
+    "beta_family": ("beta", "logit"),
 }
-_LINKS = {"gaussian": ("identity",), "binomial": ("logit",)}  # The others have a log link.
-_OF_GLMER = ("gaussian", "binomial", "poisson")
+_OF_CHANCES = ("logit", "probit", "cloglog")
+_LINKS = {"gaussian": ("identity",), **dict.fromkeys(["binomial", "beta", "ordinal"], _OF_CHANCES)}
+_OF_GLMER = ("gaussian", "binomial", "poisson")  # Its Gamma maximises another likelihood.
 
 
 def read_family(family: Argument | None, fitter: str) -> dict[str, Any]:
@@ -30,9 +35,26 @@ def read_family(family: Argument | None, fitter: str) -> dict[str, Any]:
         elsewhere = " A call of glmmTMB() can have this one." * (name in _FAMILIES)
         raise family.place.error(f"The family {name} cannot be fitted. {advice}{elsewhere}")
     ours, usual = _FAMILIES[name]
-    links, wanted = _LINKS.get(ours, ("log",)), link.word if link else usual
-    if wanted not in links:
-        raise family.place.error(
-            f"The {wanted} link cannot be fitted. {name} takes the {' or '.join(links)} link."
-        )
-    return {"family": ours}
+    options = with_link(ours, link or family._replace(text=usual))
+    return options | ({"zeros": "truncated"} if name.startswith("truncated") else {})
+
+
+def with_link(family: str, link: Argument | None) -> dict[str, Any]:
+    usual, *others = _LINKS.get(family, ("log",))
+    if link is None or link.word == usual:
+        return {"family": family}
+    if link.word not in others:
+        known = ", ".join([usual, *others])
+        raise link.place.error(f"The {link.word} link cannot be fitted. This family has {known}.")
+    return {"family": family, "link": link.word}
+
+
+def read_zeros(zeros: Argument | None, family: dict[str, Any]) -> dict[str, Any]:
+    """glmmTMB's `ziformula`, which makes a hurdle of a truncated family."""
+    if zeros is None or re.fullmatch(r"~\s*0", zeros.formula):
+        return {}
+    if family["family"] not in ("poisson", "negative_binomial"):
+        raise zeros.refusal("Only counts can have a model of their zeros.")
+    if not zeros.formula.startswith("~") or re.search(r"\||~\s*\.\s*$", zeros.formula):
+        raise zeros.refusal("Write out the fixed effects of the zeros. They take no random ones.")
+    return {"zeros": "hurdle" if "zeros" in family else "inflated", "zero_formula": zeros.formula}

@@ -1,5 +1,6 @@
 """Ratings: a latent score, which thresholds cut into ordered categories (a cumulative link)."""
 
+import copy
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -31,11 +32,9 @@ def ranked_levels(given: Response) -> Levels | None:
     if name is None or (isinstance(node, Call) and "levels" in bind(node)):
         return levels
     column = frame.table.column(name.name)
-    # A file's own order says nothing if it is merely the alphabet's.
-    alphabetical = any(
-        list(levels.labels) == sorted(levels.labels, key=k) for k in (str, str.lower)
-    )
-    if column.is_numeric or column.ranked or column.coded or (column.ordered and not alphabetical):
+    if column.coded and column.doubt:  # "Refused" is no rating.
+        raise copy.copy(column.doubt)
+    if column.is_numeric or column.coded or column.listed or column.has_chosen_order:
         return levels
     numbers = [float(found[1]) for text in levels.labels if (found := _LEADING_NUMBER.match(text))]
     if len(set(numbers)) == len(levels.labels):
