@@ -246,3 +246,12 @@ def test_damage_that_crashes_the_library_is_a_refusal():
 def test_a_number_in_the_last_label_does_not_make_blanks_the_separator(separator):
     text = "id,y,visit\nP1,5,Week 0\nP1,,Week 2\nP2,7,Week 0\n".replace(",", separator)
     assert read_table(text.encode())["visit"].tolist() == ["Week 0", "Week 2", "Week 0"]
+
+
+def test_labels_that_differ_by_a_full_stop_are_a_question():
+    content = b"arm,y\nPlacebo.,1\nPlacebo,2\nPlacebo,3\n"
+    with pytest.raises(InputError, match="only by a full stop"):
+        read_table(content).column("arm").factor()
+    assert read_table(content, labels={"arm": "merge"}).column("arm").factor().levels == (
+        "Placebo",
+    )

@@ -118,6 +118,8 @@ def test_summaries_under_each_group_are_not_people(summary):
         f"Skipped as summaries such as a mean: {count} rows, from line 6 of the file.",
     )
     assert read_table(text, keep_summaries=True).n_rows == 12 + count
+    mirrored = b"\n".join(b",".join(line.split(b",")[::-1]) for line in text.splitlines())
+    assert read_table(mirrored).n_rows == 12
 
 
 @pytest.mark.parametrize("labels", [("Poor", "Average", "Good"), ("ND", "SD", "NE"), ("Max", "Al")])

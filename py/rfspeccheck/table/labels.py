@@ -107,8 +107,11 @@ def _settle(name: str, counts: dict[str, int], rule: LabelRule | None) -> dict[s
         standard[label] = first = commonest.setdefault(_look(label), label)
         if first != label and rule is None:
             how = (
-                "in how the number is written" if _NUMERAL.fullmatch(label) else "by case or spaces"
+                "by a full stop"
+                if first.endswith(".") != label.endswith(".")
+                else "by case or spaces"
             )
+            how = "in how the number is written" if _NUMERAL.fullmatch(label) else how
             raise question(
                 f"Column '{name}' has the labels '{first}' and '{label}', which differ only {how}.",
                 {
@@ -121,12 +124,12 @@ def _settle(name: str, counts: dict[str, int], rule: LabelRule | None) -> dict[s
 
 
 def _look(label: str) -> str:
-    """What is left of a label without case, spaces and trailing zeros. Leading zeros count."""
+    """What is left of a label without case, spaces, a full stop and trailing zeros."""
     if label.isdigit():
         return label
     if "." in label and _NUMERAL.fullmatch(label) and "e" not in label.lower():
         return label.rstrip("0").rstrip(".")
-    return "".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
 def _refuse_rounded_ids(name: str, labels: list[str]) -> None:
