@@ -136,8 +136,9 @@ def _known_wrong(screen: ScreenResult | None, scale: ResponseScale | None) -> Ob
     """No interval is vouched for on a model that we know to be wrong, and cannot mend."""
     if scale and scale.unsuited:
         return Obstacle("response")
-    for finding in screen.material if screen else ():
-        biases = finding.check.of_mean or (screen and screen.fit.model.generalised)
+    for place, finding in enumerate(screen.material if screen else ()):
+        # One fault trips other checks, so of those on the covariance only the first is believed.
+        biases = finding.check.of_mean or (screen and screen.fit.model.generalised and not place)
         if biases and finding.unfitted and not (finding.repair and finding.repair.helps):
             return Obstacle("unmended", finding.check.fault)
     return None

@@ -28,7 +28,7 @@ class Candidate:
     If it also mends another kind of fault, `rival` is the model that mends only that one.
     `roughness` ranks how hard it is to defend: 0 for a plain term, 2 for a step or a kink.
     It cannot be fitted if it needs a column that has `gaps_in` it.
-    It is a `last_resort` if it takes a random intercept out of the user's model.
+    It is a `last_resort` if it takes a random intercept out, or gives each cluster a variance.
     Only another program can fit what it has `elsewhere`. One that `adds_noise` to counts is sound
     even if it leaves another variance at zero, as the noise was all that that variance stood for.
     """

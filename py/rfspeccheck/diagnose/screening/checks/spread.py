@@ -153,6 +153,7 @@ class _Spread(Probe):
                 f"Model the variance with {text}",
                 knots,
                 roughness=knots,
+                last_resort=self.form == "clusters",
             )
             for x in self.variables
             for text, knots in self._functions(x).items()
@@ -250,6 +251,8 @@ class _Forest(_Spread):
 
 def probes(null: Null) -> list[Probe] | str:
     layout, sizes = null.layout, _Magnitudes(null)
+    if not layout.predictors:
+        return "There is no predictor for the spread to depend on."
     found: list[Probe] = [_Forest(null, sizes)] if layout.within else []
     found += _apart(null, sizes)
     for x in layout.predictors:
@@ -263,7 +266,7 @@ def probes(null: Null) -> list[Probe] | str:
         abs(correlation(mean.values, x.values)) < 0.9 for x in layout.predictors
     ):
         found.append(_Score(null, "mean", mean, features.power(mean.values, 1), sizes))
-    return found or "There is no predictor for the spread to depend on."
+    return found
 
 
 def _planted(layout: Layout) -> Fault | str:

@@ -118,5 +118,6 @@ CHECK = Check(
     probes=probes,
     planted=_planted,
     sizes=(0.03, 0.08, 0.2),
+    of_mean=True,
     suits=lambda model: issubclass(model.law, Counts),
 )
