@@ -36,7 +36,7 @@ class Case:
         package, name = self.data.split("::")
         if not (path := DATA / f"{name}.csv").exists():
             DATA.mkdir(parents=True, exist_ok=True)
-            load = f'data("{name}", package = "{package}"); d <- as.data.frame({name})'
+            load = f'library({package}); data("{name}"); d <- as.data.frame({name})'
             save = "write.csv(d, commandArgs(TRUE)[1], row.names = FALSE)"
             subprocess.run(["Rscript", "-e", f"{load}\n{self.prepare}\n{save}", path], check=True)
         return rf.read_table(path)
@@ -65,7 +65,8 @@ CASES = [
         "HSAUR3::respiratory", "trial", "its chapter on longitudinal data",
         "status ~ baseline + factor(month) + treatment + gender + age + centre + (1 | subject)",
         "Treatment and the baseline status raise the odds of a good status.",
-        YES_NO, _RESPIRATORY,
+        YES_NO | {"reference": {"status": "poor", "baseline": "poor"}},
+        _RESPIRATORY,
     ),
     Case(
         "HSAUR3::toenail", "trial", "usual",

@@ -47,7 +47,7 @@ TURN_BACK = 0.25  # Of a curve's range. One that comes back so far has no slope 
 # A check with this p-value has its repairs fitted, and the checked interval then takes on those
 # with a decisive likelihood. That test has no random draws, so the seed does not choose the model.
 SUSPICION = 0.25
-DECISIVE = 0.002  # About what one statistic needs to be significant among all of the screen's.
+DECISIVE = 0.005  # About what one statistic needs to be significant among all of the screen's.
 MATERIAL_SD_RATIO = 1.25  # From here unequal spread moves a standard error by about a tenth.
 MATERIAL_DISPERSION = 1.2  # The same, for a variance that is out by this factor.
 MATERIAL_ZEROS = 0.03  # Of the rows. Fewer stray zeros hardly move a rate.

@@ -29,6 +29,9 @@ class Basis:
     clusters: tuple[str, Groups] | None = None
     borrowed: bool = False
     widest: Literal["robust", "own", "fitted"] = "own"
+    causes: tuple[
+        Lack, ...
+    ] = ()  # The rivals to which the difference from the fitted result is due.
 
 
 @dataclass(frozen=True)

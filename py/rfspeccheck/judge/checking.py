@@ -10,6 +10,7 @@ from .. import cutoffs
 from ..arrays import Floats, Groups
 from ..diagnose.unusual.search import Omitted
 from ..distributions import chi2_tail
+from ..effects.change import Change
 from ..effects.grid import sources
 from ..effects.questions import Question
 from ..effects.results import Effect, FTest
@@ -87,6 +88,21 @@ def _gains(before: Fit, after: Fit) -> bool:
     return chi2_tail(2 * (after.loglik - before.loglik), count) < 2 * cutoffs.REAL_CHANCE
 
 
+def _causes(
+    question: Question, result: Effect | FTest, rivals: dict[Lack, float], contradicted: list[Lack]
+) -> tuple[Lack, ...]:
+    """The rivals that moved the estimate, or that gave the interval most of its new width."""
+    fitted = question.ask(question.fit)
+    if isinstance(fitted, Effect) and isinstance(result, Effect):
+        if not Change(question.name, fitted, result).shifts:
+            growth = (result.se / fitted.se) ** 2 - 1
+            return tuple(lack for lack, exposure in rivals.items() if exposure > growth / 2)
+        return tuple(contradicted or rivals)
+    return tuple(
+        lack for lack in rivals if rivals[lack] >= 1 or (lack in contradicted and lack.terms)
+    )
+
+
 def _split(question: Question, fit: Fit, contradicted: list[Lack]) -> Split | None:
     """For a slope, or a contrast of two levels, whose cluster means have an effect of their own."""
     own = [lack for lack in contradicted if lack.grouping and [lack.about] == question.terms]
@@ -160,8 +176,7 @@ class Checker:
         if lagged := self._against_lags(question):
             return lagged
         rivals = self.rivals.of(question)
-        products = [term for lack in rivals if lack.only_for for term in lack.terms]
-        if isinstance(fit := self._sound_fit(edits.add_terms(self.model, products)), Obstacle):
+        if isinstance(fit := self._sound_fit(self.rivals.extended(self.model, rivals)), Obstacle):
             return fit
         if (plain := question.ask(fit)) is None:
             return Obstacle("unanswered")
@@ -189,7 +204,7 @@ class Checker:
 
         fitted = _with_fitted_errors(question, final)
         result, widest = _widest(own, {"robust": robust, "own": own, "fitted": fitted})
-        denied = self._contradicted(rivals, fit)
+        denied = self._contradicted(list(rivals), fit)
         real = bool(self.repairs or denied) or _gains(fit, final)
         real = real or bool(robust and _errors_differ(plain, robust, self.faulty))
         added = tuple(t for t in final.model.formula.random if t not in fit.model.formula.random)
@@ -197,6 +212,7 @@ class Checker:
         basis = Basis(
             final, self.repairs, tuple(rivals), tuple(denied), added, clusters, borrowed, widest
         )
+        basis = replace(basis, causes=_causes(question, result, rivals, denied))
         turns = question.turning_point(self.rivals.fit)
         return Checked(result, basis, real, _split(question, final, denied), turns)
 
@@ -239,4 +255,6 @@ class Checker:
             return Obstacle("lag", name)
         result, widest = _widest(own, {"own": own, "fitted": question.ask(fit)})
         lack = (Lack("lag", self.rivals.lags),)
-        return Checked(result, Basis(refit, self.repairs, lack, lack, widest=widest), True)
+        return Checked(
+            result, Basis(refit, self.repairs, lack, lack, widest=widest, causes=lack), True
+        )

@@ -4,7 +4,6 @@ A conclusion is a small grid. Along one side the model changes, from fitted to c
 other the checked model loses rows. So two results that are compared differ in one way only.
 """
 
-import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -85,29 +84,24 @@ def _pivot(checked: Effect, shifts: Floats) -> int | None:
     return int(room.argmin()) if room.min() < cutoffs.PIVOT_MARGIN else None
 
 
-def _pivots(found: Found, fit: Fit) -> list[tuple[Omitted, list[Question]]]:
-    at_stake = {
-        question: weights
-        for question, conclusion in found.items()
-        if not question.whole
-        and conclusion.status in ("holds", "moves")
-        and verdict(conclusion.reported)
-        if isinstance(conclusion.how, Basis)
-        and conclusion.how.fit.design.fixed.names == fit.design.fixed.names
-        if (weights := question.weights_on(fit)) is not None
-    }
-    if not at_stake:
-        return []
-    grouping = fit.design.outermost or fit.design.grouping(None)
-    by_level: dict[int, list[Question]] = {}
-    shifts = _shifts(fit, grouping, np.concatenate(list(at_stake.values())))
-    for question, own in zip(at_stake, shifts.T, strict=True):
-        if (level := _pivot(found[question].reported, own)) is not None:
-            by_level.setdefault(level, []).append(question)
-    return [
-        (Omitted("pivot", clusters=[cluster_at(fit, grouping, level)]), questions)
-        for level, questions in itertools.islice(by_level.items(), cutoffs.MOST_PIVOTS)
-    ]
+def _pivots(found: Found) -> list[tuple[Omitted, list[Question]]]:
+    """The single clusters on which a claim may hang. None is sought that would make one."""
+    by_cluster: dict[str, tuple[Omitted, list[Question]]] = {}
+    for question, conclusion in found.items():
+        claimed = conclusion.status in ("holds", "moves") and verdict(conclusion.reported)
+        if question.whole or not claimed or not isinstance(conclusion.how, Basis):
+            continue
+        fit = conclusion.how.fit
+        if (weights := question.weights_on(fit)) is None:
+            continue
+        grouping = fit.design.outermost or fit.design.grouping(None)
+        if (
+            level := _pivot(conclusion.reported, _shifts(fit, grouping, weights)[:, 0])
+        ) is not None:
+            cluster = cluster_at(fit, grouping, level)
+            omitted = Omitted("pivot", clusters=[cluster])
+            by_cluster.setdefault(cluster.name, (omitted, []))[1].append(question)
+    return list(by_cluster.values())[: cutoffs.MOST_PIVOTS]
 
 
 def _sensitivity(found: Found, checker: Checker, unusual: Unusual) -> Steps[None]:
@@ -128,7 +122,7 @@ def _sensitivity(found: Found, checker: Checker, unusual: Unusual) -> Steps[None
             yield from _omit(
                 found, checker, omitted, [q for q in found if q.name in moved and not q.whole]
             )
-    for omitted, questions in _pivots(found, fit):
+    for omitted, questions in _pivots(found):
         yield from _omit(found, checker, omitted, questions)
 
 

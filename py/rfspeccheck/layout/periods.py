@@ -36,7 +36,9 @@ def periods(layout: Layout) -> list[Predictor]:
         x = Predictor.as_time(node, frame)
         times = Groups.of(x.values)
         shared = times.count * cutoffs.ROWS_A_TERM <= len(x.values)
-        repeated = any(times.same_as(Groups.of(other.values)) for other in found)
+        likeness = (correlation(*map(clusters.centre, (x.values, o.values))) for o in found)
+        repeated = any(abs(r) > cutoffs.FOLLOWS_TIME for r in likeness)
+        repeated = repeated or any(times.same_as(Groups.of(other.values)) for other in found)
         if shared and not (repeated or clusters.holds_constant(x.values)):
             found += [x] * _steps_up(x.values, clusters)
     return found

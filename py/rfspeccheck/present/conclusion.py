@@ -10,6 +10,7 @@ from ..formula import label
 from ..judge.basis import Basis, Obstacle
 from ..judge.conclusions import Conclusion, Omission
 from ..text import capitalised, listing, number, p_value, uncapitalised
+from ..variants.edits import changes_mean
 from ..variants.omissions import Lack
 from .change import distinguishable, movement, turn_text
 from .effects import EffectScale, plain
@@ -103,13 +104,18 @@ def basis(conclusion: Conclusion[Any]) -> str:
 def _why_it_turned(conclusion: Conclusion[Any]) -> str:
     how, change = conclusion.how, conclusion.change
     assert isinstance(how, Basis)
-    if how.contradicted and change.overturns:
-        return f" It rested on {assumption(how.contradicted[0])}, which the data contradicts."
-    if conclusion.real and change.overturns:
-        return ""
-    if how.rivals and change.overturns:
-        rests = listing(dict.fromkeys(map(assumption, how.rivals[:2])))
+    denied = [k for k in how.causes if k in how.contradicted and k.kind != "dropout"]
+    mended = [r for r in how.repairs if changes_mean(conclusion.question.fit.design.model, r.model)]
+    if change.overturns and denied:
+        return f" It rested on {assumption(denied[0])}, which the data contradicts."
+    if change.overturns and change.shifts and mended:
+        repairs = "; ".join(uncapitalised(repair.action) for repair in mended)
+        return f" The estimate moves once the mean is repaired ({repairs})."
+    if change.overturns and how.causes:
+        rests = listing(dict.fromkeys(map(assumption, how.causes[:2])))
         return f" The fitted result rests on {rests}, which the data neither shows nor rules out."
+    if change.overturns and conclusion.real:
+        return ""
     return " So small a difference can be chance: treat it as borderline."
 
 

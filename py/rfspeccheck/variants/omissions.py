@@ -37,6 +37,11 @@ class Lack:
     only_for: frozenset[Node] = frozenset()
     grouping: Grouping | None = field(default=None, compare=False)
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether it can join the model of every effect, and leave each one's meaning alone."""
+        return not (self.only_for or self.grouping)
+
 
 def _is_basis(variable: Node) -> bool:
     return isinstance(variable, Call) and variable.function in EXPANSIONS
@@ -59,9 +64,12 @@ def _caused_by_responses(layout: Layout, variable: Node, lags: Sequence[Node]) -
     """Whether its cluster means follow from the responses, so that adjusting for them biases."""
     if sources(variable) & sources(*lags):
         return True
-    if not (layout.follow_up and layout.time):
-        return False
     clusters, values = layout.cluster.groups, values_of(layout.fit.design.frame, variable)
+    if layout.time is None:
+        return False
+    if not layout.follow_up:  # Even one or two who leave early give the time a mean of that kind.
+        stay = correlation(clusters.mean(values[0]), clusters.sizes.astype(float))
+        return bool(sources(variable) & sources(layout.time.node)) and stay > cutoffs.TRACKS_TIME
     time = clusters.centre(layout.time.values)
     trend = max(abs(correlation(clusters.centre(row), time)) for row in values)
     return bool(sources(variable) & sources(layout.time.node)) or trend > cutoffs.TRENDS_WITH_TIME

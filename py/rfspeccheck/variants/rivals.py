@@ -6,6 +6,7 @@ term that the layout suggests is measured by that *exposure*, and those that mat
 In a randomised, balanced design none does.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -43,6 +44,9 @@ class Rival:
         asked, lack = sources(*question.variables), self.lack
         if (lack.own and asked <= lack.own) or not lack.only_for <= asked:
             return 0.0
+        values = (values_of(fit.design.frame, variable) for variable in question.variables)
+        if lack.grouping and all(map(lack.grouping.groups.holds_constant, values)):
+            return 0.0  # A comparison of whole clusters keeps the adjustments that the user chose.
         if (weights := question.weights_on(fit)) is None:
             return 0.0
         variances = (weights @ fit.vcov * weights).sum(axis=1) / fit.view.sigma**2
@@ -91,12 +95,15 @@ def _affordable(design: Design, columns: Floats, clusters_a_term: float) -> bool
 def _covariance_over(layout: Layout, time: Predictor) -> Model:
     """The freest that the data can support."""
     fit = layout.fit
-    if fit.model.correlation and fit.model.correlation.kind == "us":
+    if fit.model.generalised or (fit.model.correlation and fit.model.correlation.kind == "us"):
         return fit.model
     models = [model for model, _ in repeated_alternatives(fit, layout.cluster, time.node)]
     by_kind = {model.correlation.kind: model for model in models if model.correlation}
-    if "us" in by_kind or time.visits or fit.design.visits:
-        return by_kind.get("us") or by_kind.get("ar1h") or fit.model
+    free = by_kind.get("us") or by_kind.get("ar1h") or fit.model
+    # Beside other variances it has no exact derivatives, so a slope over time stands in if it can.
+    alone = "us" in by_kind and not (free.formula.random or free.variance)
+    if alone or time.visits or fit.design.visits:
+        return free
     return with_slopes(fit, [(time.node,)], [layout.cluster])
 
 
@@ -135,7 +142,7 @@ def _under_dropout(layout: Layout, time: Predictor) -> Model:
 
 @dataclass(frozen=True, eq=False)
 class Rivals:
-    """The `model` that holds the rivals of one fit's effects, but for those of one interaction.
+    """The rivals of one fit's effects. `model` holds those that all the effects share.
 
     `shocks` are the times that have no means of their own in it. `lags` are earlier responses.
     """
@@ -148,13 +155,27 @@ class Rivals:
     lags: tuple[Node, ...] = ()
     time: Node | None = None
 
-    def of(self, question: Question) -> list[Lack]:
-        """Those that bear on it, the most exposed first."""
-        exposure = {rival.lack: rival.exposure(question, self.fit) for rival in self.chosen}
-        own = sorted(
-            (k for k, v in exposure.items() if v >= cutoffs.EXPOSURE), key=lambda k: -exposure[k]
-        )
-        return [*own, *filter(None, [self.dropout])]
+    def of(self, question: Question) -> dict[Lack, float]:
+        """Those that bear on it, with their exposures, the largest first."""
+        every = {rival.lack: rival.exposure(question, self.fit) for rival in self.chosen}
+        own = sorted((k for k in every if every[k] >= cutoffs.EXPOSURE), key=lambda k: -every[k])
+        return {lack: every[lack] for lack in own} | ({self.dropout: 0.0} if self.dropout else {})
+
+    def extended(self, model: Model, own: Iterable[Lack]) -> Model:
+        """With one effect's own rivals. It takes all of a factor's means, so as to share a fit."""
+        own = list(own)
+        factors = [lack.grouping for lack in own if lack.grouping]
+        wanted = (rival.lack for rival in self.chosen if not rival.lack.is_shared)
+        lacking = [
+            k
+            for k in wanted
+            if k in own or (not k.only_for and any(k.grouping is g for g in factors))
+        ]
+        if factors and (
+            gappy := self.fit.design.missing
+        ):  # Each mean must be over the rows fitted.
+            model = replace(model, complete=tuple(dict.fromkeys([*model.complete, *gappy])))
+        return edits.add_terms(model, [term for lack in lacking for term in lack.terms])
 
     def shocks_of(self, question: Question) -> list[Name]:
         """The times whose shared shocks could pass for this effect."""
@@ -177,53 +198,63 @@ class Rivals:
         return replace(edits.without_variables(model, self.lags), correlation=serial, complete=())
 
 
+def _exposed(layout: Layout, original: Fit, candidates: Iterable[Lack]) -> list[Rival]:
+    """Those that bear on some effect: free means first, as they hold any curve."""
+    fit, found = layout.fit, {}
+    questions = [question for question in coefficients(original) if question.name != INTERCEPT]
+    repaired = set(fit.model.formula.fixed.variables) - set(original.model.formula.fixed.variables)
+    for rival in filter(None, (_measured(lack, fit) for lack in candidates)):
+        exposure = max((rival.exposure(question, fit) for question in questions), default=0)
+        free = rival.lack.kind == "times"
+        # A curve that was chosen from the data is no safer than the line that it bent.
+        bent = free and sources(*repaired) & rival.lack.own
+        if (bent or exposure >= cutoffs.EXPOSURE) and not (
+            free and exposure > cutoffs.DEAR_RIVAL - 1
+        ):
+            found[rival] = not free, -round(exposure, 7)
+    return sorted(found, key=found.__getitem__)
+
+
+def _afforded(design: Design, rivals: list[Rival]) -> tuple[list[Rival], Floats]:
+    """As many as the data can afford, and the basis of the fixed effects with the shared ones."""
+    shared, chosen = design.fixed.basis, list[Rival]()
+    for rival in (rival for rival in rivals if rival.lack.is_shared):
+        wider = np.concatenate([shared, new := _beyond(shared, rival.columns)])
+        if len(new) == len(rival.columns) and _affordable(design, wider, cutoffs.CLUSTERS_A_TERM):
+            shared, chosen = wider, [*chosen, rival]
+    basis = shared
+    for rival in (rival for rival in rivals if not rival.lack.is_shared):
+        wider = np.concatenate([basis, new := _beyond(basis, rival.columns)])
+        # These serve effects within clusters, which can spare nearly all that lies between them.
+        if len(new) == len(rival.columns) and _affordable(design, wider, 1):
+            basis, chosen = wider, [*chosen, rival]
+    return chosen, shared
+
+
 def rivals_of(layout: Layout, original: Fit, plain: bool = False) -> Rivals:
     """Of the `original` model's effects, on the layout's fit. `plain` ones have no free means."""
-    fit, follow_up = layout.fit, layout.follow_up
-    design, questions = fit.design, [q for q in coefficients(original) if q.name != INTERCEPT]
-    times = periods(layout)
-    lags = lagged_responses(layout, times[0].node if times else None)
-    grouped = [g.groups for g in design.groupings]
-    open_times = [t for t in times if not any(Groups.of(t.values).same_as(g) for g in grouped)]
+    fit, design, follow_up, times = layout.fit, layout.fit.design, layout.follow_up, periods(layout)
+    first = times[0].node if times else None
+    lags = lagged_responses(layout, first)
+    times = [
+        t for t in times if not any(Groups.of(t.values).same_as(g.groups) for g in design.groupings)
+    ]
     model, dropout = fit.model, None
     leaving = follow_up and (follow_up.related or follow_up.lost >= cutoffs.SUBSTANTIAL_LOSS)
     if leaving and layout.time and not (plain or lags):
         model, dropout = _under_dropout(layout, layout.time), Lack("dropout", (layout.time.node,))
-
-    exposed = {}
-    repaired = set(fit.model.formula.fixed.variables) - set(original.model.formula.fixed.variables)
-    for lack in lacks(layout, original.model.formula.fixed, [] if plain else open_times, lags):
-        if rival := _measured(lack, fit):
-            exposure = max((rival.exposure(q, fit) for q in questions), default=0)
-            dear = lack.kind == "times" and 1 + exposure > cutoffs.DEAR_RIVAL
-            # A curve that was chosen from the data is no safer than the line that it bent.
-            bent = lack.kind == "times" and sources(*repaired) & lack.own
-            if (bent or exposure >= cutoffs.EXPOSURE) and not dear:
-                exposed[rival] = exposure
-    basis, chosen = design.fixed.basis, list[Rival]()
-    for rival in sorted(exposed, key=lambda r: (r.lack.kind != "times", -round(exposed[r], 7))):
-        wider = np.concatenate([basis, new := _beyond(basis, rival.columns)])
-        if len(new) < len(rival.columns):
-            continue
-        if not rival.lack.only_for and _affordable(design, wider, cutoffs.CLUSTERS_A_TERM):
-            basis, chosen = wider, [*chosen, rival]
-        elif rival.lack.only_for or rival.lack.kind == "between":
-            # An effect within clusters can spare more of them than one between them can.
-            lack = replace(rival.lack, only_for=rival.lack.only_for or sources(*rival.lack.about))
-            chosen += [replace(rival, lack=lack)] * _affordable(design, wider, 1)
-    model = edits.add_terms(model, [t for r in chosen if not r.lack.only_for for t in r.lack.terms])
-    if design.n_incomplete and any(rival.lack.kind == "between" for rival in chosen):
-        # The means must be over the very rows that are fitted.
-        model = replace(model, complete=tuple(dict.fromkeys([*model.complete, *design.missing])))
+    candidates = lacks(layout, original.model.formula.fixed, [] if plain else times, lags)
+    chosen, basis = _afforded(design, _exposed(layout, original, candidates))
+    model = edits.add_terms(model, [t for r in chosen if r.lack.is_shared for t in r.lack.terms])
 
     def has_shocks(time: Predictor) -> bool:
-        freed = (Call("factor", (time.node,)),) in model.formula.fixed.terms
-        count = len(np.unique(time.values))
-        enough = cutoffs.COMPARABLE_CLUSTERS <= count <= len(time.values) / cutoffs.ROWS_A_TERM
-        unspanned = len(_beyond(basis, np.cos(Groups.of(time.values).codes[None] ** 2.0)))
-        return enough and bool(unspanned) and not freed
+        visits = Groups.of(time.values)
+        freed = (
+            free_in(time),
+        ) in model.formula.fixed.terms and visits.count <= cutoffs.MOST_PERIODS
+        enough = cutoffs.COMPARABLE_CLUSTERS <= visits.count <= fit.n_obs / cutoffs.ROWS_A_TERM
+        any_course = np.cos(visits.codes[None] ** 2.0)
+        return enough and not freed and bool(len(_beyond(basis, any_course)))
 
-    shocks = tuple(filter(has_shocks, open_times))
-    return Rivals(
-        fit, model, tuple(chosen), dropout, shocks, tuple(lags), times[0].node if times else None
-    )
+    shocks = tuple(filter(has_shocks, times))
+    return Rivals(fit, model, tuple(chosen), dropout, shocks, tuple(lags), first)
