@@ -29,7 +29,18 @@ declare module "#manifest" {
     { default: unknown; kind: string; part: string; choices: string[] }
   > & {
     family: {
-      about: Record<string, { title: string; offer: string; counts: boolean; whole: boolean }>;
+      about: Record<
+        string,
+        {
+          title: string;
+          offer: string;
+          counts: boolean;
+          whole: boolean;
+          limits: boolean;
+          links: string[];
+          zeros: string[];
+        }
+      >;
     };
   };
   /** R code that exports residuals for a check. */

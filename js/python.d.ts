@@ -204,8 +204,8 @@ export interface Fit {
   formula: string;
   leave_out_clusters: string[];
   leave_out_rows: number[];
-  limits: unknown;
-  link: unknown;
+  limits: Settings["limits"];
+  link: Settings["link"];
   loglik: number;
   missing: Record<string, number>;
   n_obs: number;
@@ -213,7 +213,7 @@ export interface Fit {
   n_rows: number;
   notes: string[];
   phi: number | null;
-  quadrature: unknown;
+  quadrature: Settings["quadrature"];
   random: Array<{
     corr: number[][];
     group: string;
@@ -238,8 +238,8 @@ export interface Fit {
     visits: string[];
   } | null;
   weights: string | null;
-  zero_formula: unknown;
-  zeros: unknown;
+  zero_formula: Settings["zero_formula"];
+  zeros: Settings["zeros"];
 }
 
 export interface Framingham {
@@ -433,15 +433,15 @@ export interface Repair {
   formula: string;
   leave_out_clusters: string[];
   leave_out_rows: number[];
-  limits: unknown;
-  link: unknown;
-  quadrature: unknown;
+  limits: Settings["limits"];
+  link: Settings["link"];
+  quadrature: Settings["quadrature"];
   reference: Settings["reference"];
   reml: boolean;
   variance: string | null;
   weights: string | null;
-  zero_formula: unknown;
-  zeros: unknown;
+  zero_formula: Settings["zero_formula"];
+  zeros: Settings["zeros"];
 }
 
 export interface RepairPath {
@@ -515,11 +515,11 @@ export interface RepairStep {
   kind: string | null;
   leave_out_clusters: string[];
   leave_out_rows: number[];
-  limits: unknown;
-  link: unknown;
+  limits: Settings["limits"];
+  link: Settings["link"];
   notes: string[];
   observed: number | null;
-  quadrature: unknown;
+  quadrature: Settings["quadrature"];
   reference: Settings["reference"];
   remarks: string[];
   reml: boolean;
@@ -527,8 +527,8 @@ export interface RepairStep {
   singular: boolean;
   variance: string | null;
   weights: string | null;
-  zero_formula: unknown;
-  zeros: unknown;
+  zero_formula: Settings["zero_formula"];
+  zeros: Settings["zeros"];
 }
 
 export interface Result {

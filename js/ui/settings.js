@@ -7,6 +7,12 @@ export const OPTION_NAMES = /** @type {(keyof Settings)[]} */ (Object.keys(OPTIO
 
 export const FAMILIES = OPTIONS.family.about;
 
+/** Another family, without the options of the last one. @param {Settings["family"]} family */
+export const ofFamily = (family) => ({
+  family,
+  ...{ link: null, limits: null, zeros: null, zero_formula: null, quadrature: null },
+});
+
 export const DEFAULT_SETTINGS = /** @type {Settings} */ (
   /** @type {unknown} */ (Object.fromEntries(OPTION_NAMES.map((n) => [n, OPTIONS[n].default])))
 );

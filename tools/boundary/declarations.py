@@ -66,6 +66,7 @@ _INTERVAL = (
     "effect: Record<string, number> } | null"
 )
 # Samples cannot show these in full.
+_OF_THE_FAMILY = ("family", "link", "limits", "zeros", "zero_formula", "quadrature")
 _GIVEN = {
     "complete": "string[]",
     "line_labels": "string[] | null",
@@ -93,7 +94,7 @@ _GIVEN = {
     "Section.status": _STATUS,
     "leave_out_rows": "number[]",
     "leave_out_clusters": "string[]",
-    "family": 'Settings["family"]',
+    **{name: f'Settings["{name}"]' for name in _OF_THE_FAMILY},
     "contrasts": 'Settings["contrasts"]',
     "weights": "string | null",
     "Fit.reference": 'Settings["reference"]',

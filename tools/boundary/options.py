@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from rfspeccheck.model.families import FAMILIES, family_named
+from rfspeccheck.model.families import FAMILIES, family_named, links_of, zero_forms_of
 from rfspeccheck.model.families.family import Counts
 from rfspeccheck.options import Option
 from rfspeccheck.settings import OPTIONS
@@ -34,6 +34,9 @@ def declared_options() -> dict[str, dict[str, Any]]:
             "offer": law.offer,
             "counts": law.ratio == Counts.ratio,
             "whole": issubclass(law, Counts),
+            "limits": law.takes_limits,
+            "links": list(links_of(name)),
+            "zeros": list(zero_forms_of(law)),
         }
         for name, law in laws.items()
     }

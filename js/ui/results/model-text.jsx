@@ -10,7 +10,13 @@ export function ModelText({ model }) {
   const pairs = Array.isArray(reference)
     ? reference
     : Object.entries(reference).map((p) => p.join("="));
+  const [floor = null, ceiling = null] = model.limits ?? [];
   const remarks = [
+    model.link && `${model.link} link`,
+    floor !== null && `floor ${floor}`,
+    ceiling !== null && `ceiling ${ceiling}`,
+    model.zeros && `${model.zeros} zeros ${model.zero_formula ?? ""}`.trim(),
+    model.quadrature && counted(model.quadrature, "quadrature point"),
     pairs.length > 0 && `reference ${pairs.join(" and ")}`,
     contrasts === "sum" && "sum contrasts",
     rows.length > 0 && `without ${counted(rows.length, "row")}`,

@@ -7,9 +7,10 @@ import { ErrorPickers } from "./pickers/errors.jsx";
 import { EffectsPicker, FixedPicker } from "./pickers/fixed.jsx";
 import { LeftOut } from "./pickers/left-out.jsx";
 import { MoreOptions } from "./pickers/options.jsx";
+import { FamilyMenu, RatingOrder } from "./pickers/family.jsx";
 import { RandomPickers } from "./pickers/random.jsx";
 import { NO_RESIDUALS, ResidualPickers, toResiduals } from "./pickers/residuals.jsx";
-import { FamilyMenu, GroupMenu, ResponseMenu, TimeMenu } from "./pickers/roles.jsx";
+import { GroupMenu, ResponseMenu, TimeMenu } from "./pickers/roles.jsx";
 import { isRepeated } from "./pickers/terms.js";
 import { TrialPickers, toMixed, toRepeated } from "./pickers/trial.jsx";
 import { ProblemAt, QuestionNotice, answerer } from "./problem.jsx";
@@ -84,6 +85,7 @@ export function ModelSection(props) {
               <FamilyMenu {...props} />
             </div>
           )}
+          <RatingOrder {...props} />
           <FixedPicker {...props} />
           <RandomPickers {...props} />
           {doc.settings.family === "gaussian" && <ErrorPickers {...props} />}

@@ -2,6 +2,7 @@
 import { Checkbox, MenuField, TextField, named } from "../../controls.jsx";
 import { DEFAULT_SETTINGS } from "../../settings.js";
 import { typedNumber } from "../reading-options.jsx";
+import { QuadratureField } from "./family.jsx";
 import { CodingPickers } from "./fixed.jsx";
 import { LeaveOutFields } from "./left-out.jsx";
 import { PredictorChips } from "./residuals.jsx";
@@ -80,6 +81,7 @@ function ModelOptions({ bench, doc }) {
             onChange={(way) => bench.edit("Change the estimation", { reml: way === "reml" })}
           />
         )}
+        {settings.family !== "gaussian" && <QuadratureField bench={bench} doc={doc} />}
         <MenuField
           label="Weights"
           choices={[["", "None"], ...byName(weights)]}

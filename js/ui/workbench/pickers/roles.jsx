@@ -1,6 +1,7 @@
-// The response and its family, the cluster and the time.
+// The response, the cluster and the time.
 import { MenuField, toggled } from "../../controls.jsx";
-import { FAMILIES } from "../../settings.js";
+import { ofFamily } from "../../settings.js";
+import { totalsOf } from "./family.jsx";
 import {
   byName,
   byTerm,
@@ -9,21 +10,21 @@ import {
   groupName,
   isRepeated,
   newGroup,
-  numbersOf,
   timeOf,
   without,
 } from "./terms.js";
 
-/** @import { Column, Settings } from "../../../python.js" */
 /** @import { Choice } from "../../controls.jsx" */
 /** @import { Props } from "../data.jsx" */
-/** @import { Doc } from "../types.js" */
+
+const MAX_LABELS = 11; // Of a text column that could be a rating.
 
 /** @param {Props} props */
 export function ResponseMenu({ bench, doc }) {
   const linear = doc.settings.family === "gaussian";
   const offered = doc.preview.columns.filter(
-    ({ kind, distinct }) => kind !== "text" || (distinct === 2 && !isRepeated(doc.picks)),
+    ({ kind, distinct }) =>
+      kind !== "text" || (distinct > 1 && distinct <= MAX_LABELS && !isRepeated(doc.picks)),
   );
   const base = columnOf(doc, doc.picks.response);
   /** @type {Choice[]} */
@@ -37,7 +38,7 @@ export function ResponseMenu({ bench, doc }) {
       if (column?.kind !== "text") return { picks: { response, fixed } };
       return {
         picks: { response, fixed, correlation: null, variance: null },
-        settings: { family: "binomial" },
+        settings: ofFamily(column.distinct === 2 ? "binomial" : "ordinal"),
       };
     });
   return (
@@ -47,80 +48,6 @@ export function ResponseMenu({ bench, doc }) {
       choices={[...byTerm(offered), ...logged]}
       value={totalsOf(doc) && base ? base.term : doc.picks.response}
       onChange={choose}
-    />
-  );
-}
-
-/** @param {Props} props */
-export function FamilyMenu({ bench, doc }) {
-  /** @param {string} name */
-  const choose = (name) =>
-    bench.change("Change the kind of response", (now) => {
-      const family = /** @type {Settings["family"]} */ (name);
-      const response = columnOf(now, now.picks.response)?.term ?? now.picks.response;
-      const offsets = FAMILIES[family].counts ? now.picks.offsets : [];
-      return {
-        settings: { family, weights: null },
-        picks: { response, offsets, correlation: null, variance: null },
-      };
-    });
-  return (
-    <>
-      <MenuField
-        label="Kind of response"
-        choices={Object.entries(FAMILIES).map(([name, { offer }]) => [name, offer])}
-        value={doc.settings.family}
-        onChange={choose}
-      />
-      {doc.settings.family === "binomial" && <TotalsMenu bench={bench} doc={doc} />}
-      {FAMILIES[doc.settings.family].counts && <ExposureMenu bench={bench} doc={doc} />}
-    </>
-  );
-}
-
-/** @param {Column} events @param {Column} totals */
-const outOf = ({ term }, totals) => `cbind(${term}, ${totals.term} - ${term})`;
-
-/** The column of totals, if the response is written as events out of one. @param {Doc} doc */
-function totalsOf(doc) {
-  const events = columnOf(doc, doc.picks.response);
-  return events && numbersOf(doc).find((totals) => outOf(events, totals) === doc.picks.response);
-}
-
-/** @param {Props} props */
-function TotalsMenu({ bench, doc }) {
-  const [events, totals] = [columnOf(doc, doc.picks.response), totalsOf(doc)];
-  if (!events || events.kind === "text" || !(totals || events.term === doc.picks.response)) {
-    return null;
-  }
-  const offered = freeColumns(doc).filter(({ kind }) => kind === "number");
-  /** @param {string} term */
-  const choose = (term) =>
-    bench.pick("Change the totals", () => {
-      const column = columnOf(doc, term);
-      return { response: column ? outOf(events, column) : events.term };
-    });
-  return (
-    <MenuField
-      label="Out of"
-      choices={[["", "One trial in each row"], ...byTerm(offered)]}
-      value={totals?.term ?? ""}
-      onChange={choose}
-    />
-  );
-}
-
-/** @param {Props} props */
-function ExposureMenu({ bench, doc }) {
-  const offered = freeColumns(doc).filter(({ kind }) => kind === "number");
-  /** @type {Choice[]} */
-  const logs = offered.map(({ term, name }) => [`log(${term})`, name]);
-  return (
-    <MenuField
-      label="Exposure, if it is a rate"
-      choices={[["", "None"], ...logs]}
-      value={doc.picks.offsets.join(" + ")}
-      onChange={(log) => bench.pick("Change the exposure", () => ({ offsets: log ? [log] : [] }))}
     />
   );
 }

@@ -31,7 +31,7 @@ export const columnOf = ({ preview }, variable = "") =>
   preview.columns.find(
     ({ term }) =>
       [term, `factor(${term})`, `log(${term})`].includes(variable) ||
-      variable.startsWith(`cbind(${term}, `),
+      [`cbind(${term}, `, `factor(${term}, `].some((start) => variable.startsWith(start)),
   );
 
 /** The group that gives each row of counts its own effect. @type {Choice} */

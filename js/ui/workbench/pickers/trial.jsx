@@ -1,4 +1,5 @@
 // Repeated measures (MMRM): the subject, the visit, and the treatment to compare at each visit.
+import { ofFamily } from "../../settings.js";
 import { InputError } from "../../../engine/errors.js";
 import { MenuField } from "../../controls.jsx";
 import { ReferenceMenu } from "./fixed.jsx";
@@ -62,7 +63,7 @@ export function toRepeated(doc) {
     : { picks: { correlation }, settings: {} };
   return {
     picks: { ...picks, groups: [], variance: null },
-    settings: { ...settings, family: "gaussian", cluster: null },
+    settings: { ...settings, ...ofFamily("gaussian"), cluster: null },
   };
 }
 

@@ -17,7 +17,7 @@ from ...text import listing
 from ..outcome import Outcome, Response, is_pair, one_value
 from .family import DIFFERENCE, Law, laplace_doubt
 from .links import CURVES
-from .special import log_normal_below, log_normal_density, logistic, softplus
+from .special import log_normal_below, logistic, softplus
 
 MAX_CATEGORIES = 50
 _FAR = 1e4  # Stands for the infinite threshold beyond each end.
@@ -48,7 +48,7 @@ def _unknown_order(given: Response) -> InputError:
     return InputError(
         f"The order of the labels of {given.name} is unknown. Write the response as "
         f"factor({spell(column)}, levels = c({quoted})), with the labels from lowest to highest.",
-        unordered={"column": spell(column), "labels": list(labels)},
+        unordered={"column": spell(column), "labels": [[spell(Text(t)), t] for t in labels]},
     )
 
 
@@ -66,7 +66,7 @@ class Ordinal(Law):
     title, offer = "ordinal", "A rating or ordered labels (ordinal)"
     ratio: ClassVar[str | None] = "odds ratio"
     link, certainty = "logit", "the lowest or the highest rating"
-    part_title = "Thresholds"
+    part_title, variance_text = "Thresholds", "of the latent errors"
 
     @classmethod
     def read(cls, given: Response) -> Outcome:
@@ -188,6 +188,16 @@ class Ordinal(Law):
             total += chance * self.score_and_weight(value, eta)[1]
         return total
 
+    def _density_ratios(self, y: Floats, eta: Floats) -> list[tuple[Floats, Floats]]:
+        """At each end of a row's interval: the error, and its density over the row's chance."""
+        chance = self.kernel(y, eta) + self.own_part(y)
+        ends = (bound - eta for bound in self._bounds(y))
+        return [(end, np.exp(CURVES[self.link].log_density(end) - chance)) for end in ends]
+
+    def dispersion_scores(self, y: Floats, eta: Floats) -> Floats:
+        (low, under), (high, over) = self._density_ratios(y, eta)
+        return low * under - high * over
+
     def at_limit(self, y: Floats) -> Flags:
         return np.asarray((y == self.values[0]) | (y == self.values[-1]))
 
@@ -218,9 +228,7 @@ class OrdinalProbit(Ordinal):
         return 0.0
 
     def score_and_weight(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
-        low, high = (bound - eta for bound in self._bounds(y))
-        kernel = self.kernel(y, eta)
-        under, over = (np.exp(log_normal_density(end) - kernel) for end in (low, high))
+        (low, under), (high, over) = self._density_ratios(y, eta)
         score = under - over
         return score, score**2 + high * over - low * under
 

@@ -1,0 +1,70 @@
+// Ratings, floors and zeros, from the pickers to a saved analysis.
+import { example, expect, expectAccessible, test } from "./fixtures.js";
+import {
+  check,
+  download,
+  enter,
+  formula,
+  headline,
+  makeQuick,
+  openFile,
+  picker,
+  resultsJson,
+  settle,
+  textFile,
+} from "./workbench-helpers.js";
+
+const WORDS = ["none", "slight", 'so "so"', "strong", "extreme"];
+const answer = (start, source) =>
+  JSON.parse(example("../tests/answers/families.json")).find(
+    (one) => one.formula.startsWith(start) && one.source.startsWith(source),
+  );
+
+test("a rating in words is put in order by ticking, and comes back whole", async ({ page }) => {
+  const worded = example("wine.csv").replace(
+    /^(\d+),"(\d)"/gm,
+    (_, score, rating) => `${score},"${WORDS[rating - 1].replaceAll('"', '""')}"`,
+  );
+  await openFile(page, textFile("wine.csv", worded));
+  await formula(page).fill("response ~ temp + contact + (1 | judge)");
+  await picker(page, "Response").selectOption("rating");
+  await expect(picker(page, "Kind of response")).toHaveValue("ordinal");
+  const labels = page.getByRole("group", { name: /from lowest to highest/ });
+  await expectAccessible(page);
+  for (const word of WORDS) await labels.getByLabel(word, { exact: true }).click();
+  await expect(page.locator(".plan")).toContainText('none, slight, so "so", strong and extreme');
+  await makeQuick(page);
+  await enter(page, "Quadrature points", 1);
+  await check(page);
+  const result = await resultsJson(page);
+  expect(result.fit.loglik).toBeCloseTo(answer("rating ~ temp + contact", "ordinal").loglik, 2);
+  expect(result.fit.summary).toContain("The chance of each rating");
+
+  const saved = await download(page, "Save the analysis");
+  await page.reload();
+  await openFile(page, saved);
+  await expect(picker(page, "Kind of response")).toHaveValue("ordinal");
+  expect(await resultsJson(page)).toEqual(result);
+});
+
+test("the pickers set limits and zeros, and drop them with their family", async ({ page }) => {
+  await openFile(page, textFile("Salamanders.csv", example("Salamanders.csv")));
+  await formula(page).fill("count ~ mined + spp + (1 | site)");
+  await picker(page, "Kind of response").selectOption("censored");
+  await expect(page.locator(".plan")).toContainText("a floor of 0 (387 rows)");
+  await enter(page, "Ceiling", 20);
+  await expect(page.locator(".plan")).toContainText("above the ceiling of 20");
+
+  await picker(page, "Kind of response").selectOption("negative_binomial");
+  await picker(page, "Zeros").selectOption("inflated");
+  await enter(page, "What the zeros depend on", "~ mined");
+  await settle(page);
+  await makeQuick(page);
+  await check(page);
+  await expect(headline(page)).toBeVisible();
+  const { fit } = await resultsJson(page);
+  expect([fit.limits, Object.keys(fit.family_effects)]).toEqual([
+    null,
+    ["(Intercept)", "minedyes"],
+  ]);
+});
