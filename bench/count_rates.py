@@ -1,6 +1,8 @@
-"""Error rates for counts and yes/no responses, as Markdown tables.
+"""Error rates for generalised models, as Markdown tables.
 
-    python -m bench.count_rates [alarms] [dropout] [detection] [intervals] [rule] [--log FILE]
+    python -m bench.count_rates [alarms] [dropout] [detection] [intervals] [rule] [families]
+
+`--log FILE` resumes a run.
 
 The screen was developed on seed 777, which is not the default.
 """
@@ -13,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import rfspeccheck as rf
-from bench.count_scenarios import CORRECT, DROPOUT, FAULTY, NULL_EFFECTS
+from bench.count_scenarios import CORRECT, DROPOUT, FAMILIES, FAULTY, NULL_EFFECTS
 from rfspeccheck.analysis import answer
 from rfspeccheck.diagnose.rule.procedure import verdict_alone
 from rfspeccheck.diagnose.rule.residuals import from_fit
@@ -43,9 +45,20 @@ def naming(fit: rf.Fit, index: int, kind: str) -> list[bool]:
 def rejection(fit: rf.Fit, index: int, effect: str) -> list[bool]:
     """An effect that cannot be checked counts as fitted. The rule's forest plays no part."""
     settings = Settings(effects=(effect,), seed=index, trees=10)
-    (found,) = run(answer(fit, settings), workers=1).conclusions.values()
+    return _rejected(run(answer(fit, settings), workers=1))
+
+
+def _rejected(analysis: rf.Analysis) -> list[bool]:
+    (found,) = analysis.conclusions.values()
     checked = found.checked or found.fitted
     return [found.fitted.pvalue < 0.05, checked.pvalue < 0.05, found.checked is None]
+
+
+def both(fit: rf.Fit, index: int, effect: str) -> list[bool]:
+    """A false alarm, and what `rejection` gives, from one analysis."""
+    analysis = run(answer(fit, Settings(effects=(effect,), seed=index, trees=10)), workers=1)
+    alarmed = any(check.significant for check in analysis.screen.readings.checks)
+    return [alarmed, *_rejected(analysis)]
 
 
 def flag(fit: rf.Fit, index: int, _: str) -> list[bool]:
@@ -60,6 +73,12 @@ PARTS = {
     "detection": (naming, FAULTY, ["Detected", "Named", "Named first"], 400),
     "intervals": (rejection, NULL_EFFECTS, ["As fitted", "Checked", "Not checked"], 400),
     "rule": (flag, _RIGHT, ["Flagged"], 200),
+    "families": (
+        both,
+        {name: ("t:arm", s) for name, s in FAMILIES.items()},
+        ["False alarms", "As fitted", "Checked", "Not checked"],
+        400,
+    ),
 }
 
 

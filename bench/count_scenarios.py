@@ -1,15 +1,23 @@
-"""Data for mixed models of counts and yes/no responses: correct ones, and ones with a fault.
+"""Data for generalised mixed models: correct ones, and ones with a fault.
 
 Unless a scenario says otherwise there are 30 clusters of 8, with t evenly spaced on [-1, 1], and
 the linear predictor is 1 + 0.5 t + N(0, 0.5²) for counts and 0.5 t + N(0, 1) for yes/no.
+Ratings, shares and censored responses have the predictor of yes/no.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from statistics import NormalDist
 
 import numpy as np
 
 YES_NO, POISSON, WIDE = "binomial", "poisson", "negative_binomial"
+_CUTS = np.array([-1.8, -0.6, 0.4, 1.6])
+_CHANCES = {
+    "logit": lambda eta: 1 / (1 + np.exp(-eta)),
+    "probit": np.vectorize(NormalDist().cdf),
+    "cloglog": lambda eta: -np.expm1(-np.exp(eta)),
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,8 @@ class Scenario:
     items: float = 0
     item_slope: float = 0
     dropout: float = 0
+    fan: float = 0  # The change in t's effect from a rating's first threshold to its last.
+    options: dict = field(default_factory=dict)
 
     def problem(self, rng):
         """The keywords of `fit_glmm`."""
@@ -47,7 +57,7 @@ class Scenario:
         t = 2 * place / (sizes.max() - 1) - 1
         data = {"id": ids, "t": t, "arm": ids % 2, "item": place, "cond": (ids + place) % 2 - 0.5}
         data["exposure"] = np.exp(rng.normal(0, 0.7, len(ids)))
-        binomial = self.family == YES_NO
+        binomial = self.family not in (POISSON, WIDE)
         eta = (0 if binomial else 1) if self.intercept is None else self.intercept
         eta += rng.normal(0, 1 if binomial else 0.5, self.clusters)[ids]
         eta += (0.5 + rng.normal(0, self.slope, self.clusters)[ids]) * t
@@ -60,11 +70,7 @@ class Scenario:
             rows = np.flatnonzero(place == visit)
             process[rows] = 0.7 * process[rows - 1] + (1 - 0.7**2) ** 0.5 * process[rows]
         eta += self.latent * process
-        if binomial:
-            y = rng.binomial(self.trials, 1 / (1 + np.exp(-eta)))
-        else:
-            gamma = rng.gamma(self.shape, 1 / self.shape, len(t)) if self.shape else 1
-            y = rng.poisson(np.exp(eta) * gamma)
+        y = self._response(eta, t, rng)
         used = {name: values for name, values in data.items() if name in self.formula}
         used["y"] = y * (rng.random(len(t)) >= self.zeros)
         if self.dropout:
@@ -72,7 +78,29 @@ class Scenario:
             earlier = np.cumsum(leaves) - leaves
             stays = earlier == earlier[place == 0][ids]
             used = {name: values[stays] for name, values in used.items()}
-        return {"formula": self.formula, "data": used, "family": self.family}
+        return {"formula": self.formula, "data": used, "family": self.family, **self.options}
+
+    def _response(self, eta, t, rng):
+        link = self.options.get("link", "logit")
+        if self.family == "ordinal":
+            latent = eta + (rng.normal if link == "probit" else rng.logistic)(size=len(eta))
+            cuts = _CUTS[:, None] + self.fan * np.linspace(-0.5, 0.5, 4)[:, None] * t
+            return 1 + (latent > cuts).sum(axis=0)
+        if self.family == "censored":
+            return (eta + rng.normal(size=len(eta))).clip(*self.options["limits"])
+        if self.family == "beta":
+            mean = _CHANCES[link](eta)
+            return rng.beta(10 * mean, 10 * (1 - mean)).clip(1e-12, 1 - 1e-12)
+        if self.family == YES_NO:
+            return rng.binomial(self.trials, _CHANCES[link](eta))
+        y = self._counts(eta, rng)
+        while self.options.get("zeros") in ("hurdle", "truncated") and not y.all():
+            y[y == 0] = self._counts(eta[y == 0], rng)
+        return y
+
+    def _counts(self, eta, rng):
+        gamma = rng.gamma(self.shape, 1 / self.shape, len(eta)) if self.shape else 1
+        return rng.poisson(np.exp(eta) * gamma)
 
 
 _yes_no, _poisson = partial(Scenario, YES_NO), partial(Scenario, POISSON)
@@ -99,6 +127,19 @@ CORRECT = {
     "Poisson, a row-level effect": _poisson("y ~ t + (1 | id) + (1 | .row)", noise=0.4),
 }
 
+_of = partial(Scenario, formula=_ARMS)
+FAMILIES = {
+    "ordinal": _of("ordinal"),
+    "ordinal, probit": _of("ordinal", options={"link": "probit"}),
+    "censored": _of("censored", options={"limits": (-0.7, 2)}),
+    "beta": _of("beta"),
+    "yes/no, probit": _of(YES_NO, options={"link": "probit"}),
+    "yes/no, cloglog": _of(YES_NO, intercept=-0.7, options={"link": "cloglog"}),
+    "inflated Poisson": _of(POISSON, zeros=0.2, options={"zeros": "inflated"}),
+    "hurdle negative binomial": _of(WIDE, shape=2, zeros=0.3, options={"zeros": "hurdle"}),
+    "truncated Poisson": _of(POISSON, intercept=0.5, options={"zeros": "truncated"}),
+}
+
 DROPOUT = {
     "yes/no, 100 × 6": _yes_no(_ARMS, 100, 6, dropout=0.3),
     "Poisson, 100 × 6": _poisson(_ARMS, 100, 6, dropout=0.3),
@@ -114,6 +155,7 @@ FAULTY = {
     "yes/no, curve 1.3": ("shape", _yes_no(curve=1.3)),
     "yes/no, slope SD 1.5": ("slope", _yes_no(slope=1.5)),
     "yes/no, latent AR(1) SD 2.5": ("serial", _yes_no(latent=2.5)),
+    "ordinal, an effect that fans by 1.2": ("thresholds", Scenario("ordinal", fan=1.2)),
 }
 
 # Each has an effect that is truly zero.
@@ -126,6 +168,7 @@ NULL_EFFECTS = {
     "Poisson, gamma noise of shape 2": ("t:arm", _poisson(_ARMS, shape=2)),
     "Poisson, gamma noise of shape 10": ("t:arm", _poisson(_ARMS, shape=10)),
     "events out of 10, noise SD 0.8": ("t:arm", _yes_no(_OF_TEN, trials=10, noise=0.8)),
+    "Poisson, latent AR(1) SD 0.4": ("t:arm", _poisson(_ARMS, latent=0.4)),
     "yes/no crossed, omitted item slope SD 1": (
         "cond",
         _yes_no(_CROSSED, 24, 12, items=0.7, item_slope=1),

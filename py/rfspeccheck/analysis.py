@@ -18,6 +18,7 @@ from .judge.conclusions import Conclusions
 from .judge.findings import ScreenResult, judge_screen
 from .judge.headline import Matter, gravest
 from .judge.procedure import conclude
+from .judge.suited import carried_back
 from .layout.layout import Layout
 from .result import Result, Worded
 from .settings import Settings
@@ -40,6 +41,7 @@ class Measured:
     unusual: Unusual | None = None
     readings: Readings | None = None
     scale: ResponseScale | None = None
+    suited: "Measured | None" = None  # The same, for the model that suits a rating or a pile.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -56,6 +58,7 @@ class Analysis(Result):
     rule_not_run: str | None = None
     screen: ScreenResult | None = None
     conclusions: Conclusions | None = None
+    suited: "Analysis | None" = None  # Of the model on which the conclusions were checked.
 
     @property
     def fit(self) -> Fit | None:
@@ -71,7 +74,8 @@ class Analysis(Result):
 
     @property
     def matter(self) -> Matter:
-        return gravest(self.rule, self.screen, self.scale, self.conclusions)
+        suited = self.suited.screen if self.suited else None
+        return gravest(self.rule, self.screen, self.scale, self.conclusions, suited)
 
     @property
     def headline(self) -> "Headline":
@@ -94,6 +98,13 @@ def judged(analysis: Analysis, conclusions: bool = True) -> Steps[Analysis]:
         screen = judge_screen(measured.readings, analysis.settings.threshold, unusual, incomplete)
     if not conclusions:
         return replace(analysis, screen=screen)
+    if measured.suited and measured.scale:
+        suited = yield from judged(Analysis(analysis.settings, measured.suited))
+        piled, root = bool(measured.scale.unsuited), measured.variants.root
+        assert suited.conclusions is not None
+        if piled or not suited.conclusions.having("unchecked"):
+            found = carried_back(measured.questions, suited.conclusions, root)
+            return replace(analysis, screen=screen, conclusions=found, suited=suited)
     found = yield from conclude(
         measured.questions, layout, measured.variants, screen, measured.scale
     )
@@ -115,7 +126,10 @@ def measure(measured: Measured, seek_unusual: bool = True) -> Steps[Measured]:
         layout = layout.on(required(variants.fit(unusual.gross.out_of(layout.fit.model))))
     readings = yield from read_screen(layout, variants, questions)
     scale = yield from assess_scale(Repairer(layout.fit, variants), questions)
-    return Measured(layout, variants, questions, unusual, readings, scale)
+    suited = None
+    if scale.suited and seek_unusual:
+        suited = yield from measure(prepare(required(variants.fit(scale.suited)), layout.settings))
+    return Measured(layout, variants, questions, unusual, readings, scale, suited)
 
 
 def with_rule(analysis: Analysis, drawn: RuleResult | None = None) -> Steps[Analysis]:

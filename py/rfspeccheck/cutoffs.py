@@ -25,6 +25,7 @@ PLANNED_VISIT = 0.1  # Of the fullest visit. A rarer time is a stray, and weighs
 PIVOT_MARGIN = 0.05  # An update that comes this near to overturning a conclusion earns a refit.
 MOST_PIVOTS = 3  # Such refits in one analysis, which bounds its time.
 VAST_LOGIT_SD = 5  # Beyond it most clusters never change their response, and Laplace fails.
+LOOSE_SD = 0.35  # The error of a vast SD's log. With more, every effect could be twice as large.
 QUADRATURE_ERROR = 0.01  # Of a cluster's log-likelihood. With more, quadrature fails there too.
 
 # --- Rivals
@@ -51,6 +52,7 @@ DECISIVE = 0.005  # About what one statistic needs to be significant among all o
 MATERIAL_SD_RATIO = 1.25  # From here unequal spread moves a standard error by about a tenth.
 MATERIAL_DISPERSION = 1.2  # The same, for a variance that is out by this factor.
 MATERIAL_ZEROS = 0.03  # Of the rows. Fewer stray zeros hardly move a rate.
+MATERIAL_THRESHOLDS = 0.3  # In latent SDs. That is as much as a small effect in its own right.
 COMPARABLE_CLUSTERS = 6  # Fewer have too few shuffles, and no typical cluster to stand apart from.
 SPREAD_ROWS = 4  # Smaller clusters show next to nothing of a spread of their own.
 SLOPE_CLUSTERS = 3  # The fewest that show a slope's variance.
@@ -93,6 +95,8 @@ PILED_UP = 0.15  # The share of rows at an end from which it bends an effect,
 LEAST_PILE = 5  # if there are also so many of them.
 NEAR_END = 0.05  # Of a proportion's range.
 REACHES_TOP = 0.8  # A score that stays lower is not taken for a percentage.
+UNBOUNDED_TAIL = 3  # Rows that counts would have had above the top. None occurs 1 time in 20.
+OTHER_LINK = 2  # In log-likelihood. Odds ratios are easier to read, so the probit must gain this.
 
 # --- Unusual data, with distances in robust SDs
 

@@ -93,7 +93,7 @@ def test_no_conclusion_holds_where_the_approximation_fails():
     data = {"id": ids, "arm": ids % 2, "y": rng.logistic(rng.normal(0, 9, 40)[ids]) > 0}
     data["item"] = np.tile(np.arange(6), 40)
     arm = checked("y ~ arm + (1 | id) + (1 | item)", data, "binomial").conclusions["arm"]
-    assert arm.status == "unchecked" and "Quadrature" in arm.basis
+    assert arm.status == "unchecked" and "quadrature" in arm.basis
 
 
 def test_an_unconverged_fit_gets_no_verdict(seizures):

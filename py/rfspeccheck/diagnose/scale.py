@@ -17,11 +17,16 @@ from ..effects.results import Effect
 from ..fit.base import Fit
 from ..formula import Name, label, spell
 from ..layout.labels import words_of
+from ..model.families import links_of
+from ..model.outcome import Limits
+from ..model.spec import Model
 from ..result import Result
 from ..steps import Steps
 from ..variants import edits
 from ..variants.edits import Candidate
+from ..variants.refits import NoFit, Variants
 from ..variants.repairs import Repair, Repairer, preferred
+from ..variants.suited import recast
 
 _SCORE_WORDS = re.compile(
     r"pain|score|rating|scale|likert|vas|nrs|grade|severity|satisfaction|mood"
@@ -39,7 +44,8 @@ _TRANSFORMS: dict[str, tuple[str, Callable[[Floats], Floats], Callable[[Floats],
 class ResponseKind:
     """`sign` is what gave it away, and `share` the rows that show it, at or near `value`.
 
-    It may need another `family`, or be `piled` up at one end.
+    It may need another `family`, or be `piled` up at one end. A rating or a pile is checked on
+    the family that `suits` it, which may have `limits`.
     """
 
     sign: Literal["binary", "count", "rating", "floor", "ceiling", "proportion"]
@@ -49,6 +55,8 @@ class ResponseKind:
     share: float = 0.0
     family: str | None = None
     piled: bool = False
+    suits: str | None = None
+    limits: Limits | None = None
 
     @property
     def unsuited(self) -> bool:
@@ -70,10 +78,13 @@ def _is_count(y: Floats, name: str) -> bool:
     skew, top = skewness(y), y.max()
     if (y % 1).any() or not 0 <= y.min() <= cutoffs.COUNT_STARTS_BY:
         return False
-    full_top = (y == top).sum() >= max(cutoffs.LEAST_PILE, cutoffs.SCORE_AT_TOP * len(y))
+    at_top, next_down = (y == top).sum(), max((y == top - 1).sum(), 1)
+    full_top = at_top >= max(cutoffs.LEAST_PILE, cutoffs.SCORE_AT_TOP * len(y))
+    cut_short = at_top**2 / next_down * top / (top + 1) >= cutoffs.UNBOUNDED_TAIL
     from_one = y.min() >= 1 and skew < cutoffs.STRONG_SKEW
     named = any(map(_SCORE_WORDS.fullmatch, words_of(name)))
-    if top <= cutoffs.TOP_SCORE and (named or from_one or (full_top and top > 3)):
+    bounded = named or from_one or (full_top and (np.ptp(y) > 3 or cut_short))
+    if np.ptp(y) <= cutoffs.TOP_SCORE and bounded:
         return False
     low = np.median(y) <= cutoffs.LOW_COUNT and skew > cutoffs.SLIGHT_SKEW
     return bool(skew > cutoffs.STRONG_SKEW or low)
@@ -95,9 +106,15 @@ def kind_of(fit: Fit) -> ResponseKind | None:
     piled = counts[end] >= max(cutoffs.LEAST_PILE, cutoffs.PILED_UP * len(y))
     pile = {"value": values[end], "share": counts[end] / len(y), "piled": True} if piled else {}
     if len(values) <= min(cutoffs.MAX_RATINGS, len(y) / cutoffs.LEAST_PILE):
-        return kind("rating", **pile)
+        return kind("rating", suits="ordinal", **pile)
     if piled:
-        return kind("ceiling" if end else "floor", **pile)
+        low, high = (
+            float(values[at])
+            if at == end or counts[at] >= max(cutoffs.LEAST_PILE, 2 * counts[inner])
+            else None
+            for at, inner in ((0, 1), (-1, -2))
+        )
+        return kind("ceiling" if end else "floor", suits="censored", limits=(low, high), **pile)
     for top in (1, 100):
         near_ends = float(np.mean(np.minimum(y, top - y) < cutoffs.NEAR_END * top))
         within = values[0] >= 0 and cutoffs.REACHES_TOP * top < values[-1] <= top
@@ -111,6 +128,7 @@ class ResponseScale(Result):
     """`transforms` are those that clearly lower the BIC, and `repair` is the one to prefer.
 
     `changes` are what that one does to the effects. Or a few rows, `skewed_by`, make all the skew.
+    `suited` is the user's model in the family that suits a rating or a pile, if that has a fit.
     """
 
     presenter = "response_scale"
@@ -121,6 +139,7 @@ class ResponseScale(Result):
     transforms: tuple[Repair, ...] = ()
     changes: tuple[Change[Effect], ...] = ()
     skewed_by: tuple[str, ...] = ()
+    suited: Model | None = None
 
     @property
     def family(self) -> str | None:
@@ -166,7 +185,34 @@ def _candidates(fit: Fit) -> list[Candidate]:
     ]
 
 
+def _suited(kind: ResponseKind | None, variants: Variants) -> Model | None:
+    """A rating with no pile is better off with its own weights and errors, if it has any."""
+    root = variants.root
+    if (
+        not (kind and kind.suits)
+        or root.model.weights
+        or (root.model.formula.offsets and not kind.limits)
+    ):
+        return None
+    if not (kind.piled or root.model.independent_errors):
+        return None
+    usual = recast(root, kind.suits, kind.limits)
+    best = variants.fit(usual)
+    for link in list(links_of(kind.suits))[1:]:
+        other = variants.fit(replace(usual, link=link))
+        if isinstance(other, Fit) and (
+            isinstance(best, NoFit) or other.loglik > best.loglik + cutoffs.OTHER_LINK
+        ):
+            best = other
+    return best.model if isinstance(best, Fit) and not best.doubt else None
+
+
 def assess_scale(repairer: Repairer, questions: Sequence[Question]) -> Steps[ResponseScale]:
+    scale = yield from _transformed(repairer, questions)
+    return replace(scale, suited=_suited(scale.kind, repairer.variants))
+
+
+def _transformed(repairer: Repairer, questions: Sequence[Question]) -> Steps[ResponseScale]:
     fit = repairer.fit
     kind, formula, n = kind_of(fit), fit.model.formula, fit.n_obs
     plain = isinstance(formula.response, Name) and not formula.offsets and fit.design.y.min() > 0

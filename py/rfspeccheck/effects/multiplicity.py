@@ -102,6 +102,18 @@ def adjusted(
     count = len(effects)
     if adjust is None or count < 2:
         return list(effects)
+    if any(bounded := [math.isinf(effect.se) for effect in effects]):
+        # Separation left a bound that no multiple can widen, so it keeps only Bonferroni's p-value.
+        rest = [replace(e, df=0.0) if own else e for e, own in zip(effects, bounded, strict=True)]
+        rest = adjusted(
+            [replace(e, se=e.se if e.df else math.nan) for e in rest], adjust, weights, vcov
+        )
+        return [
+            replace(e, pvalue=min(1, count * e.pvalue), lower=-math.inf, upper=math.inf)
+            if own
+            else other
+            for e, own, other in zip(effects, bounded, rest, strict=True)
+        ]
     if adjust == "holm":
         return _holm(effects)
     if adjust == "tukey":

@@ -175,6 +175,20 @@ class Fit(Result, Inference):
         return self
 
     @property
+    def can_integrate(self) -> bool:
+        """Whether quadrature applies, so that its likelihood need not be Laplace's."""
+        return False
+
+    @property
+    def separated(self) -> Ints:
+        """The rows whose responses the fixed effects predict exactly."""
+        return self.rows[:0]
+
+    def is_unbounded(self, weights: Floats) -> bool:
+        """Whether separation makes any of these sums of the coefficients infinite."""
+        return False
+
+    @property
     def doubt(self) -> str | None:
         """Why no interval from this fit can be trusted, if that is so."""
         return None

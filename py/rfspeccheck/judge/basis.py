@@ -12,6 +12,17 @@ from ..variants.refits import NoFit
 from ..variants.repairs import Repair
 
 
+@dataclass(frozen=True)
+class Recast:
+    """A linear model was checked in another family. The change of scale alone `turns` the verdict.
+
+    Its effects were `converted` into the response's units.
+    """
+
+    turns: bool
+    converted: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Basis:
     """The `fit` behind a checked result: the model with `repairs`, `rivals` and terms `added`.
@@ -32,15 +43,20 @@ class Basis:
     causes: tuple[
         Lack, ...
     ] = ()  # The rivals to which the difference from the fitted result is due.
+    recast: Recast | None = None
+    integrated: bool = False  # By quadrature, in place of the approximation that was asked for.
 
 
 @dataclass(frozen=True)
 class Obstacle:
     """Why an effect cannot be checked. `about` is the column, the model or the fault concerned."""
 
-    cause: Literal["response", "unmended", "lag", "doubt", "unanswered", "unfitted", "gaps", "few"]
+    cause: Literal[
+        "response", "unmended", "lag", "doubt", "unanswered", "unfitted", "gaps", "few", "separated"
+    ]
     about: str = ""
     failure: NoFit | None = None
+    family: str | None = None  # In which a linear model was recast, if the obstacle arose there.
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ..diagnose.unusual.search import Omitted
 from ..distributions import chi2_tail
 from ..effects.change import Change
 from ..effects.grid import sources
-from ..effects.questions import Question
+from ..effects.questions import Question, changes_between
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
 from ..formula import Frame, Name, Node, Terms, spell
@@ -70,7 +70,7 @@ def _with_fitted_errors(question: Question, fit: Fit) -> Effect | FTest | None:
     fitted, weights = question.ask(question.fit), question.weights_on(fit)
     if not isinstance(fitted, FTest) or weights is None:
         return fitted
-    values = weights @ list(fit.fixed.values())
+    values = weights @ fit.coefficients
     covariance = question.weights @ question.fit.vcov @ question.weights.T
     wald = float(values @ np.linalg.lstsq(covariance, values)[0])
     return FTest.of(wald / fitted.df1, fitted.df1, fitted.df2)
@@ -173,6 +173,8 @@ class Checker:
         return Obstacle("doubt", fit.doubt) if fit.doubt else fit
 
     def check(self, question: Question) -> Checked | Obstacle:
+        if self.variants.root.is_unbounded(question.weights):
+            return Obstacle("separated")
         if lagged := self._against_lags(question):
             return lagged
         rivals = self.rivals.of(question)
@@ -205,7 +207,8 @@ class Checker:
         fitted = _with_fitted_errors(question, final)
         result, widest = _widest(own, {"robust": robust, "own": own, "fitted": fitted})
         denied = self._contradicted(list(rivals), fit)
-        real = bool(self.repairs or denied) or _gains(fit, final)
+        real = bool(self.repairs or denied) or _gains(self.variants.comparable(fit, final), final)
+        real = real or self._approximation_matters(question)
         real = real or bool(robust and _errors_differ(plain, robust, self.faulty))
         added = tuple(t for t in final.model.formula.random if t not in fit.model.formula.random)
         borrowed = bool(robust and shared)
@@ -213,8 +216,19 @@ class Checker:
             final, self.repairs, tuple(rivals), tuple(denied), added, clusters, borrowed, widest
         )
         basis = replace(basis, causes=_causes(question, result, rivals, denied))
+        if self.variants.root.model.quadrature and final.can_integrate:
+            basis = replace(basis, integrated=True)
         turns = question.turning_point(self.rivals.fit)
         return Checked(result, basis, real, _split(question, final, denied), turns)
+
+    def _approximation_matters(self, question: Question) -> bool:
+        """Whether the user's own number of quadrature points moved the result."""
+        root = self.variants.root
+        if not (root.model.quadrature and root.can_integrate):
+            return False
+        exact = self.variants.fit(replace(root.model, quadrature=None))
+        changes = changes_between([question], root, exact) if isinstance(exact, Fit) else []
+        return any(change.notable for change in changes)
 
     def _clusters(
         self, question: Question, fit: Fit

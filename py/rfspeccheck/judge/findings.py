@@ -25,7 +25,7 @@ class Finding(Result, Reading):
     """A repair that only another program can fit has no BIC to rank it by.
 
     So its finding `leads` if its check has the strongest evidence. A repair is `barred` if it
-    would change a mean that is to be kept.
+    would change a mean that is to be kept. A finding may be the cause of the `noise` in another.
     """
 
     presenter = "finding"
@@ -35,6 +35,7 @@ class Finding(Result, Reading):
     threshold: float
     barred: bool = False
     leads: bool = False
+    noise: "Finding | None" = None
 
     @property
     def check(self) -> Check:
@@ -50,6 +51,7 @@ class Finding(Result, Reading):
         return (
             self.moves
             or self.turns
+            or bool(self.noise and self.noise.material)
             or self.size >= (self.check.units.material_from or self.threshold)
         )
 
@@ -67,7 +69,7 @@ class Finding(Result, Reading):
     @property
     def r(self) -> str | None:
         """An R script that fits that repair."""
-        return str(self._present("r")) if self.elsewhere else None
+        return str(self._present("r")) if self.elsewhere and self.elsewhere.function else None
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
@@ -196,6 +198,18 @@ def _beyond_noise(findings: list[Finding], after: Readings, threshold: float) ->
     ]
 
 
+def _cause_of_noise(findings: list[Finding], mimics: Readings, threshold: float) -> Finding | None:
+    """Once extra noise leads, to ask what it is made of is no further chance of a false alarm."""
+    mended = (finding for finding in ranked(findings) if not finding.check.mimics_noise)
+    noise = next(mended, None)
+    if not (noise and noise.repair and noise.repair.model == mimics.layout.fit.model):
+        return None
+    cause = min(_findings(mimics, threshold), key=lambda finding: finding.pvalue, default=None)
+    if cause is None or cause.pvalue > cutoffs.ALPHA:
+        return None
+    return replace(cause, pvalue=max(cause.pvalue, noise.pvalue), leads=True, noise=noise)
+
+
 def judge_screen(
     readings: Readings, threshold: float, unusual: Unusual | None = None, incomplete: int = 0
 ) -> ScreenResult:
@@ -204,9 +218,16 @@ def judge_screen(
     at_first = [finding.kind for finding in findings]
     if at_first and readings.beyond_noise:
         findings = _beyond_noise(findings, readings.beyond_noise, threshold)
+    significant = [finding for finding in findings if finding.pvalue <= cutoffs.ALPHA]
+    if cause := readings.mimics and _cause_of_noise(significant, readings.mimics, threshold):
+        findings = [cause, *(finding for finding in findings if finding.kind != cause.kind)]
     pvalues = {finding.kind: finding.pvalue for finding in (*suspicions, *findings)}
     left = {f.kind: f for f in findings if f.pvalue <= cutoffs.ALPHA}
-    if left and (strongest := left[max(left, key=readings.strength.__getitem__)]).elsewhere:
+    if (
+        left
+        and not cause
+        and (strongest := left[max(left, key=readings.strength.__getitem__)]).elsewhere
+    ):
         left[strongest.kind] = replace(strongest, leads=True)
     checks = [replace(c, pvalue=pvalues.get(c.kind, c.pvalue)) for c in readings.checks]
     echoes = [kind for kind in at_first if kind not in left]

@@ -5,6 +5,7 @@ from enum import Enum
 from ..diagnose.rule.result import RuleResult
 from ..diagnose.scale import ResponseScale
 from ..variants.repairs import precedence
+from .basis import Basis
 from .conclusions import Conclusions
 from .findings import ScreenResult
 
@@ -22,9 +23,10 @@ class Matter(Enum):
     RULE = "flag", 8
     NOTHING_RAN = "none", 9
     FRAGILE = "small", 10
-    MOVES = "small", 11
-    SMALL = "small", 12
-    CLEAR = "clear", 13
+    AGREES = "small", 11
+    MOVES = "small", 12
+    SMALL = "small", 13
+    CLEAR = "clear", 14
 
     @property
     def status(self) -> str:
@@ -41,19 +43,32 @@ def gravest(
     screen: ScreenResult | None,
     scale: ResponseScale | None,
     conclusions: Conclusions | None,
+    suited: ScreenResult | None = None,
 ) -> Matter:
+    """`suited` is the screen of the model on which a rating or a pile was checked."""
     statuses = {conclusion.status for conclusion in conclusions.every} if conclusions else set()
+    every = conclusions.having("changes") if conclusions else []
+    bent = any(isinstance(c.how, Basis) and c.how.recast and c.how.recast.turns for c in every)
+    # A pile trips the linear model's checks by nature, so the other model's speak for it.
+    excused = (
+        scale
+        and scale.unsuited
+        and suited
+        and not suited.material
+        and statuses <= {"holds", "fragile"}
+    )
     applies = {
-        Matter.FAMILY: scale and scale.unsuited,
+        Matter.FAMILY: bent or (scale and scale.unsuited and not excused),
         Matter.GROSS: screen and screen.unusual and screen.unusual.is_gross,
         Matter.SCALE: scale and screen and _scale_comes_first(scale, screen),
-        Matter.FINDING: screen and screen.material,
+        Matter.FINDING: screen and screen.material and not excused,
         Matter.OVERTURNED: "changes" in statuses,
         Matter.RULE_PENDING: rule and rule.undecided and rule.pending,
         Matter.RULE_STOPPED: rule and rule.undecided,
         Matter.RULE: rule and rule.flagged,
         Matter.NOTHING_RAN: screen and screen.pvalue is None,
         Matter.FRAGILE: "fragile" in statuses,
+        Matter.AGREES: suited and "moves" not in statuses,
         Matter.MOVES: "moves" in statuses,
         Matter.SMALL: (screen and screen.findings) or (scale and (scale.kind or scale.repair)),
     }

@@ -30,7 +30,7 @@ from .basis import Basis, Checked, Obstacle
 from .checking import Checker
 from .conclusions import Conclusion, Conclusions, Omission
 from .findings import ScreenResult
-from .working_model import WorkingModel, is_decisive, working_model
+from .working_model import WorkingModel, has_few_clusters, is_decisive, working_model
 
 Found = dict[Question, Conclusion[Any]]
 
@@ -70,7 +70,7 @@ def _shifts(fit: Fit, grouping: Grouping, weights: Floats) -> Floats:
     """(clusters, effects): how far each estimate moves without each cluster, variances held."""
     if fit.can_be_robust and fit.design.nests_in(grouping.groups):
         others = fit.without_each_cluster(weights, grouping.groups)
-        return np.nan_to_num(others - weights @ list(fit.fixed.values()))
+        return np.nan_to_num(others - weights @ fit.coefficients)
     # Crossed factors have no exact update, but least squares ranks the clusters well enough.
     fixed = fit.design.fixed
     return -grouping.groups.sum(weights @ fixed.unscale @ fixed.basis * fit.view.deviations).T
@@ -133,6 +133,8 @@ def _known_wrong(screen: ScreenResult | None, scale: ResponseScale | None) -> Ob
     for place, finding in enumerate(screen.material if screen else ()):
         # One fault trips other checks, so of those on the covariance only the first is believed.
         biases = finding.check.of_mean or (screen and screen.fit.model.generalised and not place)
+        if screen and finding.check.mimics_noise and not has_few_clusters(screen.fit.design):
+            continue  # It lies inside the clusters, so robust errors allow for it.
         if biases and finding.unfitted and not (finding.repair and finding.repair.helps):
             return Obstacle("unmended", finding.check.fault)
     return None
@@ -150,6 +152,8 @@ def _checker(layout: Layout, variants: Variants, screen: ScreenResult | None) ->
         model = working.model
         if rivals.model != repaired.fit.model:
             model = edits.on_rows_of(rivals.model, root.model)
+        if model.quadrature and root.can_integrate:  # However few points the user's fit took.
+            model = replace(model, quadrature=None)
         checker = Checker(layout, variants, model, rivals, working.repairs, faulty)
         if isinstance(checker.fit, Fit) and not checker.fit.doubt:
             break

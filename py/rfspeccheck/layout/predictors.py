@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..formula import Frame, Name, Node, columns_of, label, parse_predictors, quote, spell
+from ..formula import Call, Frame, Name, Node, columns_of, label, parse_predictors, quote, spell
 from ..model.design import Design, response_columns
 from ..model.visits import visit_levels, visit_times
 from ..options import PredictorList
@@ -42,6 +42,11 @@ class Predictor:
     @property
     def name(self) -> str:
         return label(self.node)
+
+    def as_term(self, frame: Frame) -> Node:
+        """Inside factor(), if it holds numbers that stand for levels."""
+        numbered = self.levels and not frame.is_factor(self.node)
+        return Call("factor", (self.node,)) if numbered else self.node
 
     def label_of(self, value: float) -> str:
         labels = self.levels or self.visits

@@ -1,6 +1,7 @@
 """One conclusion in words: how it was checked, and what that did."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, cast
 
 from ..effects.change import verdict
@@ -15,6 +16,7 @@ from ..variants.omissions import Lack
 from .change import distinguishable, movement, turn_text
 from .effects import EffectScale, plain
 from .repair import failure_text
+from .response_words import a_model
 from .unusual_words import omitted_text
 
 STATUS_TEXTS = {
@@ -28,6 +30,9 @@ STATUS_TEXTS = {
 
 def _obstacle(obstacle: Obstacle) -> str:
     about = obstacle.about
+    if family := obstacle.family:
+        own = _obstacle(replace(obstacle, family=None))
+        return f"It needs {a_model(family)} model, on which the check fails too. {own}"
     if obstacle.failure:
         return f"{about} could not be fitted. {failure_text(obstacle.failure)}"
     return {
@@ -37,6 +42,7 @@ def _obstacle(obstacle: Obstacle) -> str:
         "estimate and those that go with it, so model the errors' correlation instead.",
         "unanswered": "The repaired model has no such effect.",
         "gaps": f"It compares whole levels of {about}, which is missing in some of the rows.",
+        "separated": "Separation leaves it no finite estimate, so report its one-sided bound.",
         "few": "Too few clusters inform it.",
     }.get(obstacle.cause, about)
 
@@ -86,6 +92,13 @@ def errors_text(how: Basis) -> str:
 
 def grounds(how: Basis) -> Iterator[str]:
     """The sentences on what else the check rests on."""
+    if how.recast:
+        link = f", with the {how.fit.model.law.link} link" * how.recast.converted
+        yield f"The check used {a_model(how.fit.model.family)} model{link}."
+        if how.recast.converted:
+            yield "Its effects are given in points of the rating, at the scale's average steepness."
+    if how.integrated:
+        yield "The check used adaptive quadrature, with as many points as it needed."
     if how.borrowed and how.clusters:
         yield f"The model lacks {how.clusters[0]}, but the effect compares whole levels of it."
     if how.repairs:
@@ -104,6 +117,14 @@ def basis(conclusion: Conclusion[Any]) -> str:
 def _why_it_turned(conclusion: Conclusion[Any]) -> str:
     how, change = conclusion.how, conclusion.change
     assert isinstance(how, Basis)
+    if how.recast and how.recast.turns and change.overturns:
+        model = f"the {how.fit.model.law.title} model"
+        if change.turn == "gained":
+            return f" The ends of the recorded scale hid it, and {model} allows for them."
+        return (
+            " As fitted, it exists only on the recorded scale: an effect looks smaller near that "
+            f"scale's end, and {model} allows for it."
+        )
     denied = [k for k in how.causes if k in how.contradicted and k.kind != "dropout"]
     mended = [r for r in how.repairs if changes_mean(conclusion.question.fit.design.model, r.model)]
     if change.overturns and denied:

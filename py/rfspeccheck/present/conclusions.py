@@ -1,5 +1,6 @@
 """The conclusions, as a table, an interval plot and sentences."""
 
+import math
 from dataclasses import asdict
 from typing import Any
 
@@ -78,7 +79,7 @@ def bases(conclusions: Conclusions) -> list[str]:
 
 
 def _interval(effect: Effect | None, scale: EffectScale) -> dict[str, Any] | None:
-    if effect is None or not effect.df:
+    if effect is None or not effect.df or math.isinf(effect.se):
         return None
     shown = dict(zip(("estimate", "lower", "upper"), scale.shown(effect), strict=True))
     return {**shown, "text": scale.interval(effect), "effect": plain(effect)}

@@ -14,6 +14,8 @@ def title(finding: Finding) -> str:
 
 
 def size_text(finding: Finding) -> str:
+    if finding.noise:
+        return "That makes the response vary too much as well, which looks like overdispersion"
     return finding.check.units.sentence(finding.size)
 
 

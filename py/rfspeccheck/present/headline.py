@@ -11,10 +11,10 @@ from ..judge.conclusions import Conclusions
 from ..judge.findings import ScreenResult
 from ..judge.headline import Matter
 from ..model.spec import Model
-from ..text import listing
+from ..text import capitalised, listing
 from ..variants.repairs import Repair
 from .repair import advice
-from .response_words import kind_advice, kind_text, model_title, skew_text
+from .response_words import a_model, kind_advice, kind_text, skew_text
 from .unusual_words import gross_sentences, omitted_text
 
 _WEAK = "This does not show that the model is right: a small or noisy study can hide a large fault."
@@ -61,11 +61,35 @@ def leaving_out(unusual: Unusual) -> tuple[Action, ...]:
 def rescaling(scale: ResponseScale) -> tuple[Action, ...]:
     if family := scale.family:
         cleared = {"correlation": None, "variance": None, "weights": None}
-        return (Action(f"Refit as a {model_title(family)} model", {"family": family, **cleared}),)
+        return (Action(f"Refit as {a_model(family)} model", {"family": family, **cleared}),)
+    actions = []
     if repair := scale.repair:
         model = repair.model.to_dict()
-        return (Action(repair.action, {name: model[name] for name in ("formula", "variance")}),)
-    return ()
+        actions.append(
+            Action(repair.action, {name: model[name] for name in ("formula", "variance")})
+        )
+    if suited := scale.suited:
+        model, names = (
+            suited.to_dict(),
+            ("formula", "family", "link", "limits", "correlation", "variance"),
+        )
+        actions.append(
+            Action(f"Refit as {a_model(suited.family)} model", {k: model[k] for k in names})
+        )
+    return tuple(actions)
+
+
+def _agrees(kind: ResponseKind, screen: ScreenResult | None) -> Words:
+    model = f"{a_model(kind.suits or '')} model"
+    text = f"{kind_text(kind)}, so its conclusions were checked on {model}. The two agree."
+    if screen and screen.material:
+        faults = listing(finding.check.fault for finding in screen.material)
+        text += f" The screen finds {faults} in the linear model, and not in that one."
+    return (
+        f"{capitalised(model)} agrees",
+        text,
+        "You may keep the linear model, and report this check.",
+    )
 
 
 def _wrong_family(kind: ResponseKind) -> Words:
@@ -74,8 +98,8 @@ def _wrong_family(kind: ResponseKind) -> Words:
         "response cannot have, so no repair of this model will make it right."
     )
     title = f"This is a {'yes/no' if kind.sign == 'binary' else 'count'} response"
-    if kind.piled:
-        title = "The response piles up at an end of its scale"
+    if kind.suits:
+        title = "The response piles up at an end of its scale" if kind.piled else "This is a rating"
         text += " An effect there looks smaller than elsewhere, which can pass for an interaction."
     return title, text, kind_advice(kind)
 
@@ -201,6 +225,8 @@ def _words(matter: Matter, analysis: "Analysis") -> tuple[Words, tuple[Action, .
             title = "A conclusion is borderline" if fragile else "The figures move"
             step = _what_to_report(conclusions, "fragile" if fragile else "moves")
             return (title, _departures(screen, scale) or quiet, step), ()
+        case Matter.AGREES if scale and scale.kind:
+            return _agrees(scale.kind, screen), rescaling(scale)
         case Matter.SMALL:
             return _small(screen, scale, not conclusions or conclusions.status == "holds"), ()
     return _clear(rule, screen), ()

@@ -21,7 +21,7 @@ from . import follow_up
 from .conclusion import errors_text, grounds, rows_text, split_sentence
 from .effects import EffectScale, f_text
 from .generalised import approximation
-from .response_words import kind_advice, kind_text
+from .response_words import a_model, kind_advice, kind_text
 from .unusual_words import omitted_text
 
 CITATION = (
@@ -114,7 +114,7 @@ def results(analysis: Analysis) -> str:
     conclusions, screen, scale = analysis.conclusions, analysis.screen, analysis.scale
     if not conclusions:
         return ""
-    if scale and scale.kind and scale.unsuited:
+    if scale and scale.kind and scale.unsuited and not analysis.suited:
         kind = scale.kind
         return f"{kind_text(kind)}, so this model has no results to report. {kind_advice(kind)}"
     faulty = analysis.matter.status == "flag" or any(
@@ -123,6 +123,9 @@ def results(analysis: Analysis) -> str:
     sentences = [_result(c, EffectScale.of(conclusions.fit), faulty) for c in conclusions.every]
     if any(c.checked for c in conclusions.every):
         sentences.append("Unless marked as fitted, these are the checked results.")
+    if analysis.suited and scale and scale.kind and scale.suited:
+        model = a_model(scale.suited.family)
+        sentences.append(f"{kind_text(scale.kind)}, so they were checked on {model} mixed model.")
     faults = [finding.check.fault for finding in screen.material] if screen else []
     faults += ["a better fit on another scale of the response"] * bool(scale and scale.material)
     if faults:

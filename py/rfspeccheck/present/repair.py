@@ -17,10 +17,10 @@ def failure_text(failure: NoFit) -> str:
     }[failure.cause]
 
 
-def _in_glmmtmb(repair: Elsewhere) -> str:
+def _in_r(repair: Elsewhere) -> str:
     parts = {
         f"family = {repair.family}": repair.family,
-        "ziformula = ~ 1": repair.zeros,
+        f"nominal = ~ {repair.nominal and spell(repair.nominal)}": repair.nominal,
         f"dispformula = ~ {repair.dispersion and spell(repair.dispersion)}": repair.dispersion,
         "an ar1() term": repair.process,
     }
@@ -28,9 +28,9 @@ def _in_glmmtmb(repair: Elsewhere) -> str:
 
 
 def unfitted_text(unfitted: Unfitted) -> str:
-    if unfitted.elsewhere:
-        how = _in_glmmtmb(unfitted.elsewhere)
-        return f"{unfitted.action}. This program cannot fit that, but glmmTMB in R can, with {how}."
+    if repair := unfitted.elsewhere:
+        in_r = f", but {repair.function} in R can, with {_in_r(repair)}" * bool(repair.function)
+        return f"{unfitted.action}. This program cannot fit that{in_r}."
     return f"The repair “{unfitted.action}” could not be fitted. {failure_text(unfitted.why)}"
 
 

@@ -33,7 +33,7 @@ def section(scale: ResponseScale) -> Section:
 def record(scale: ResponseScale) -> dict[str, Any]:
     return {
         "kind": scale.kind and scale.kind.name,
-        "family": scale.family,
+        "family": scale.suited.family if scale.suited else scale.family,
         "material": scale.material,
         "repair": scale.repair and scale.repair.to_dict(),
     }

@@ -7,10 +7,13 @@ from ..diagnose.scale import ResponseKind, ResponseScale
 from ..model.families import family_named
 from ..text import percent
 
+_EVERYDAY = {"binomial": "logistic", "censored normal": "censored"}
 
-def model_title(family: str) -> str:
-    law = family_named(family)
-    return "logistic" if law.link == "logit" else law.title
+
+def a_model(family: str) -> str:
+    """The family's everyday name, with its article."""
+    title = _EVERYDAY.get(title := family_named(family).title, title)
+    return f"{'an' if title[0] in 'aeiou' else 'a'} {title}"
 
 
 def kind_text(kind: ResponseKind) -> str:
@@ -29,11 +32,11 @@ def kind_text(kind: ResponseKind) -> str:
 
 def kind_advice(kind: ResponseKind) -> str:
     if kind.family:
-        return f"Fit a {model_title(kind.family)} mixed model."
+        return f"Fit {a_model(kind.family)} mixed model."
     return {
-        "rating": "If it is a rating, an ordinal mixed model (ordinal::clmm in R) suits it better.",
+        "rating": "If it is a rating, an ordinal mixed model suits it better.",
         "proportion": "If it is a share of trials, fit a binomial model to "
-        "cbind(successes, failures). Otherwise consider its logit, or a beta model.",
+        "cbind(successes, failures). Otherwise consider its logit, or the beta family.",
     }.get(kind.sign, "A censored (Tobit) or two-part mixed model suits it better.")
 
 

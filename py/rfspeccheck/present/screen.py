@@ -33,7 +33,7 @@ def notes(screen: ScreenResult) -> Iterator[str]:
         yield f"The screen refitted the model without {lost:,} of its rows, which lack a predictor."
     if screen.echoes:
         yield (
-            f"The overdispersion also showed under {listing(screen.echoes)}, but no sign is left "
+            f"That fault also showed under {listing(screen.echoes)}, but no sign is left "
             "once it is mended. The p-value there is from the mended model."
         )
 

@@ -91,6 +91,8 @@ def replace_fixed(model: Model, predictor: Predictor, text: str) -> Model | None
 
 
 def _with_random(model: Model, random: Iterable[RandomTerm]) -> Model:
+    """Points that were chosen for one random part may not suit another."""
+    model = replace(model, quadrature=None)
     return _rewritten(model, replace(model.formula, random=tuple(random)))
 
 
@@ -136,6 +138,8 @@ def merged(original: Model, first: Model, second: Model) -> Model:
     return replace(
         model,
         family=either(original.family, first.family, second.family),
+        zeros=either(original.zeros, first.zeros, second.zeros),
+        zero_formula=either(original.zero_formula, first.zero_formula, second.zero_formula),
         correlation=either(original.correlation, first.correlation, second.correlation),
         variance=either(original.variance, first.variance, second.variance),
     )

@@ -1,4 +1,4 @@
-"""Repairs of a generalised model that cannot be fitted here, but can be by R's glmmTMB."""
+"""Repairs of a generalised model that cannot be fitted here, though R may fit them."""
 
 from dataclasses import dataclass
 
@@ -17,15 +17,25 @@ class Process:
 
 @dataclass(frozen=True, eq=False)
 class Elsewhere:
-    """`fit` with another of glmmTMB's families, a part for `zeros`, a varying θ or a process."""
+    """`fit` with another family, a varying dispersion, a process, or effects by threshold."""
 
     fit: Fit
     family: str | None = None
-    zeros: bool = False
     dispersion: Node | None = None
     process: Process | None = None
+    nominal: Node | None = None
 
     @property
     def variables(self) -> list[Node]:
         """Those that the model may lack."""
-        return [node for node in (self.dispersion, self.process and self.process.time) if node]
+        nodes = self.dispersion, self.process and self.process.time, self.nominal
+        return [node for node in nodes if node]
+
+    @property
+    def function(self) -> str | None:
+        """R's, if it has one."""
+        formula = self.fit.model.formula
+        if not self.nominal:
+            return "glmmTMB" if self.fit.model.law.in_r else None
+        plain = len(formula.random) == 1 and not formula.random[0].effects.terms
+        return "clmm2" if plain else None

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
+import numpy as np
+
 from ..arrays import Floats
 from ..errors import InputError
 from ..fit.adopted.adopt import unconverged
@@ -77,8 +79,20 @@ class Variants:
         if model not in self._fits:
             if isinstance(design := self.design(model), NoFit):
                 return design
-            self._fits[model] = _attempt(partial(fit_design, design, self.root))
+            self._fits[model] = self._unseparated(_attempt(partial(fit_design, design, self.root)))
         return self._fits[model]
+
+    def _unseparated(self, fit: Fit | NoFit) -> Fit | NoFit:
+        alike = isinstance(fit, Fit) and fit.model.generalised == self.root.model.generalised
+        if isinstance(fit, Fit) and alike and not np.isin(fit.separated, self.root.separated).all():
+            return NoFit("refused", "It would predict some of the responses exactly (separation).")
+        return fit
+
+    def comparable(self, fit: Fit, other: Fit) -> Fit:
+        """`fit` with its likelihood approximated in the same way as the other's."""
+        points = other.model.quadrature if other.can_integrate else 1
+        alike = self.fit(replace(fit.model, quadrature=points)) if fit.can_integrate else fit
+        return alike if isinstance(alike, Fit) else fit
 
 
 def layout_of(fit: Fit, settings: Settings, variants: Variants | None = None) -> Layout:

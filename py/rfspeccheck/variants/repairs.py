@@ -119,6 +119,7 @@ class Repairer:
             return baseline
         if isinstance(fit := self._by_ml(candidate.model), NoFit):
             return fit
+        baseline = self.variants.comparable(baseline, fit)
         added = fit.n_parameters - baseline.n_parameters + candidate.knots
         deviance = 2 * (fit.loglik + candidate.log_jacobian - baseline.loglik)
         if abs(change := added * math.log(fit.n_obs) - deviance) < _SAME_BIC:

@@ -71,6 +71,7 @@ class Check:
     planted: Callable[[Layout], Fault | str]
     sizes: tuple[float, ...]
     of_mean: bool = False  # Such a fault biases the estimates, and not only their errors.
+    mimics_noise: bool = False  # In a generalised model it also shows as extra variance.
     suits: Callable[[Model], bool] = lambda _: True
 
     @property

@@ -23,10 +23,16 @@ _DRAWN = Progress("screen", DRAWS + 1, DRAWS + 1)
 _UNMOVED = "With clusters this small, shuffling does not change its statistics."
 
 
-def run_checks(layout: Layout) -> Steps[tuple[list[CheckStatus], list[Evidence]]]:
+def run_checks(
+    layout: Layout, among: Container[str] = CHECKS
+) -> Steps[tuple[list[CheckStatus], list[Evidence]]]:
     yield Progress("screen")
     null = null_for(layout)
-    plans = {kind: check.probes(null) for kind, check in checks_for(layout.fit.model).items()}
+    plans = {
+        kind: check.probes(null)
+        for kind, check in checks_for(layout.fit.model).items()
+        if kind in among
+    }
     kinds = {p: kind for kind, plan in plans.items() if not isinstance(plan, str) for p in plan}
     parts: dict[Probe, list[Floats]] = {probe: [] for probe in kinds}
     for batch in null.batches() if parts else ():
@@ -85,9 +91,10 @@ def read_screen(
     variants: Variants,
     questions: Sequence[Question],
     only: Container[str] = CHECKS,
+    among: Container[str] = CHECKS,
 ) -> Steps[Readings]:
-    """Every check runs, but `only` some kinds may need to be explained."""
-    checks, evidence = yield from run_checks(layout)
+    """The checks `among` these run, but `only` some kinds may need to be explained."""
+    checks, evidence = yield from run_checks(layout, among)
     repairer, by_kind, strength = Repairer(layout.fit, variants), {}, {}
     for kind in (check.kind for check in checks if check.suspected and check.kind in only):
         own = [found for found in evidence if found.kind == kind]
@@ -100,7 +107,11 @@ def read_screen(
         # Code for another program must have both repairs, so those kinds are explained again.
         unmended = [kind for kind, own in by_kind.items() if not all(r.repair for r in own)]
         beyond = yield from read_screen(layout.on(noise.fit), variants, (), unmended)
-    return Readings(layout, checks, by_kind, strength, beyond)
+    mimics, alarmed = None, any(check.significant for check in checks)
+    if noise and alarmed and only is CHECKS and noise.model.zeros == layout.fit.model.zeros:
+        kinds = [kind for kind, check in CHECKS.items() if check.mimics_noise]
+        mimics = yield from read_screen(layout.on(noise.fit), variants, (), kinds, kinds)
+    return Readings(layout, checks, by_kind, strength, beyond, mimics)
 
 
 def detects(layout: Layout) -> Steps[bool]:

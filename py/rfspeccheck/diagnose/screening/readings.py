@@ -51,6 +51,7 @@ class Readings:
     """`by_kind` holds those of each check under suspicion, and `strength` its strongest evidence.
 
     Extra noise trips other checks. So if its repair helps, they are also measured `beyond_noise`.
+    The checks whose own fault would pass for that noise are then run alone, as its `mimics`.
     """
 
     layout: Layout
@@ -58,3 +59,4 @@ class Readings:
     by_kind: dict[str, list[Reading]]
     strength: dict[str, float]
     beyond_noise: "Readings | None" = None
+    mimics: "Readings | None" = None

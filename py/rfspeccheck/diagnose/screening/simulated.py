@@ -17,7 +17,7 @@ from ...fit.generalised.fit import GeneralisedFit
 from ...fit.generalised.resolving import Resolver
 from ...layout.layout import Layout
 from ...layout.predictors import Predictor
-from ...model.families.family import Law
+from ...model.families.family import Counts, Law, Ranked
 from .effects import ClusterEffects
 from .features import MAX_LEVELS, bands
 from .null import DRAWS, Batch, Null
@@ -46,6 +46,10 @@ class SimulatedBatch(Batch):
     def dispersion_scores(self) -> Floats:
         return self.family.dispersion_scores(self.y, self.eta)
 
+    @cached_property
+    def cut_scores(self) -> list[Floats]:
+        return self.family.cut_scores(self.y, self.eta) if isinstance(self.family, Ranked) else []
+
 
 def _unit(rows: Floats) -> Floats:
     scaled: Floats = rows / np.sqrt((rows**2).mean(axis=1, keepdims=True) + 1e-300)
@@ -61,7 +65,10 @@ class SimulatedNull(Null):
 
     @property
     def plotted(self) -> Floats:
-        return self.fit.residuals("normalized")
+        """Pearson's residuals are wild where a row is all but sure to be at an end."""
+        outcome = self.fit.design.outcome
+        kind = "quantile" if outcome.limits or outcome.labels else "normalized"
+        return self.fit.residuals(kind, self.seed)
 
     def along(self, x: Predictor) -> Picture:
         """Single residuals of such data are unreadable, so it shows bands of rows."""
@@ -72,7 +79,8 @@ class SimulatedNull(Null):
         at = groups.mean(x.values) - bool(levels)
         seen, expected = groups.sum(fit.design.y) / totals, groups.sum(fit.fitted()) / totals
         margin = 1.96 * np.sqrt(groups.sum(fit.mode.family.variance(fit.mode.eta))) / totals
-        ends = np.clip([expected - margin, expected + margin], 0, np.inf if trials is None else 1)
+        least, most = 0 if fit.design.y.min() >= 0 else -np.inf, np.inf if trials is None else 1
+        ends = np.clip([expected - margin, expected + margin], least, most)
         return Picture(
             "Observed and fitted, with the 95% range that the fit allows",
             x.name,
@@ -97,7 +105,7 @@ class SimulatedNull(Null):
             y=y,
             eta=eta,
             score=score,
-            weights=weights,
+            weights=weights.clip(0),
         )
 
     def _simulate(self, count: int, rng: "np.random.Generator") -> tuple[Floats, Floats]:
@@ -118,6 +126,10 @@ class SimulatedNull(Null):
         columns, covariances = [np.log(batch.weights.mean(axis=1))], []
         if batch.family.variance_text:
             columns.append(batch.dispersion_scores.sum(axis=1))
+        own_scores = [scores.sum(axis=1) for scores in batch.cut_scores[1:]]
+        if zero := self.fit.design.outcome.zero:
+            assert isinstance(batch.family, Counts)
+            own_scores += list(zero.basis @ batch.family.zero_scores(batch.y, batch.eta).T)
         for grouping, root in zip(
             self.fit.design.groupings, self.fit.mode.loadings.roots, strict=True
         ):
@@ -128,7 +140,7 @@ class SimulatedNull(Null):
             for block in grouping.blocks:
                 pairs = itertools.combinations(sums[block.span], 2)
                 covariances += [(a * b).sum(axis=1) for a, b in pairs]
-        return np.array([*columns, *covariances][:_MAX_COVARIATES])
+        return np.array([*columns, *own_scores, *covariances][:_MAX_COVARIATES])
 
     def batches(self) -> Iterator[Batch]:
         rng = np.random.default_rng([self.seed, _RESPONSES])

@@ -30,10 +30,32 @@ def _from_the_others(fit: GeneralisedFit) -> Floats:
     return expected
 
 
+def _gross_measures(fit: GeneralisedFit) -> list[GrossValue]:
+    """Of a censored response. Suspects are judged by a fit with their cluster's median."""
+    y, groups, name = fit.design.y, fit.design.grouping(None).groups, fit.model.formula.response
+    errors = (y - fit.mode.eta) / fit.sigma * ~fit.mode.family.at_limit(y)
+    suspects = np.flatnonzero(np.abs(errors) > cutoffs.SUSPECT)
+    if not 0 < len(suspects) <= max(2, cutoffs.SUSPECT_COUNTS * len(y)):
+        return []
+    imputed = y.copy()
+    imputed[suspects] = [np.median(y[groups.codes == groups.codes[i]]) for i in suspects]
+    if not isinstance(clean := with_response(fit, imputed), GeneralisedFit):
+        return []
+    eta, reach = clean.mode.eta, 2 * clean.sigma
+    low, high = np.clip([eta - reach, eta + reach], *fit.design.outcome.limits or ())
+    gross = suspects[np.abs(y - eta)[suspects] > 2 * cutoffs.GROSS * clean.sigma]
+    return [
+        GrossValue(int(fit.rows[i]), label(name), float(y[i]), (float(low[i]), float(high[i])))
+        for i in gross
+    ]
+
+
 def gross_counts(fit: GeneralisedFit) -> list[GrossValue]:
     """Suspects are replaced by what is expected, and judged by a fit with a free dispersion."""
     design, y = fit.design, fit.design.y
-    if design.trials is not None:  # The trials bound the events, so none is gross.
+    if design.outcome.limits:
+        return _gross_measures(fit)
+    if fit.model.law.link != "log":  # The response is bounded, so none is gross.
         return []
     expected = _from_the_others(fit)
     whole = isinstance(fit.mode.family, Counts)
@@ -43,12 +65,13 @@ def gross_counts(fit: GeneralisedFit) -> list[GrossValue]:
     if not 0 < len(suspects) <= max(2, cutoffs.SUSPECT_COUNTS * len(y)):
         return []
     imputed = y.copy()
-    imputed[suspects] = expected[suspects].round() if whole else expected[suspects]
+    imputed[suspects] = np.ceil(expected[suspects]) if whole else expected[suspects]
     clean = with_response(fit, imputed, getattr(fit.mode.family, "wider", None))
     if not isinstance(clean, GeneralisedFit):
         return []
     # The mean is doubled, since it is uncertain and the real tail may be heavier.
-    _, own, above = clean.mode.family.tails(y[suspects], clean.mode.eta[suspects] + np.log(2))
+    law = clean.mode.family.of_rows(suspects)
+    _, own, above = law.tails(y[suspects], clean.mode.eta[suspects] + np.log(2))
     name, mean = label(fit.model.formula.response), clean.fitted()
     reach = 2 * np.sqrt(clean.mode.family.variance(clean.mode.eta))
     low, high = np.maximum(mean - reach, 0), mean + reach
@@ -67,11 +90,12 @@ def summaries(
     weights = mode.family.information(mode.eta)
     score = mode.family.score_and_weight(fit.design.y, mode.eta)[0]
     pulls, total = weights * (mode.eta - mode.fixed) + score, groups.sum(weights)
-    yield "level", groups.sum(pulls) / total, _errors(total)
+    level_errors = fit.sigma * _errors(total * fit.sigma**2)
+    yield "level", groups.sum(pulls) / total, level_errors
     if time is not None:
         centred = time.values - groups.expand(groups.sum(weights * time.values) / total)
         squares = groups.sum(weights * centred**2)
-        errors = _errors(total) * np.sqrt(
+        errors = level_errors * np.sqrt(
             total / np.where(squares > 1e-9 * squares.max(), squares, np.nan)
         )
         yield "slope", groups.sum(pulls * centred) / (squares + 1e-300), errors

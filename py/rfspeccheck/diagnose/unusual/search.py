@@ -114,7 +114,8 @@ def _standing_apart(found: Unusual) -> list[OddCluster]:
 def _distances(fit: Fit, seed: int) -> Floats:
     if not isinstance(fit, GeneralisedFit):
         return np.abs(residual_scores(fit)[0])
-    if fit.design.outcome.is_yes_no:  # Leaving out an unlikely yes or no would bias the effects.
+    outcome = fit.design.outcome
+    if outcome.is_yes_no or outcome.labels:  # Leaving out unlikely answers would bias the effects.
         return np.zeros(fit.n_obs)
     # Overdispersion is the screen's to find, so far means far beyond the other rows' spread.
     return least_scores(fit) / max(1, robust_sd(fit.residuals("quantile", seed)))

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, Groups, Ints
-from ...cutoffs import QUADRATURE_ERROR
+from ...cutoffs import LOOSE_SD, QUADRATURE_ERROR
 from ...distributions import normal_quantiles
 from ...effects.marginal import Mean, Scale
 from ...effects.means import At, By, Spot, mean_row
@@ -27,7 +27,9 @@ from .bounds import Profile
 from .expected import overall_predictor, population_mean, typical_mean
 from .inference import sandwich_of, satterthwaite_of
 from .laplace import Mode
+from .loadings import Loadings
 from .points import errors
+from .quadrature import ladder_for
 from .search import Curvature
 from .separation import Separation
 from .working import marginal_view
@@ -84,40 +86,54 @@ class GeneralisedFit(Fit):
         return self.mode.laplace.separation
 
     @property
+    def separated(self) -> Ints:
+        return self.rows[self.separation.certain] if self.separation else super().separated
+
+    @property
+    def can_integrate(self) -> bool:
+        return len(ladder_for(self.design)) > 1
+
+    @property
     def notes(self) -> list[str]:
         more = [self.separation.note if self.separation else None, self.doubt]
         return [*super().notes, *self.mode.family.notes, *filter(None, more)]
 
     @cached_property
     def doubt(self) -> str | None:
-        mode = self.mode
-        doubt = mode.family.doubt(np.linalg.norm(mode.loadings.values, axis=0).mean())
-        if doubt and mode.points > 1:
-            gaps = errors(mode, 2 * mode.points + 1)
-            return doubt if np.abs(gaps).mean() > QUADRATURE_ERROR else None
-        return doubt
+        mode, size = self.mode, self.mode.laplace.layout.size
+
+        def log_sd(point: Floats) -> Floats:
+            loadings = Loadings(self.design, mode.laplace.roots(point)).values
+            return np.log([np.linalg.norm(loadings, axis=0).mean() + 1e-300])
+
+        doubt = mode.family.doubt(math.exp(log_sd(mode.point)[0]))
+        if not doubt or mode.points == 1:
+            return doubt
+        slopes = np.ravel(differences(log_sd, mode.point, size))
+        spread = math.sqrt(abs(slopes @ self.curvature.covariance[:size, :size] @ slopes))
+        inexact = np.abs(errors(mode, 2 * mode.points + 1)).mean() > QUADRATURE_ERROR
+        return doubt if inexact or not 0 < spread < LOOSE_SD else None
 
     @cached_property
     def _profile(self) -> Profile:
         assert self.separation
         return Profile(self.mode, self.separation)
 
-    def _touched(self, weights: Floats) -> bool:
-        """Whether separation makes any of these sums of the coefficients infinite."""
+    def is_unbounded(self, weights: Floats) -> bool:
         unscale = self.design.fixed.unscale
         return bool(self.separation and self.separation.touches(weights @ unscale).any())
 
     def contrast(
         self, vector: Floats | Sequence[float], robust: Robust = False, df: Df = None
     ) -> Effect:
-        if self._touched(weights := self._checked(vector, 1)):
+        if self.is_unbounded(weights := self._checked(vector, 1)):
             return self._profile.effect(weights @ self.design.fixed.unscale)
         return super().contrast(vector, robust, df)
 
     def joint(
         self, matrix: Floats | Sequence[Floats], robust: Robust = False, df: Df = None
     ) -> FTest:
-        if self._touched(weights := self._checked(matrix, 2)):
+        if self.is_unbounded(weights := self._checked(matrix, 2)):
             return self._profile.test(weights @ self.design.fixed.unscale)
         return super().joint(matrix, robust, df)
 
@@ -185,7 +201,7 @@ class GeneralisedFit(Fit):
     def _expected(self, grid: ReferenceGrid, spot: Spot, population: bool) -> Mean:
         mean = population_mean if population else typical_mean
         found = mean(self.mode, grid, spot, self.coefficients, self._averaged)
-        if self._touched(self.cells.weights(row := mean_row(grid, spot))):
+        if self.is_unbounded(self.cells.weights(row := mean_row(grid, spot))):
             return Mean(found.value, row, found.other * math.nan)  # It has no Wald interval.
         return found if self.category is None else replace(found, shifted=None)
 
@@ -193,7 +209,7 @@ class GeneralisedFit(Fit):
         return family.mean(eta) if self.category is None else family.chances(eta)[self.category]
 
     def _effect(self, mean: Mean, weights: Floats, robust: Robust, df: Df) -> Effect:
-        if mean.other.size or not self._touched(weights):
+        if mean.other.size or not self.is_unbounded(weights):
             return super()._effect(mean, weights, robust, df)
         bounded, offset = self.contrast(weights), float(mean.value - weights @ self.coefficients)
         return replace(bounded, lower=bounded.lower + offset, upper=bounded.upper + offset)

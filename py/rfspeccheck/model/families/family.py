@@ -41,8 +41,8 @@ def laplace_doubt(sd: float, link: str) -> str | None:
         return None
     return (
         f"The random effects have an SD of {sd:.1f} on the {link} scale, as most clusters never "
-        "change their response. The likelihood is poorly approximated there. Quadrature does "
-        "better, given one grouping factor, few effects and enough points."
+        "change their response. Estimates and intervals are unsound there, unless the data pins "
+        "that SD down and the likelihood is found by quadrature."
     )
 
 
@@ -169,10 +169,6 @@ class Law(Family):
         ahead, behind = (self.score_and_weight(y, eta + h)[1] for h in (step, -step))
         return (ahead - behind) / (2 * step)
 
-    def weight_growth(self, y: Floats, eta: Floats) -> Floats:
-        """The derivative of the weight's logarithm."""
-        return self.weight_slope(y, eta) / np.maximum(self.score_and_weight(y, eta)[1], 1e-300)
-
     def information(self, eta: Floats) -> Floats:
         """The weight's expectation, which is also the score's variance."""
         return self.score_and_weight(self.mean(eta), eta)[1]
@@ -202,17 +198,38 @@ class Law(Family):
         return y
 
 
+class Ranked(Law):
+    """One of `values`, by how many of the `cuts` the predictor passes once errors are added."""
+
+    cuts: Floats
+    values: Floats
+
+    @property
+    @abstractmethod
+    def latent_sd(self) -> float: ...
+
+    @abstractmethod
+    def errors(self, rng: "np.random.Generator", shape: tuple[int, ...]) -> Floats: ...
+
+    @abstractmethod
+    def above(self, eta: Floats) -> Floats:
+        """The chance of passing each cut, along a new first axis."""
+
+    @abstractmethod
+    def cut_scores(self, y: Floats, eta: Floats) -> list[Floats]:
+        """The slope of each row's log-likelihood by each cut."""
+
+
 class Counts(Law):
     """Whole numbers from 0. `wider` is the family that adds a dispersion to it.
 
-    `narrower` and `truncated` are glmmTMB's, for less variance and for no zeros.
+    `narrower` is glmmTMB's family for less variance.
     """
 
     link, certainty = "log", "a count of 0"
     ratio: ClassVar[str | None] = "rate ratio"
     wider: ClassVar[str | None] = None
     narrower: ClassVar[str | None] = None
-    truncated: ClassVar[str | None] = None
 
     @classmethod
     def read(cls, given: Response) -> Outcome:
@@ -232,6 +249,10 @@ class Counts(Law):
         """If it has a `variance_text`, itself with a little more dispersion, and how much more."""
         raise NotImplementedError
 
+    def weight_growth(self, y: Floats, eta: Floats) -> Floats:
+        """The derivative of the weight's logarithm."""
+        return self.weight_slope(y, eta) / np.maximum(self.score_and_weight(y, eta)[1], 1e-100)
+
     def largest(self) -> Floats | float:
         return math.inf
 
@@ -240,6 +261,10 @@ class Counts(Law):
 
     def chance(self, y: Floats, eta: Floats) -> Floats:
         return np.exp(self.kernel(y, eta) + self.own_part(y) + self.constant(y))
+
+    def zero_scores(self, y: Floats, eta: Floats) -> Floats:
+        """If its zeros have a predictor of their own, each row's score for that."""
+        raise NotImplementedError
 
     def chance_of_zero(self, eta: Floats) -> Floats:
         return np.exp(self.kernel(np.zeros(eta.shape[-1]), eta))

@@ -22,7 +22,7 @@ class NegativeBinomial(Counts):
     theta: float
 
     title, offer, in_r = "negative binomial", "A count (negative binomial)", "nbinom2"
-    truncated, vanishes, variance_text = "truncated_nbinom2", True, "mu + mu^2 / theta"
+    vanishes, variance_text = True, "mu + mu^2 / theta"
 
     @classmethod
     def start(cls, outcome: Outcome) -> Floats:

@@ -15,7 +15,7 @@ from ...formula.functions import bind
 from ...formula.syntax import Text
 from ...text import listing
 from ..outcome import Outcome, Response, is_pair, one_value
-from .family import DIFFERENCE, Law, laplace_doubt
+from .family import DIFFERENCE, Law, Ranked, laplace_doubt
 from .links import CURVES
 from .special import log_normal_below, logistic, softplus
 
@@ -53,7 +53,7 @@ def _unknown_order(given: Response) -> InputError:
 
 
 @dataclass(frozen=True, eq=False)
-class Ordinal(Law):
+class Ordinal(Ranked):
     """The first of the `cuts` is 0, and its own parameters are the logs of the gaps between them.
 
     So the intercept is the first threshold, negated. A response is one of `values`.
@@ -66,7 +66,7 @@ class Ordinal(Law):
     title, offer = "ordinal", "A rating or ordered labels (ordinal)"
     ratio: ClassVar[str | None] = "odds ratio"
     link, certainty = "logit", "the lowest or the highest rating"
-    part_title, variance_text = "Thresholds", "of the latent errors"
+    part_title = "Thresholds"
 
     @classmethod
     def read(cls, given: Response) -> Outcome:
@@ -134,6 +134,10 @@ class Ordinal(Law):
     def latent_variance(self, overall: Callable[[], float]) -> float:
         return CURVES[self.link].variance
 
+    @property
+    def latent_sd(self) -> float:
+        return float(CURVES[self.link].variance ** 0.5)
+
     def category(self, y: Floats) -> Ints:
         return np.searchsorted(self.values, y)
 
@@ -142,7 +146,6 @@ class Ordinal(Law):
         return edges[category], edges[category + 1]
 
     def above(self, eta: Floats) -> Floats:
-        """The chance of passing each threshold, along a new first axis."""
         return CURVES[self.link].chances(np.add.outer(-self.cuts, eta))[0]
 
     def chances(self, eta: Floats) -> dict[str, Floats]:
@@ -194,7 +197,13 @@ class Ordinal(Law):
         ends = (bound - eta for bound in self._bounds(y))
         return [(end, np.exp(CURVES[self.link].log_density(end) - chance)) for end in ends]
 
+    def cut_scores(self, y: Floats, eta: Floats) -> list[Floats]:
+        (_, under), (_, over) = self._density_ratios(y, eta)
+        pairs = zip(self.values, self.values[1:], strict=False)
+        return [over * (y == below) - under * (y == above) for below, above in pairs]
+
     def dispersion_scores(self, y: Floats, eta: Floats) -> Floats:
+        """By the log of the latent errors' SD."""
         (low, under), (high, over) = self._density_ratios(y, eta)
         return low * under - high * over
 
@@ -206,11 +215,11 @@ class Ordinal(Law):
         own = np.exp(self.kernel(y, eta) + self.own_part(y))
         return curve.chances(low - eta)[0], own, curve.chances(eta - high)[0]
 
-    def _errors(self, rng: "np.random.Generator", shape: tuple[int, ...]) -> Floats:
+    def errors(self, rng: "np.random.Generator", shape: tuple[int, ...]) -> Floats:
         return rng.logistic(size=shape)
 
     def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats:
-        return self.values[np.searchsorted(self.cuts, eta + self._errors(rng, eta.shape))]
+        return self.values[np.searchsorted(self.cuts, eta + self.errors(rng, eta.shape))]
 
 
 class OrdinalProbit(Ordinal):
@@ -232,7 +241,7 @@ class OrdinalProbit(Ordinal):
         score = under - over
         return score, score**2 + high * over - low * under
 
-    def _errors(self, rng: "np.random.Generator", shape: tuple[int, ...]) -> Floats:
+    def errors(self, rng: "np.random.Generator", shape: tuple[int, ...]) -> Floats:
         return rng.normal(size=shape)
 
 

@@ -21,7 +21,7 @@ def poisson_draws(mean: Floats, rng: "np.random.Generator") -> Floats:
 class Poisson(Counts):
     title, offer, in_r = "Poisson", "A count (Poisson)", "poisson"
     in_lme4 = True
-    wider, narrower, truncated = "negative_binomial", "compois", "truncated_poisson"
+    wider, narrower = "negative_binomial", "compois"
 
     def variance(self, eta: Floats) -> Floats:
         return safe_exp(eta)

@@ -115,6 +115,9 @@ class ZeroForm(Counts):
     def rough_predictor(self, y: Floats) -> Floats:
         return self.base.rough_predictor(np.where(y > 0, y, np.minimum(y.mean(), self.largest())))
 
+    def weight_growth(self, y: Floats, eta: Floats) -> Floats:
+        return self.base.weight_growth(y, eta)
+
     def constant(self, y: Floats) -> Floats:
         return self.base.constant(y)
 
@@ -145,6 +148,10 @@ class ZeroForm(Counts):
             law.kernel(y, eta) + law.own_part(y) for law in (replace(self, base=wider), self)
         )
         return (ahead - here) / step
+
+    def zero_scores(self, y: Floats, eta: Floats) -> Floats:
+        by_rule = logistic(self.logit)
+        return np.where(y == 0, by_rule / np.maximum(self.chance_of_zero(eta), 1e-300), 0) - by_rule
 
     def _at_zero(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
         """Under `base`, a zero's log chance, score and weight."""

@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass, field, replace
 
-from ...fit.fitting import fit_design
+from ...fit.base import Fit
 from ...fit.generalised.fit import GeneralisedFit
+from ...formula import Node, names_in
 from ...variants.elsewhere import Elsewhere
+from ...variants.refits import Variants
 from . import r_censored, r_text
 from .r_variables import Variables
 
@@ -41,26 +43,47 @@ def _events(fit: GeneralisedFit, variables: Variables) -> str:
 def _by_laplace(fit: GeneralisedFit, package: str, call: str) -> Fitting:
     if fit.quadrature == 1:
         return Fitting([package], call, fit.loglik)
-    model = replace(fit.model, quadrature=1)
+    rough = Variants(fit).fit(replace(fit.model, quadrature=1))
     before = [
         f"# For this model {package} has only Laplace's approximation, which is our quadrature=1.",
         f"# The reported fit used {fit.quadrature} points, so its estimates differ from these.",
     ]
-    return Fitting(
-        [package], call, fit_design(replace(fit.design, model=model), fit).loglik, before
-    )
+    return Fitting([package], call, rough.loglik if isinstance(rough, Fit) else fit.loglik, before)
 
 
 def _has_one_effect(fit: GeneralisedFit) -> bool:
     return sum(len(grouping.z) for grouping in fit.design.groupings) == 1
 
 
-def _clmm(fit: GeneralisedFit, variables: Variables) -> Fitting:
+def _ranked(fit: GeneralisedFit, variables: Variables) -> str:
     node = fit.model.formula.response
     labelled = variables.frame.is_factor(node)
     levels = f", levels = {r_text.strings(fit.design.outcome.labels)}" * labelled
-    response = variables.derive("ranked", f"ordered({variables.spell(node)}{levels})")
-    arguments = [*variables.arguments(response), f"link = {r_text.string(fit.model.law.link)}"]
+    return variables.derive("ranked", f"ordered({variables.spell(node)}{levels})")
+
+
+def _clmm2(fit: GeneralisedFit, nominal: Node, variables: Variables) -> Fitting:
+    """The thresholds take over the variable's main effect."""
+    formula = fit.model.formula
+    terms = tuple(term for term in formula.fixed.terms if names_in(*term) != names_in(nominal))
+    right = [variables.terms(replace(formula.fixed, terms=terms))]
+    right += [f"offset({variables.spell(offset)})" for offset in formula.offsets]
+    group = ", ".join(variables.names[column.name] for column in formula.random[0].group)
+    arguments = [
+        f"{_ranked(fit, variables)} ~ {' + '.join(right)}",
+        f"nominal = ~ {variables.spell(nominal)}",
+        f"random = {variables.derive('cluster', f'interaction({group}, drop = TRUE)')}",
+        f"link = {r_text.string(fit.model.law.link.replace('logit', 'logistic'))}",
+        f"data = d, Hess = TRUE, nAGQ = {fit.quadrature}",
+    ]
+    return Fitting(["ordinal"], r_text.call("clmm2", arguments), fit.loglik)
+
+
+def _clmm(fit: GeneralisedFit, variables: Variables) -> Fitting:
+    arguments = [
+        *variables.arguments(_ranked(fit, variables)),
+        f"link = {r_text.string(fit.model.law.link)}",
+    ]
     if not _has_one_effect(fit):
         return _by_laplace(fit, "ordinal", r_text.call("clmm", arguments))
     call = r_text.call("clmm", [*arguments, f"nAGQ = {fit.quadrature}"])
@@ -97,7 +120,6 @@ def _glmmtmb_call(fit: GeneralisedFit, repair: Elsewhere, variables: Variables) 
     arguments.append(f"family = {repair.family or fit.model.law.in_r}")
     if zeros := fit.model.zero_terms:
         arguments.append(f"ziformula = ~ {variables.terms(zeros)}")
-    arguments += ["ziformula = ~ 1"] * repair.zeros
     if repair.dispersion:
         arguments.append(f"dispformula = ~ {variables.spell(repair.dispersion)}")
     return r_text.call("glmmTMB", arguments)
@@ -107,6 +129,8 @@ def generalised_fitting(
     fit: GeneralisedFit, repair: Elsewhere | None, variables: Variables
 ) -> Fitting:
     outcome = fit.design.outcome
+    if repair and repair.nominal:
+        return _clmm2(fit, repair.nominal, variables)
     if outcome.labels:
         return _clmm(fit, variables)
     if outcome.limits:

@@ -2,9 +2,9 @@
 
 from ....model.spec import Model
 from ..check import Check
-from . import between, dispersion, grouping, serial, shape, slope, spread, zeros
+from . import between, dispersion, grouping, serial, shape, slope, spread, thresholds, zeros
 
-_LISTED = (shape, slope, serial, spread, between, grouping, dispersion, zeros)
+_LISTED = (shape, slope, serial, spread, between, grouping, dispersion, zeros, thresholds)
 CHECKS: dict[str, Check] = {module.CHECK.kind: module.CHECK for module in _LISTED}
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from .... import cutoffs
 from ....arrays import Floats
 from ....fit.base import Fit
-from ....formula import Call, Name
+from ....formula import Name
 from ....layout.layout import Layout
 from ....layout.predictors import Predictor
-from ....model.families.family import Counts
+from ....model.families.family import Counts, Ranked
 from ....table.table import ROW
 from ....variants import edits
 from ....variants.edits import Candidate
@@ -50,7 +50,7 @@ class _Overall(Probe):
         score, weights = batch.score, batch.weights
         even = 1 / (0.5 + weights)
         by = even if self.form == "ratio" else 1
-        excess = score**2 - weights - batch.family.weight_growth(batch.y, batch.eta) * score
+        excess = score**2 - weights - self._law.weight_growth(batch.y, batch.eta) * score
         z = (by * excess).sum(axis=1) / np.linalg.norm(by * weights, axis=1)
         return np.column_stack([z, (even * score**2).sum(axis=1) / (even * weights).sum(axis=1)])
 
@@ -115,8 +115,7 @@ class _Varying(Probe):
 
     def candidates(self) -> list[Candidate]:
         fit, x = self.layout.fit, self.variables[0]
-        numbered = x.levels and not fit.design.frame.is_factor(x.node)
-        varying = Elsewhere(fit, dispersion=Call("factor", (x.node,)) if numbered else x.node)
+        varying = Elsewhere(fit, dispersion=x.as_term(fit.design.frame))
         return [Candidate(fit.model, f"Let the dispersion depend on {x.name}", elsewhere=varying)]
 
     def picture(self) -> Picture:
@@ -171,5 +170,5 @@ CHECK = Check(
     probes=probes,
     planted=_planted,
     sizes=(1.2, 1.5, 2),
-    suits=lambda model: model.generalised,
+    suits=lambda model: model.generalised and not issubclass(model.law, Ranked),
 )

@@ -252,4 +252,5 @@ CHECK = Check(
     probes=probes,
     planted=_planted,
     sizes=(0.0625, 0.16, 0.36),
+    mimics_noise=True,
 )

@@ -1,23 +1,27 @@
 """The `zeros` check: are there more zeros, or fewer, than the model expects?"""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .... import cutoffs
-from ....arrays import Floats
+from ....arrays import Floats, orthonormalise
 from ....layout.layout import Layout
+from ....layout.predictors import Predictor
+from ....model.families import zero_forms_of
 from ....model.families.family import Counts
 from ....text import percent
 from ....variants.edits import Candidate
-from ....variants.elsewhere import Elsewhere
+from .. import features
 from ..check import Check, Fault, Units
 from ..null import Batch, Null
-from ..pictures import Picture
+from ..pictures import Picture, scatter
 from ..probe import Probe
 from ..simulated import SimulatedBatch, SimulatedNull
 
 WEIGHT = 0.16
 _TEMPER = 0.05  # Added to a zero's chance, so that one unlikely zero cannot decide alone.
-_SHOWN = 12
+_SHOWN, _BANDS = 12, 3
 _NEVER = -1e3  # A linear predictor that gives no event.
 _YES_NO = "In a yes/no response, the number of zeros is just the mean."
 
@@ -55,14 +59,19 @@ class _Zeros(Probe):
         return f"The data has {seen:,} zeros, where the model expects about {expected:,.0f}"
 
     def candidates(self) -> list[Candidate]:
-        fit, model = self._fit, self._fit.model
+        model = self._fit.model
+        forms = zero_forms_of(model.law)
         if self._more:
-            return [Candidate(model, "Add zero inflation", elsewhere=Elsewhere(fit, zeros=True))]
-        if self._law.truncated is None:
-            return []
-        hurdle = Elsewhere(fit, self._law.truncated, not fit.design.y.all())
-        action = "Use a hurdle model" if hurdle.zeros else "Use a family that has no zeros"
-        return [Candidate(model, action, elsewhere=hurdle)]
+            wanted = {"inflated": "Add zero inflation"}
+        elif self._fit.design.y.all():
+            wanted = {"truncated": "Use a truncated family, which has no zeros"}
+        else:
+            wanted = {"hurdle": "Use a hurdle model"}
+        return [
+            Candidate(replace(model, zeros=form), action, adds_noise=True)
+            for form, action in wanted.items()
+            if form in forms
+        ]
 
     def picture(self) -> Picture:
         y, mode = self._fit.design.y, self._fit.mode
@@ -81,12 +90,62 @@ class _Zeros(Probe):
         )
 
 
+class _Dependent(Probe):
+    """The score for adding a variable to the zeros' own formula."""
+
+    def __init__(self, null: SimulatedNull, law: Counts, x: Predictor, columns: Floats) -> None:
+        super().__init__(null, "dependent", WEIGHT, x)
+        self._fit, self._law, self._columns = null.fit, law, columns
+
+    def measure(self, batch: Batch) -> Floats:
+        assert isinstance(batch, SimulatedBatch)
+        return self._law.zero_scores(batch.y, batch.eta) @ self._columns.T
+
+    def _surplus(self) -> Floats:
+        return np.asarray((self._fit.design.y == 0) - self._law.chance_of_zero(self._fit.mode.eta))
+
+    def size(self, measured: Floats) -> float:
+        x = self.variables[0]
+        groups = features.bands(x.values, features.MAX_LEVELS if x.levels else _BANDS)
+        return float(np.abs(groups.sum(self._surplus())).sum() / self._fit.n_obs)
+
+    def describe(self, measured: Floats) -> str:
+        return (
+            f"The share of zeros depends on {self.variables[0].name} in a way that the model lacks"
+        )
+
+    def candidates(self) -> list[Candidate]:
+        model, x = self._fit.model, self.variables[0]
+        assert model.zero_terms
+        terms = (*model.zero_terms.terms, (x.as_term(self._fit.design.frame),))
+        wider = replace(model, zero_formula=f"~ {replace(model.zero_terms, terms=terms).spell()}")
+        return [Candidate(wider, f"Let the zeros depend on {x.name}")]
+
+    def picture(self) -> Picture:
+        title, x = "The share of zeros, less the model's", self.variables[0]
+        whole = scatter(title, x, self._surplus(), "Surplus of zeros", self.layout.order)
+        return replace(whole, points=[row[:2] for row in whole.curve])
+
+
+def _dependent_probes(null: SimulatedNull, law: Counts) -> list[Probe] | str:
+    if (zero := null.fit.design.outcome.zero) is None:
+        return "The model allows no zeros, and the data has none."
+    found: list[Probe] = []
+    for x in null.layout.predictors:
+        own, _, kept = orthonormalise(np.concatenate([zero.basis, features.main_effect(x)]))
+        if len(kept) > len(zero.basis):
+            found.append(_Dependent(null, law, x, own[len(zero.basis) :]))
+    return found or "The zeros have a formula of their own, which holds every predictor."
+
+
 def probes(null: Null) -> list[Probe] | str:
     assert isinstance(null, SimulatedNull)
     design, mode = null.fit.design, null.fit.mode
     assert isinstance(mode.family, Counts)
     if design.outcome.is_yes_no:
         return _YES_NO
+    if design.model.zeros:
+        return _dependent_probes(null, mode.family)
     if design.y.all() and mode.family.chance_of_zero(mode.eta).sum() < 2:
         return "The data has no zeros, and the model expects hardly any."
     return [_Zeros(null, mode.family)]
@@ -100,6 +159,8 @@ def _planted(layout: Layout) -> Fault | str:
 
     if layout.fit.design.outcome.is_yes_no:
         return _YES_NO
+    if layout.fit.model.zeros:
+        return "The model already has a rule for its zeros."
     return Fault(lambda size: f"an extra zero in {percent(size)} of the rows", plant)
 
 
