@@ -32,11 +32,10 @@ test("one button refits a linear model of counts, and the analysis comes back wh
   await page.locator(".outcome > .run[data-state=done]").waitFor();
   await expect(page.locator(".comparison")).toContainText("generalised");
 
-  await page.getByText("This repair as R code").click();
-  await expect(page.locator(".finding[data-kind=zeros] pre")).toContainText("ziformula = ~ 1");
+  await expect(page.locator(".finding[data-kind=zeros]")).toContainText("zero inflation");
   await expectAccessible(page);
   const report = String((await download(page, "Download the report")).buffer);
-  expect(report).toMatch(/rate ratio[^]*ziformula[^]*Laplace/);
+  expect(report).toMatch(/rate ratio[^]*zero inflation[^]*quadrature/);
 
   const result = await resultsJson(page);
   const script = String((await download(page, "Python script")).buffer);

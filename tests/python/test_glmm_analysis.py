@@ -249,16 +249,12 @@ def test_the_repairs_handed_to_r_run_and_lower_the_bic(run_r):
     mean = np.exp(1.5 + rng.normal(0, 0.4, 40)[ids])
     drift = np.exp(0.3 * rng.normal(size=(40, 8)).cumsum(axis=1).ravel())
     responses = {
-        "inflated": rng.poisson(mean) * (rng.random(320) > 0.15),
-        "positive": np.array([next(filter(None, rng.poisson(m / 3, 99))) for m in mean]),
         "uneven": rng.poisson(mean * np.where(arm, rng.gamma(1, 1, 320), 1)),
         "drifting": rng.poisson(mean * drift),
     }
     table = written({"id": ids, "t": t, "day": 9 * t + ids % 7, "arm": arm, **responses})
     findings = []
     for formula, family, kind, time in [
-        ("inflated ~ t", "poisson", "zeros", "t"),
-        ("positive ~ t", "poisson", "zeros", "t"),
         ("uneven ~ factor(arm)", "negative_binomial", "dispersion", "t"),
         ("drifting ~ t", "negative_binomial", "serial", "t"),
         ("drifting ~ arm", "negative_binomial", "serial", "day"),

@@ -194,9 +194,15 @@ class Checker:
             return Obstacle("gaps", gappy[0])
         model = with_slopes(fit, question.terms, fit.design.groupings) if few else fit.model
         lacking = [Name(x.name) for x in shared if few and not x.gaps]
-        for group in (*lacking, *self.rivals.shocks_of(question)):
+        for group in lacking:
             model = edits.add_random(model, (group,))
-        if isinstance(final := self._sound_fit(model), Obstacle):
+        shocked = model
+        for group in self.rivals.shocks_of(question):
+            shocked = edits.add_random(shocked, (group,))
+        final = self._sound_fit(shocked)
+        if isinstance(final, Obstacle) and final.cause == "doubt":
+            final = self._sound_fit(model)  # A second factor costs the fit its quadrature.
+        if isinstance(final, Obstacle):
             return final
         own = question.ask(final.cautious)
         if own is None or not _df(own) >= 1:
