@@ -64,7 +64,7 @@ export interface Settings {
 
 export type Model = Pick<Settings, "formula" | "weights" | "family" | "link" | "limits" | "zeros" | "zero_formula" | "quadrature" | "reference" | "contrasts" | "leave_out_rows" | "leave_out_clusters" | "reml" | "complete" | "correlation" | "variance">;
 
-export type Kind = "shape" | "slope" | "serial" | "spread" | "between" | "grouping" | "dispersion" | "zeros";
+export type Kind = "shape" | "slope" | "serial" | "spread" | "between" | "grouping" | "dispersion" | "zeros" | "thresholds";
 
 export interface Action {
   label: string;

@@ -50,7 +50,7 @@ def test_overdispersion_overturns_the_trend_in_seizures(seizures):
     assert period.status == "changes" and period.fitted.pvalue < 0.01 < 0.05 < period.checked.pvalue
     assert "no longer distinguishable from no effect" in period.sentence
     assert seizures.headline.status == "flag"
-    assert "a rate ratio of 0.947" in seizures.results
+    assert "a rate ratio of 0.954" in seizures.results
     assert all(words in seizures.methods for words in ("quadrature", "extension", "simulation"))
     json.dumps(seizures.to_dict(), allow_nan=False)
 
@@ -61,11 +61,12 @@ def test_zeros_that_overdispersion_explains_are_no_finding():
     assert [check.kind for check in screen.checks if check.significant] == ["dispersion"]
 
 
-def test_zeros_that_outlast_it_get_code_with_both_repairs():
-    findings = screened(Scenario("poisson", intercept=2.5, shape=3, zeros=0.15)).findings
-    zeros = next(finding for finding in findings if finding.kind == "zeros")
-    assert "ziformula = ~ 1" in zeros.suggestion
-    assert "family = nbinom2,\n  ziformula = ~ 1" in zeros.r
+def test_zeros_that_outlast_it_are_mended_as_well():
+    problem = Scenario("poisson", intercept=2.5, shape=3, zeros=0.15).problem(
+        np.random.default_rng(1)
+    )
+    model = checked(**problem).conclusions["t"].how.fit.model
+    assert (model.family, model.zeros) == ("negative_binomial", "inflated")
 
 
 def test_the_herds_get_an_effect_for_each_row_and_odds_ratios():
