@@ -27,6 +27,8 @@ test("a rating in words is put in order by ticking, and comes back whole", async
   );
   await openFile(page, textFile("wine.csv", worded));
   await formula(page).fill("response ~ temp + contact + (1 | judge)");
+  await formula(page).blur();
+  await settle(page);
   await picker(page, "Response").selectOption("rating");
   await expect(picker(page, "Kind of response")).toHaveValue("ordinal");
   const labels = page.getByRole("group", { name: /from lowest to highest/ });
@@ -50,6 +52,8 @@ test("a rating in words is put in order by ticking, and comes back whole", async
 test("the pickers set limits and zeros, and drop them with their family", async ({ page }) => {
   await openFile(page, textFile("Salamanders.csv", example("Salamanders.csv")));
   await formula(page).fill("count ~ mined + spp + (1 | site)");
+  await formula(page).blur();
+  await settle(page);
   await picker(page, "Kind of response").selectOption("censored");
   await expect(page.locator(".plan")).toContainText("a floor of 0 (387 rows)");
   await enter(page, "Ceiling", 20);

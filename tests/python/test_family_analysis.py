@@ -39,7 +39,7 @@ def test_a_correct_model_of_each_family_gets_the_whole_analysis(name):
     analysis = checked(**drawn(FAMILIES[name]))
     assert analysis.rule.observed < 0.05 and not analysis.screen.material
     found = analysis.conclusions["t:arm"]
-    assert found.checked.lower <= found.fitted.lower < 0 < found.fitted.upper
+    assert found.checked.lower <= found.fitted.lower < found.fitted.upper <= found.checked.upper
     assert analysis.fit.model.law.title in str(analysis)
 
 

@@ -23,7 +23,7 @@ class Beta(Law):
 
     phi: float
 
-    title, offer, in_r = "beta", "A share between 0 and 1 (beta)", "beta_family()"
+    title, offer, in_r = "beta", "A share with no total (beta)", "beta_family()"
     ratio: ClassVar[str | None] = "odds ratio"
     link, variance_text = "logit", "mu (1 - mu) / (1 + phi)"
     concave = False

@@ -52,7 +52,7 @@ class Censored(Law):
     high: float
 
     title = "censored normal"
-    offer = "A measurement with a floor or a ceiling (censored)"
+    offer = "A floor or ceiling (censored)"
     certainty, variance_text, takes_limits = "the floor or the ceiling", "sigma^2", True
 
     @classmethod

@@ -63,7 +63,7 @@ class Ordinal(Ranked):
     values: Floats
     labels: tuple[str, ...]
 
-    title, offer = "ordinal", "A rating or ordered labels (ordinal)"
+    title, offer = "ordinal", "A rating (ordinal)"
     ratio: ClassVar[str | None] = "odds ratio"
     link, certainty = "logit", "the lowest or the highest rating"
     part_title = "Thresholds"
