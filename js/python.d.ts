@@ -98,9 +98,14 @@ export interface Column {
   kind: string;
   missing: number;
   name: string;
+  question: {
+    marks: string;
+    option: string;
+  } | null;
   suspect: string | null;
   term: string;
   time: string;
+  whole: boolean;
 }
 
 export interface Conclusion {
@@ -407,7 +412,7 @@ export interface Preview {
     formula: string;
     time: string | null;
   };
-  layout: { sheet?: string | null; sheets?: string[]; format?: string };
+  layout: { sheet?: string | null; sheets?: string[]; format?: string; header: boolean };
   n_rows: number;
   notes: string[];
   read: Column[];
@@ -662,7 +667,7 @@ export interface Operations {
   "power.measure": { args: { source: Source; settings: Partial<Settings> }; result: Power };
   "repair.path": { args: { source: Source; settings: Partial<Settings>; result: Result; only: object | null }; result: RepairPath };
   "saved.upgrade": { args: { result: Result }; result: Result };
-  "workbench.plan": { args: { source: Source; settings: Partial<Settings>; picks?: Picks; rename?: object | null }; result: Plan };
+  "workbench.plan": { args: { source: Source; settings: Partial<Settings>; picks?: Picks; rename?: object | null; offered?: object | null }; result: Plan };
   "workbench.preview": { args: { source: Source }; result: Preview };
   "workbench.rows": { args: { source: Source; typed: string }; result: number[] };
   "workbench.tried": { args: { runs: object | null; reference: number }; result: Tried };

@@ -15,7 +15,7 @@ const PATIENCE_MS = 4000;
 
 /** A folder's address and that of its index.html are one page. @param {string} url */
 const pageUrl = (url) => url.replace(/\/index\.html$/, "/");
-const PAGES = new Map(Object.entries(pages).map(([path, html]) => [pageUrl(SCOPE + path), html]));
+const PAGES = new Map(Object.entries(pages).map(([path, text]) => [pageUrl(SCOPE + path), text]));
 
 const ownCaches = async () => (await caches.keys()).filter((name) => name.startsWith(PREFIX));
 
@@ -42,8 +42,9 @@ async function install() {
     assets.map(async (a) => cache.put(a.url, (await kept(a.url)) ?? (await verified(a)))),
   );
   // Last, so that a cache with a page in it is complete.
-  for (const [url, html] of PAGES) {
-    await cache.put(url, new Response(html, { headers: { "content-type": "text/html" } }));
+  for (const [url, text] of PAGES) {
+    const type = `text/${url.endsWith(".txt") ? "plain" : "html"}; charset=utf-8`;
+    await cache.put(url, new Response(text, { headers: { "content-type": type } }));
   }
 }
 

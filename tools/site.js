@@ -89,18 +89,21 @@ async function hostedFiles(assets, style) {
     integrity: `sha256-${sha256(content).digest("base64")}`,
   }));
   const page = fill("index.html", `<link rel="stylesheet" href="${sheet}" />${script("page")}`);
-  const pages = { ...Object.fromEntries(manual), "": page };
+  const others = new Map([
+    ...manual,
+    ["licences.txt", job.licences],
+    ["embed.html", fill("js/frame.html", script("frame"))],
+  ]);
+  const pages = { ...Object.fromEntries(others), "": page };
   const id = sha256(JSON.stringify(pages)).digest("hex");
   const define = { BUILD: JSON.stringify({ id, assets: kept, pages }) };
 
-  return new Map([...files, ...manual])
+  return new Map([...files, ...others])
     .set("rfspeccheck.js", `export * from "./${entry("library")}";\n`)
     .set("rfspeccheck.d.ts", read("js/rfspeccheck.d.ts"))
     .set("python.d.ts", read("js/python.d.ts"))
     .set("source.d.ts", read("js/source.d.ts"))
     .set(basename(job.wheel), readFileSync(job.wheel))
-    .set("licences.txt", job.licences)
-    .set("embed.html", fill("js/frame.html", script("frame")))
     .set("index.html", page)
     .set("service-worker.js", await bundle("js/service-worker.js", { define }));
 }

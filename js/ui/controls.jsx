@@ -1,9 +1,13 @@
 // Labelled form controls.
-import { useId, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 
 /** @import { ComponentChildren as Children } from "preact" */
 /** @typedef {[value: string, label: string]} Choice */
 /** @typedef {{id?: string, "aria-describedby"?: string, "aria-label"?: string, class?: string, disabled?: boolean}} Marks */
+
+let idCount = 0;
+/** Preact's own `useId` counts afresh in each root, and each view of the page is one. */
+const useId = () => useMemo(() => `rf-${++idCount}`, []);
 
 /** @param {string[]} names @returns {Choice[]} */
 export const named = (names) => names.map((name) => [name, name]);

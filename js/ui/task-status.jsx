@@ -5,8 +5,8 @@ import { Button, ErrorNotice } from "./widgets.jsx";
 
 /** @import { Task } from "./task.js" */
 
-/** @param {{task: Task, stoppable?: boolean, outcome?: string}} props `outcome` is for screen readers */
-export function TaskStatus({ task, stoppable = true, outcome = "" }) {
+/** @param {{task: Task, stoppable?: boolean, outcome?: string, file?: string}} props `outcome` is for screen readers, and `file` is the one that the task opens */
+export function TaskStatus({ task, stoppable = true, outcome = "", file }) {
   const root = useRef(/** @type {HTMLDivElement | null} */ (null));
   const { stages } = task;
   const [state, progress] = [task.state.value, task.progress.value];
@@ -20,7 +20,11 @@ export function TaskStatus({ task, stoppable = true, outcome = "" }) {
   };
   /** @param {number} index */
   const filled = (index) =>
-    state === "done" ? 1 : index === current ? fraction : Number(index < current);
+    state === "done"
+      ? Number(!(task.cutShort && stages[index].keeps))
+      : index === current
+        ? fraction
+        : Number(index < current);
 
   return (
     <div class="task stages stack tight" data-state={state} tabIndex={-1} ref={root}>
@@ -53,14 +57,25 @@ export function TaskStatus({ task, stoppable = true, outcome = "" }) {
         )}
       </div>
       {state === "failed" && (
-        <ErrorNotice error={task.error.value} retry={keepingFocus(task.retry)} />
+        <ErrorNotice error={task.error.value} retry={keepingFocus(task.retry)} file={file}>
+          {file && (
+            <div>
+              <Button look="quiet" onClick={task.cancel}>
+                Dismiss
+              </Button>
+            </div>
+          )}
+        </ErrorNotice>
       )}
     </div>
   );
 }
 
 /** Only the first is announced, so a screen reader hears stages and not counts. @param {Task} task */
-function wordsOf({ state, progress, stages, seconds }) {
+function wordsOf({ state, progress, stages, seconds, cutShort }) {
+  if (state.value === "done" && cutShort) {
+    return [`Stopped after ${fixed(seconds, 1)} s. The result holds what was done by then.`];
+  }
   if (state.value === "done") return [`Finished in ${fixed(seconds, 1)} s, on this device.`];
   if (state.value !== "running") return [state.value === "stopped" ? "Stopped." : ""];
   if (!progress.value) return ["Starting"];

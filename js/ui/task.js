@@ -31,6 +31,8 @@ export class Task {
   error = signal(/** @type {unknown} */ (null));
   /** How long the finished job took, not counting downloads. */
   seconds = 0;
+  /** Whether Stop ended it early, in a stage that keeps its work. */
+  cutShort = false;
 
   #cancelling = new AbortController();
   #stopping = new AbortController();
@@ -63,6 +65,7 @@ export class Task {
       await job({ signal, stop, onProgress });
       if (cancelled.aborted) return;
       this.seconds = (performance.now() - began || 0) / 1000;
+      this.cutShort = stop.aborted;
       this.#enter("done");
     } catch (error) {
       if (!cancelled.aborted) this.#enter(signal.aborted ? "stopped" : "failed", error);

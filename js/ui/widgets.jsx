@@ -173,14 +173,21 @@ export const CodeBlock = ({ title, text }) => (
   </div>
 );
 
-/** An error's message, with Retry unless only other input can help. @param {{error: unknown, retry: () => unknown, children?: Children}} props */
-export function ErrorNotice({ error, retry, children }) {
+/** An error's message, with Retry unless only other input can help. `file` is the one that it kept from opening. @param {{error: unknown, retry: () => unknown, file?: string, children?: Children}} props */
+export function ErrorNotice({ error, retry, file, children }) {
   const isInput = error instanceof InputError;
   // A formula's error draws a caret under the place, on the lines after the first.
   const [message, ...pointer] = messageOf(error).split("\n");
   return (
     <div class="notice error" role="alert">
-      <p class="badge">{isInput ? "Cannot run as entered" : "Something went wrong"}</p>
+      <p class="badge">
+        {!isInput ? "Something went wrong" : file ? "Not opened" : "Cannot run as entered"}
+      </p>
+      {file && (
+        <p>
+          <strong>{file}</strong>
+        </p>
+      )}
       <p>{message}</p>
       {pointer.length > 0 && <pre tabIndex={0}>{pointer.join("\n")}</pre>}
       {children}

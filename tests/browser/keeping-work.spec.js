@@ -1,15 +1,14 @@
 // No action, good or bad, loses a user's work.
-import { join } from "node:path";
-import { ROOT, example, expect, fixture, test } from "./fixtures.js";
+import { example, expect, fixture, test } from "./fixtures.js";
+import { BAD_FILES, PROSE, sleepWith } from "./tables.js";
 import {
   check,
   chip,
   download,
   enter,
   formula,
-  headline,
-  makeQuick,
   openFile,
+  paste,
   picker,
   press,
   quickLink,
@@ -21,22 +20,8 @@ import {
 
 const SLEEP = example("sleepstudy.csv");
 const SLOPES = "Reaction ~ Days + (Days | Subject)";
-const PROSE = "Dear Anna,\nhere is the file that you asked for.\nBest wishes, Tom";
-const BAD_FILES = [
-  join(ROOT, "docs/screenshot.png"),
-  textFile("empty.csv", ""),
-  textFile("ragged.csv", "a,b,c\n1,2,3\n4,5,6,7,8\n9,1,2\n"),
-  textFile("letter.txt", PROSE),
-];
 const rows = (page) => page.locator(".rows");
 const timeMenu = (page) => page.getByRole("combobox", { name: "Time", exact: true });
-
-/** sleepstudy with other values in its first rows. */
-function sleepWith(...values) {
-  const [heads, ...lines] = SLEEP.split("\n");
-  const changed = lines.map((line, at) => line.replace(/^[^,]+/, (old) => values[at] ?? old));
-  return [heads, ...changed].join("\n");
-}
 
 async function openCleaned(page) {
   await openFile(page, textFile("sleep.csv", sleepWith(0, 0, 0)));
@@ -51,18 +36,15 @@ test("a bad file or pasted prose gets a message, and a corrected copy gets the c
 }) => {
   await openCleaned(page);
   const before = await workOnShow(page);
-  const expectKept = async () => {
+  const expectKept = async (name) => {
     await expect(page.getByRole("alert")).toContainText("Your work is as it was.");
+    await expect(page.getByRole("alert")).toContainText(name);
     expect(await workOnShow(page)).toEqual(before);
     await press(page, "Dismiss");
   };
-  for (const file of BAD_FILES) await openFile(page, file).then(expectKept);
-  await page.evaluate((text) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", text);
-    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-  }, PROSE);
-  await expectKept();
+  for (const file of BAD_FILES) await openFile(page, file).then(() => expectKept(file.name));
+  await paste(page, PROSE);
+  await expectKept("pasted.txt");
 
   await openFile(page, textFile("corrected.csv", sleepWith(0, 0, 0, 321.5)));
   await expect(page.getByText("The cleaning and the model of sleep.csv were kept")).toBeVisible();
@@ -184,74 +166,4 @@ test("Time cannot be the response or the cluster; codes and emptied numbers are 
     await enter(page, label, "");
     await expect(picker(page, label)).toHaveValue(usual);
   }
-});
-
-test("in a random walk, Undo and Redo restore each state, and a failed step changes nothing", async ({
-  page,
-}) => {
-  let state = 20_251;
-  const below = (n) => (state = (state * 48_271) % 2_147_483_647) % n;
-  const any = (items) => items[below(items.length)];
-  const anyOf = async (selector) => any(await page.locator(`.setup ${selector}`).all());
-  const files = [
-    fixture("sleepstudy.xlsx"),
-    textFile("sleep.csv", sleepWith(-9, "?")),
-    textFile("pigs.csv", example("dietox.csv")),
-  ];
-  const actions = [
-    () => openFile(page, any(BAD_FILES)),
-    () => openFile(page, any(files)),
-    () =>
-      page
-        .locator(".setup input.code")
-        .last()
-        .fill(any(["0", "1; 2", "1,5"])),
-    () =>
-      page
-        .locator(".variables th input")
-        .first()
-        .fill(any(["y", "Days", "a b"])),
-    () => picker(page, "Seed").fill(any(["3", "", "-1", "x"])),
-    async () => (await anyOf("form [type=checkbox]:visible")).click(),
-    ...Array(3).fill(async () => {
-      const menu = await anyOf("select:visible:enabled:not(.problem *, details:has(.chips) *)");
-      await menu.selectOption({ index: below(await menu.locator("option").count()) });
-    }),
-  ];
-  const look = async () => [...(await workOnShow(page)), await headline(page).allTextContents()];
-
-  await openFile(page, files[0]);
-  await makeQuick(page, { screen: false });
-  await page.getByText("Reading options").click();
-  await check(page);
-  const states = [await look()];
-  let failures = 0;
-  for (let step = 0; step < 60; step++) {
-    const dismiss = page.getByRole("button", { name: "Dismiss" });
-    if (await dismiss.count()) await dismiss.click();
-    await any(actions)();
-    await page.evaluate(() => document.activeElement.blur());
-    const now = await look();
-    if (await dismiss.count()) {
-      failures++;
-      expect(now, `failed step ${step}`).toEqual(states.at(-1));
-    } else if (JSON.stringify(now) !== JSON.stringify(states.at(-1))) {
-      await press(page, "Undo");
-      expect(await look(), `Undo of step ${step}`).toEqual(states.at(-1));
-      await press(page, "Redo");
-      expect(await look(), `Redo of step ${step}`).toEqual(now);
-      states.push(now);
-    }
-  }
-  expect(failures).toBeGreaterThan(5);
-  expect(states.length).toBeGreaterThan(20);
-
-  // And all the way back. A step that changed nothing on show has no state of its own.
-  while (states.length > 1) {
-    await press(page, "Undo");
-    const now = await look();
-    if (JSON.stringify(now) !== JSON.stringify(states.at(-1))) states.pop();
-    expect(now).toEqual(states.at(-1));
-  }
-  await expect(headline(page)).toBeVisible();
 });

@@ -123,6 +123,9 @@ test("a study that is stopped, saved and resumed equals the command's", async ({
 
   await page.getByLabel("Open a saved study").setInputFiles(textFile("a.csv", "x,y\n1,2\n"));
   await expect(page.getByRole("alert")).toContainText("This is not a saved study");
+  await expect(page.getByRole("alert")).toContainText("a.csv");
+  await press(page, "Dismiss");
+  await expect(page.getByRole("alert")).toHaveCount(0);
   await expect(page.locator(".held")).toHaveText("36 of 36 replicates");
   await press(page, "Show the stored run");
   await expect(origin(page)).toContainText("Stored");
@@ -163,7 +166,7 @@ test("the Framingham table is stored, and is recomputed from a file", async ({ p
   await expectFitsAPhone(page);
 
   await page.getByLabel("Choose the file").setInputFiles(textFile("a.csv", "x,y\n1,2\n"));
-  await expect(page.getByRole("alert")).toContainText("This is not the Framingham extract");
+  await expect(page.getByRole("alert")).toContainText(/a\.csv.*This is not the Framingham extract/);
 
   // Made-up people, in the extract's columns.
   const noise = (k) => 20 * Math.sin(k * k);

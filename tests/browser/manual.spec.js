@@ -18,11 +18,15 @@ test("every page fits a phone, shows its pictures, and links only to what exists
     await page.goto(`manual/${name}`);
     const found = await page.evaluate(() => ({
       overflow: document.documentElement.scrollWidth - innerWidth,
+      cut: [...document.querySelectorAll(".scroll")].filter(
+        (box) => box.scrollWidth > box.clientWidth,
+      ).length,
       broken: [...document.images].filter((image) => !image.naturalWidth).length,
       ids: [...document.querySelectorAll("[id]")].map(({ id }) => `#${encodeURI(id)}`),
       links: [...document.querySelectorAll("article a")].map(({ href }) => href),
     }));
     expect(found.overflow, name).toBeLessThanOrEqual(0);
+    expect(found.cut, `tables of ${name}`).toBe(0);
     expect(found.broken, name).toBe(0);
     for (const id of ["", ...found.ids]) targets.add(page.url() + id);
     links.push(...found.links.filter((href) => href.startsWith(site.url)));

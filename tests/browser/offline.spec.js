@@ -41,6 +41,13 @@ test("the single file runs alone from disk, with the network off", async ({
   await page.getByRole("link", { name: "Worked example" }).click();
   await page.locator(".verdicts").first().waitFor();
   expect(requests.filter((scheme) => !["data", "blob"].includes(scheme))).toEqual(["file"]);
+
+  await page.getByRole("link", { name: "About" }).click();
+  const [licences] = await Promise.all([
+    context.waitForEvent("page"),
+    page.getByText("Read the licences").click(),
+  ]);
+  await expect(licences.locator("body")).toContainText("Pyodide");
 });
 
 test("after one visit the site and its manual open with the server gone", async ({ page }) => {
@@ -52,6 +59,10 @@ test("after one visit the site and its manual open with the server gone", async 
   await expect(page.locator("article img").first()).not.toHaveJSProperty("naturalWidth", 0);
   await page.goto(`${site.url}manual/files.html#limits`);
   await expect(page.getByRole("heading", { name: "Limits" })).toBeInViewport();
+  await page.goto(`${site.url}licences.txt`);
+  await expect(page.locator("body")).toContainText("Pyodide");
+  await page.goto(`${site.url}embed.html?effect=0.2`);
+  await expect(page.getByLabel("Quadratic effect")).toHaveValue("0.2");
 
   await page.goto(site.url);
   await expect(page.locator(".report")).toContainText(FLAGGED);

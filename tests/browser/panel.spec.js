@@ -66,6 +66,7 @@ test("a changed control cancels the run, and no stale result ever shows", async 
   await page.getByLabel("Seed").fill("");
   await expect(page.getByRole("alert")).toContainText("seed");
   await expect(report(page)).toHaveCount(0);
+  await expect(page.locator("pre", { hasText: "<rf-spec-check" })).toContainText('size="10">');
   await expect(page.getByLabel("Quadratic effect")).toHaveValue("0");
 });
 

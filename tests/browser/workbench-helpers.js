@@ -15,6 +15,24 @@ export async function openFile(page, file) {
   await page.getByLabel("Choose a file").setInputFiles(file);
 }
 
+export async function paste(page, text) {
+  if (!page.url().includes("#data")) await page.goto("#data");
+  await page.locator(".workbench").evaluate((workbench, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    workbench.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, text);
+}
+
+/** The first rows of the table as it now is, each by its columns' names. */
+export async function firstRows(page) {
+  await settle(page);
+  const [heads, ...rows] = await page
+    .locator("[aria-label='First rows'] tr")
+    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
+  return rows.map((cells) => Object.fromEntries(heads.map((head, at) => [head, cells[at]])));
+}
+
 export async function enter(page, label, text) {
   await picker(page, label).fill(String(text));
   await picker(page, label).press("Tab");
@@ -58,18 +76,18 @@ export function quickLink(example, settings) {
   return `#data?${new URLSearchParams({ v: 2, s })}`;
 }
 
-/** All that the data and the model show: their text, and the value of each control. */
-export async function workOnShow(page) {
+/** All that the data and the model show: their text, and the value of each control that is not in `apart`. */
+export async function workOnShow(page, apart = ".problem") {
   await settle(page);
-  return page.locator(".setup").evaluate((setup) => {
+  return page.locator(".setup").evaluate((setup, apart) => {
     const all = (selector) => [...setup.querySelectorAll(selector)];
     const valueOf = ({ type, checked, value }) => (/checkbox|radio/.test(type) ? checked : value);
     const nameOf = (control) => control.ariaLabel ?? control.labels[0].textContent;
     return [
       ...all(".file, .rows, .notes, .variables td:not(:has(select))").map((one) => one.textContent),
       ...all("input, select, textarea")
-        .filter((control) => !control.closest(".problem"))
+        .filter((control) => !control.closest(apart))
         .map((control) => `${nameOf(control)}: ${valueOf(control)}`),
     ];
-  });
+  }, apart);
 }

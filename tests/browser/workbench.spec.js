@@ -181,6 +181,7 @@ test("Stop keeps the draws, and gives a verdict only if they are enough", async 
     await expect(page.locator(".outcome .report")).toContainText(
       enough ? "No strong evidence of model misspecification" : "No verdict: too few permutations",
     );
+    await expect(page.locator(".outcome .stages")).toContainText("Stopped after");
     // R² is under τ, so no draw could have changed the headline.
     await expect(headline(page)).toHaveAttribute("data-status", "small");
     expect(await resultsJson(page)).toMatchObject({

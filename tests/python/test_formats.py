@@ -105,6 +105,14 @@ def test_formulas_with_no_stored_value_say_so():
         fit_lmm("Reaction ~ Double + (1 | Subject)", table)
 
 
+def test_a_percentage_is_its_fraction_only_where_a_workbook_stores_that():
+    """As docs/files.md explains: the reader is given a cell's value, and never its format."""
+    cell = re.compile(rb't="n"><f.*?</f><v>\d+</v>')
+    stored = with_sheet(lambda xml: cell.sub(b't="n"><v>0.12</v>', xml))
+    spelt = with_sheet(lambda xml: cell.sub(b't="inlineStr"><is><t>12%</t></is>', xml))
+    assert [read_table(file)["Double"][0] for file in (stored, spelt)] == [0.12, 12]
+
+
 def test_the_data_is_found_behind_a_codebook_even_if_its_numbers_are_text():
     number = re.compile(rb't="n">(?:<f.*?</f>)?<v>([^<]*)</v>')
     as_text = with_sheet(lambda xml: number.sub(rb't="inlineStr"><is><t>\1</t></is>', xml))

@@ -110,7 +110,9 @@ _GIVEN = {
     "Plan.left_out": "string[]",
     "Power.checks": "Record<string, { label: string; axis: string }>",
     "Power.skipped": "Record<string, string>",
-    "Preview.layout": "{ sheet?: string | null; sheets?: string[]; format?: string }",
+    "Preview.layout": (
+        "{ sheet?: string | null; sheets?: string[]; format?: string; header: boolean }"
+    ),
     "Preview.wide": "Reshape | null",
 }
 _ARGUMENTS = {

@@ -51,8 +51,17 @@ function render(source, names, addresses) {
         return Renderer.prototype.image.call(this, { ...token, href });
       },
       // Whatever scrolls sideways must also do so from the keyboard.
+      // On a phone, each row's cells are listed under their headings, as in the site's own tables.
       table(token) {
-        return `<div class="scroll" tabindex="0">${Renderer.prototype.table.call(this, token)}</div>`;
+        const heads = token.header.map(({ tokens }) =>
+          this.parser.parseInline(tokens).replace(/<[^>]*>/g, ""),
+        );
+        let cell = 0;
+        const html = Renderer.prototype.table
+          .call(this, token)
+          .replace("<table>", '<table class="listed">')
+          .replace(/<td\b/g, () => `<td data-head="${heads[cell++ % heads.length]}"`);
+        return `<div class="scroll" tabindex="0">${html}</div>`;
       },
       code(token) {
         return Renderer.prototype.code.call(this, token).replace("<pre>", '<pre tabindex="0">');

@@ -1,4 +1,5 @@
-// Runs in the single offline file, which has no manual/ folder: such links open its own copy.
+// Runs in the single offline file, which has no manual/ folder and no licences.txt beside it.
+// Links to those open its own copies.
 
 /** @type {string | undefined} */
 let copy;
@@ -6,6 +7,11 @@ let copy;
 /** Rewrites a link just before it is followed, by whichever button or key. @param {Event} event */
 function redirect(event) {
   const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+  if (link?.getAttribute("href") === "licences.txt") {
+    const text = String(document.getElementById("licences")?.textContent);
+    link.href = URL.createObjectURL(new Blob([text], { type: "text/plain; charset=utf-8" }));
+    link.target = "_blank";
+  }
   const found = link?.getAttribute("href")?.match(/^manual\/(?:([\w-]+)\.html)?(?:#(.+))?$/);
   if (!link || !found) return;
   const [, page = "index", anchor] = found;

@@ -33,11 +33,13 @@ export const FraminghamPart = ({ engine }) => (
 function Recomputable({ engine, stored }) {
   const task = useTask(STAGES);
   const [own, setOwn] = useState(/** @type {Framingham | null} */ (null));
+  const [fileName, setFileName] = useState("");
   const [showsOwn, showOwn] = useState(false);
   const [permutations, setPermutations] = useState(PERMUTATIONS[0][0]);
 
   /** @param {File} file */
   function recompute(file) {
+    setFileName(file.name);
     const B = Number(permutations);
     const args = { file, B, trees: stored.trees, seed: stored.seed };
     task.start(async (options) => {
@@ -92,7 +94,7 @@ function Recomputable({ engine, stored }) {
           </div>
         </div>
       </div>
-      {task.state.value !== "idle" && <TaskStatus task={task} />}
+      {task.state.value !== "idle" && <TaskStatus task={task} file={fileName} />}
       <Comparison shown={showsOwn && own ? own : stored} stored={stored} />
     </>
   );

@@ -36,6 +36,7 @@ function Studies({ engine, stored }) {
   const task = useTask(oneStage("work", "Running replicates"));
   const [draft, setDraft] = useState(() => firstDraft(stored));
   const [run, setRun] = useState(/** @type {StudyRun | null} */ (null));
+  const [fileName, setFileName] = useState(/** @type {string | undefined} */ (undefined));
   const [wantsOwn, wantOwn] = useState(false);
   const own = run?.study.value;
   const showsOwn = wantsOwn && own && valuesOf(own.cells, "study").includes(draft.study);
@@ -55,9 +56,10 @@ function Studies({ engine, stored }) {
     wantOwn(true);
   }
 
-  /** @param {(options: JobOptions) => Promise<string>} open gives the text of the study's file */
-  const begin = (open) =>
+  /** @param {(options: JobOptions) => Promise<string>} open gives the text of the study's file @param {File} [file] */
+  const begin = (open, file) =>
     opening.start(async (options) => {
+      setFileName(file?.name);
       const saved = await open(options);
       const study = await engine.call("lab.tally", { saved }, options);
       if (wouldLoseWork() && !confirm(LOSE_WORK)) return;
@@ -67,6 +69,12 @@ function Studies({ engine, stored }) {
       task.start((own) => made.resume(own));
     });
 
+  /** A refusal is about the last request, so it goes when the form changes. @param {typeof draft} next */
+  function edit(next) {
+    if (opening.state.value === "failed") opening.cancel();
+    setDraft(next);
+  }
+
   function download() {
     if (!run) return;
     saveFile(FILE_NAME, run.saved);
@@ -75,17 +83,19 @@ function Studies({ engine, stored }) {
 
   return (
     <>
-      <StudyPicker chosen={draft.study} onChoose={(study) => setDraft(withStudy(draft, study))} />
+      <StudyPicker chosen={draft.study} onChoose={(study) => edit(withStudy(draft, study))} />
       <div class="lab-layout">
         <div class="plan stack">
           <h2>Run it yourself</h2>
           <StudyForm
             draft={draft}
-            onChange={setDraft}
+            onChange={edit}
             onRun={() => begin((options) => engine.call("lab.plan", planOf(draft), options))}
           />
           <FileButton
-            onChoose={(file) => begin((options) => engine.call("lab.reopen", { file }, options))}
+            onChoose={(file) =>
+              begin((options) => engine.call("lab.reopen", { file }, options), file)
+            }
           >
             Open a saved study
           </FileButton>
@@ -93,7 +103,7 @@ function Studies({ engine, stored }) {
         <div class="study stack">
           <StudyOrigin study={showsOwn ? own : stored} isStored={!showsOwn} />
           {["running", "failed"].includes(opening.state.value) && (
-            <TaskStatus task={opening} stoppable={false} />
+            <TaskStatus task={opening} stoppable={false} file={fileName} />
           )}
           {own && (
             <>

@@ -4,10 +4,10 @@ import { CodeBlock, CopyButton, Disclosure } from "../widgets.jsx";
 /** @param {{live: import("./live-check.js").LiveCheck}} props */
 export function EmbedCode({ live }) {
   const site = new URL(".", location.href);
-  const pairs = Object.entries(live.simulation.value ?? {}).map(([name, value]) => [
-    name,
-    `${value}`,
-  ]);
+  // An emptied box is left out, so that the panel takes its default.
+  const pairs = Object.entries(live.simulation.value ?? {})
+    .filter(([, value]) => !Number.isNaN(value))
+    .map(([name, value]) => [name, `${value}`]);
   const element =
     `<script type="module" src="${site}rfspeccheck.js"></script>\n` +
     `<rf-spec-check ${pairs.map(([name, value]) => `${name}="${value}"`).join(" ")}>` +

@@ -3,14 +3,14 @@ import { batch, computed, signal } from "@preact/signals";
 import { Task, oneStage } from "../task.js";
 import { History } from "./history.js";
 import { Runner, runFor } from "./runs.js";
-import { planned, reread } from "./work.js";
+import { changed, reread } from "./work.js";
 
 /** @import { Engine } from "../../engine/engine.js" */
 /** @import { Picks, Settings } from "../../python.js" */
 /** @import { Recipe } from "../../source.js" */
 /** @import { Doc, Problem } from "./types.js" */
-/** @import { Ask } from "./work.js" */
-/** @typedef {{place?: Problem["place"], reading?: Problem["reading"], continues?: boolean}} Manner */
+/** @import { Ask, Change } from "./work.js" */
+/** @typedef {{place?: Problem["place"], file?: string, reading?: Problem["reading"], continues?: boolean}} Manner */
 
 export class Bench {
   /** @type {History<Doc>} */
@@ -37,7 +37,7 @@ export class Bench {
    * @returns {Promise<boolean>}
    */
   attempt(label, make, manner = {}) {
-    const { place = "model", reading, continues } = manner;
+    const { place = "model", file, reading, continues } = manner;
     return this.history.inTurn(async () => {
       let made = false;
       await this.stepping.start(async (options) => {
@@ -50,7 +50,7 @@ export class Bench {
       });
       if (this.stepping.state.value === "failed") {
         const retry = () => this.attempt(label, make, manner);
-        this.problem.value = { error: this.stepping.error.value, place, retry, reading };
+        this.problem.value = { error: this.stepping.error.value, place, retry, file, reading };
       }
       return made;
     });
@@ -68,20 +68,11 @@ export class Bench {
   /**
    * Changes the settings, the pickers or both.
    * @param {string} label
-   * @param {(doc: Doc) => {settings?: Partial<Settings>, picks?: Partial<Picks>, rename?: Record<string, string>}} change
+   * @param {(doc: Doc) => Change} change
    * @param {Manner} [manner]
    */
   change(label, change, manner) {
-    /** @param {Doc} doc @param {Ask} ask */
-    const make = async (doc, ask) => {
-      const { settings, picks, rename } = change(doc);
-      // `complete` kept a repair to the rows on which it was judged. Another model has no such rows.
-      const rows = picks || settings?.formula !== undefined ? { complete: [] } : {};
-      const changed = { ...doc, settings: { ...doc.settings, ...rows, ...settings } };
-      const written = picks && { ...doc.picks, ...picks };
-      return { ...doc, ...(await planned(ask, doc.file, changed, { picks: written, rename })) };
-    };
-    return this.step(label, make, manner);
+    return this.step(label, (doc, ask) => changed(ask, doc, change(doc)), manner);
   }
 
   /** @param {string} label @param {Partial<Settings>} settings */

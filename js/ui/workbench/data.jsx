@@ -7,9 +7,9 @@ import { Button, Disclosure, List, Table } from "../widgets.jsx";
 import { ColumnTable, SuspectNotices } from "./columns.jsx";
 import { ProblemAt } from "./problem.jsx";
 import { ReadingOptions } from "./reading-options.jsx";
-import { partsOf } from "./recipe.js";
+import { layoutOf } from "./recipe.js";
 import { Reshaping } from "./reshape.jsx";
-import { relaid } from "./work.js";
+import { relaid } from "./shelf.js";
 
 /** @import { ReadOptions } from "../../source.js" */
 /** @import { Bench } from "./bench.js" */
@@ -36,7 +36,7 @@ export function DataSection({ bench, doc }) {
   /** @param {string} name @param {ReadOptions} changes */
   async function setOption(name, changes) {
     const now = await bench.settled();
-    const layout = { ...partsOf(now?.options ?? {}).layout, ...changes };
+    const layout = { ...layoutOf(now?.options ?? {}), ...changes };
     await relay(bench, `Change “${name}”`, layout);
   }
   const reset = () =>
@@ -66,7 +66,7 @@ export function DataSection({ bench, doc }) {
       <List items={[remark, ...preview.notes].filter(Boolean)} look="hint" />
       <ProblemAt bench={bench} place="data" />
       <SuspectNotices bench={bench} doc={doc} />
-      <Reshaping bench={bench} doc={doc}>
+      <Reshaping key={file} bench={bench} doc={doc}>
         <ColumnTable bench={bench} doc={doc} />
         {plan.picture && <PictureFigure picture={plan.picture} />}
         <Disclosure summary="First rows">

@@ -3,42 +3,21 @@ import { useRef, useState } from "preact/hooks";
 import { InputError } from "../../engine/errors.js";
 import { Field, Radios } from "../controls.jsx";
 import { Button, Disclosure } from "../widgets.jsx";
+import { MODES, inMode, modeOf } from "./modes.js";
 import { ErrorPickers } from "./pickers/errors.jsx";
 import { EffectsPicker, FixedPicker } from "./pickers/fixed.jsx";
 import { LeftOut } from "./pickers/left-out.jsx";
 import { MoreOptions } from "./pickers/options.jsx";
 import { FamilyMenu, RatingOrder } from "./pickers/family.jsx";
 import { RandomPickers } from "./pickers/random.jsx";
-import { NO_RESIDUALS, ResidualPickers, toResiduals } from "./pickers/residuals.jsx";
+import { ResidualPickers } from "./pickers/residuals.jsx";
 import { GroupMenu, ResponseMenu, TimeMenu } from "./pickers/roles.jsx";
-import { isRepeated } from "./pickers/terms.js";
-import { TrialPickers, toMixed, toRepeated } from "./pickers/trial.jsx";
+import { TrialPickers } from "./pickers/trial.jsx";
 import { ProblemAt, QuestionNotice, answerer } from "./problem.jsx";
 
 /** @import { Props } from "./data.jsx" */
-/** @import { Doc } from "./types.js" */
 
 const TYPING_PAUSE_MS = 450;
-const MODES = {
-  mixed: "Mixed model",
-  repeated: "Repeated measures (MMRM)",
-  residuals: "Residuals from elsewhere",
-};
-
-/** @param {Doc} doc */
-const modeOf = ({ settings, picks }) =>
-  settings.residual !== null ? "residuals" : isRepeated(picks) ? "repeated" : "mixed";
-
-/** @param {Doc} doc @param {string} mode */
-function inMode(doc, mode) {
-  if (mode === "residuals") return toResiduals(doc);
-  const convert = mode === "repeated" ? toRepeated : toMixed;
-  const change = isRepeated(doc.picks) === (mode === "repeated") ? null : convert(doc);
-  return {
-    ...change,
-    settings: { ...(modeOf(doc) === "residuals" && NO_RESIDUALS), ...change?.settings },
-  };
-}
 
 /** @param {Props} props */
 export function ModelSection(props) {
@@ -64,7 +43,7 @@ export function ModelSection(props) {
         choices={Object.entries(MODES)}
         value={mode}
         onChange={(chosen) =>
-          bench.change("Change the kind of model", (now) => inMode(now, chosen))
+          bench.step("Change the kind of model", (now, ask) => inMode(ask, now, chosen))
         }
       />
       {mode === "residuals" ? (

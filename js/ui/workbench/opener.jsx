@@ -4,6 +4,7 @@ import { Field } from "../controls.jsx";
 import { TaskStatus } from "../task-status.jsx";
 import { Button, FileButton } from "../widgets.jsx";
 import { EXAMPLES } from "./defaults.js";
+import { WorkElsewhere } from "./other-tabs.jsx";
 import { ProblemAt } from "./problem.jsx";
 
 /** @import { Opening } from "./opening.js" */
@@ -20,6 +21,7 @@ export function Opener({ bench, opening }) {
           data never leaves this device.
         </p>
       </div>
+      <WorkElsewhere bench={bench} />
       {opening.underWay.value && <TaskStatus task={bench.stepping} />}
       <ProblemAt bench={bench} place="open" />
       {link && (

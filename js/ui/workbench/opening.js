@@ -4,9 +4,10 @@ import { signal } from "@preact/signals";
 import { exampleFile } from "../../engine/assets.js";
 import { InputError } from "../../engine/errors.js";
 import { DEFAULT_SETTINGS } from "../settings.js";
+import { opened } from "./carrying.js";
 import { PASTED } from "./defaults.js";
 import { isLink, readLink, readSaved } from "./stored.js";
-import { docOf, opened, resumed } from "./work.js";
+import { docOf, resumed } from "./work.js";
 
 /** @import { ReadOptions } from "../../source.js" */
 /** @import { Bench } from "./bench.js" */
@@ -44,7 +45,10 @@ export class Opening {
       );
     };
     const tryWith = async (/** @type {ReadOptions} */ others) => this.file(await copy, others);
-    return this.#open(`Open ${chosen.name}`, make, { options, tryWith });
+    return this.#open(`Open ${chosen.name}`, make, {
+      file: chosen.name,
+      reading: { options, tryWith },
+    });
   };
 
   /** @param {string} text */
@@ -72,8 +76,8 @@ export class Opening {
     }
   };
 
-  /** @param {string} label @param {(last: Doc | null, ask: Ask) => Promise<Doc>} make @param {Problem["reading"]} [reading] */
-  async #open(label, make, reading) {
+  /** @param {string} label @param {(last: Doc | null, ask: Ask) => Promise<Doc>} make @param {Pick<Problem, "file" | "reading">} [about] */
+  async #open(label, make, about) {
     if (this.underWay.value) this.#bench.stepping.stop();
     /** @type {typeof make} */
     const shown = async (last, ask) => {
@@ -87,7 +91,7 @@ export class Opening {
         this.underWay.value = false;
       }
     };
-    await this.#bench.attempt(label, shown, { place: "open", reading });
+    await this.#bench.attempt(label, shown, { place: "open", ...about });
   }
 }
 

@@ -9,11 +9,11 @@ import { withOptions } from "./recipe.js";
 /** @import { Bench } from "./bench.js" */
 /** @typedef {{problem: string, fixes: {label: string, options: ReadOptions}[]}} Question */
 
-/** @param {{error: unknown, retry: () => unknown, answer: (label: string, options: ReadOptions) => unknown, children?: import("preact").ComponentChildren}} props */
-export function QuestionNotice({ error, retry, answer, children }) {
+/** @param {{error: unknown, retry: () => unknown, file?: string, answer: (label: string, options: ReadOptions) => unknown, children?: import("preact").ComponentChildren}} props */
+export function QuestionNotice({ error, retry, file, answer, children }) {
   if (!(error instanceof InputError && error.details.fixes)) {
     return (
-      <ErrorNotice error={error} retry={retry}>
+      <ErrorNotice error={error} retry={retry} file={file}>
         {children}
       </ErrorNotice>
     );
@@ -21,6 +21,11 @@ export function QuestionNotice({ error, retry, answer, children }) {
   const { problem, fixes } = /** @type {Question} */ (error.details);
   return (
     <div class="notice warning" role="alert">
+      {file && (
+        <p>
+          <strong>{file}</strong> needs an answer before it can be opened.
+        </p>
+      )}
       <p>{problem}</p>
       <div class="row">
         {fixes.map(({ label, options }) => (
@@ -42,7 +47,7 @@ export function ProblemAt({ bench, place }) {
   const problem = bench.problem.value;
   useLayoutEffect(() => box.current?.scrollIntoView({ block: "nearest" }), [problem]);
   if (problem?.place !== place) return null;
-  const { error, retry, reading } = problem;
+  const { error, retry, file, reading } = problem;
   /** @type {ReturnType<typeof answerer>} */
   const answer = async (label, more) =>
     Boolean(
@@ -52,7 +57,7 @@ export function ProblemAt({ bench, place }) {
     );
   return (
     <div class="problem" ref={box}>
-      <QuestionNotice error={error} retry={retry} answer={answer}>
+      <QuestionNotice error={error} retry={retry} file={file} answer={answer}>
         {reading && error instanceof InputError && (
           <Disclosure summary="Read it in another way">
             <ReadingOptions

@@ -14,9 +14,35 @@ export function withOptions(options, more) {
   return merged;
 }
 
-/** The options that name columns, and those that hold for any. @param {ReadOptions} options @returns {{cleaning: ReadOptions, layout: ReadOptions}} */
-export function partsOf({ rename, missing, types, labels, stray_as_missing, ...layout }) {
-  return { cleaning: { rename, missing, types, labels, stray_as_missing }, layout };
+/** The options that name no column. @param {ReadOptions} options @returns {ReadOptions} */
+export function layoutOf(options) {
+  const cleaning = cleaningOf(options, []);
+  return Object.fromEntries(Object.entries(options).filter(([name]) => !(name in cleaning)));
+}
+
+/** The cleaning of those columns that a file has, by their names in it. @param {ReadOptions} options @param {string[]} names @returns {ReadOptions} */
+export function cleaningOf({ rename, missing, types, labels, stray_as_missing }, names) {
+  const known = names.map((name) => (rename && Object.hasOwn(rename, name) ? rename[name] : name));
+  /** @template T @param {Record<string, T> | undefined} byColumn @param {string[]} kept */
+  const only = (byColumn, kept) =>
+    byColumn &&
+    Object.fromEntries(Object.entries(byColumn).filter(([name]) => kept.includes(name)));
+  return {
+    rename: only(rename, names),
+    missing: only(missing, known),
+    types: only(types, known),
+    labels: only(labels, known),
+    stray_as_missing: stray_as_missing?.filter((name) => known.includes(name)),
+  };
+}
+
+/** One renaming and then another, as one. @param {Record<string, string>} first @param {Record<string, string>} [then] */
+export function renamedAgain(first, then = {}) {
+  const onward = Object.entries(first).map(([old, now]) => [
+    old,
+    Object.hasOwn(then, now) ? then[now] : now,
+  ]);
+  return { ...then, ...Object.fromEntries(onward) };
 }
 
 /** The codes in what was typed. @param {string} text */

@@ -2,66 +2,28 @@
 import { useRef, useState } from "preact/hooks";
 import { Chips, MenuField, TextField, named } from "../controls.jsx";
 import { Button } from "../widgets.jsx";
+import { applied, draftOf, ordered, reshapeOf } from "./draft.js";
 
 /** @import { Reshape } from "../../source.js" */
 /** @import { Props } from "./data.jsx" */
-/** @import { Doc } from "./types.js" */
-
-/**
- * The form's contents until they are applied. Columns go by position, so that renaming one does not
- * clear the form. The times are those of the first measure's columns.
- * @typedef {{measures: {name: string, columns: number[]}[], times: Record<number, string>, time: string, id: number}} Draft
- */
-
-/** @param {Doc} doc @returns {Draft} */
-function draftOf({ reshape, preview }) {
-  const start = reshape ?? preview.wide;
-  const position = (/** @type {string | null | undefined} */ name) =>
-    preview.read.findIndex((c) => c.name === name);
-  const entries = Object.entries(start?.columns ?? { value: [] });
-  const measures = entries.map(([name, columns]) => ({ name, columns: columns.map(position) }));
-  const times = preview.read.map(({ time }) => time);
-  measures[0].columns.forEach((column, index) => (times[column] = String(start?.times[index])));
-  return { measures, times, time: start?.time ?? "time", id: position(start?.id) };
-}
-
-/** The reshaping, with the names that it changes in the model. @param {Draft} draft @param {Doc} doc */
-function applied({ measures, times, time, id }, { preview: { read }, reshape: before }) {
-  const reshape = {
-    columns: Object.fromEntries(
-      measures.map((m) => [m.name, m.columns.map((at) => read[at].name)]),
-    ),
-    times: measures[0].columns.map((column, index) => times[column] || `${index + 1}`),
-    time,
-    id: read[id]?.name ?? null,
-  };
-  const namesOf = (/** @type {Reshape} */ one) => [
-    one.time,
-    one.id ?? "id",
-    ...Object.keys(one.columns),
-  ];
-  const [old, now] = [before ? namesOf(before) : [], namesOf(reshape)];
-  const pairs = old
-    .map((name, index) => [name, now[index]])
-    .filter(([a, b]) => b && !now.includes(a));
-  return { reshape, rename: pairs.length > 0 ? Object.fromEntries(pairs) : undefined };
-}
+/** @import { Draft } from "./draft.js" */
 
 /** @param {Reshape} reshape */
 function described({ columns, times }) {
-  const spans = Object.values(columns).map((names) => `${names[0]} to ${names.at(-1)}`);
+  const spans = Object.values(columns)
+    .filter(({ length }) => length)
+    .map((names) => `${names[0]} to ${names.at(-1)}`);
   const listed = times.length > 12 ? [...times.slice(0, 4), "…", times.at(-1)] : times;
   return `${spans.join(" and ")}, at times ${listed.join(", ")}`;
 }
 
 /** What is said of the data's shape, then `children`, then the form. @param {Props & {children: import("preact").ComponentChildren}} props */
 export function Reshaping({ bench, doc, children }) {
-  const { reshape, preview, settings, file } = doc;
+  const { reshape, preview, settings } = doc;
   const box = useRef(/** @type {HTMLDetailsElement | null} */ (null));
   const fresh = draftOf(doc);
   const basis = JSON.stringify([
-    file.name,
-    preview.layout.sheet,
+    preview.layout,
     preview.read.length,
     reshape && fresh,
     fresh.measures,
@@ -103,8 +65,9 @@ export function Reshaping({ bench, doc, children }) {
       ) : settings.formula ? null : preview.wide ? (
         <div class="notice">
           <p>
-            This looks like wide data: {described(preview.wide)}. The model needs one row for each
-            time.
+            This looks like wide data:{" "}
+            {described(draft.measures[0].columns.length > 0 ? reshapeOf(draft, doc) : preview.wide)}
+            . The model needs one row for each time.
           </p>
           <div class="row">
             <Button look="primary" onClick={apply}>
@@ -130,7 +93,7 @@ export function Reshaping({ bench, doc, children }) {
       <details ref={box}>
         <summary>Wide to long</summary>
         <DraftForm
-          draft={draft}
+          draft={ordered(draft, doc)}
           names={preview.read.map(({ name }) => name)}
           edit={edit}
           apply={apply}
@@ -147,6 +110,11 @@ function DraftForm({ draft, names, edit, apply }) {
   const free = all.filter((at) => !measures.some(({ columns }) => columns.includes(at)));
   const namesAt = (/** @type {number[]} */ positions) => positions.map((at) => names[at]);
   const ids = namesAt(free).filter((name) => name !== "id");
+  /** The other measures' columns that will share a row with this one of the first. @param {number} index */
+  const partnersOf = (index) => {
+    const others = measures.slice(1).flatMap(({ columns }) => columns[index] ?? []);
+    return others.length > 0 && `With ${namesAt(others).join(", ")}`;
+  };
   return (
     <div class="stack">
       <p class="hint">Tick the columns that hold the same measure at different times.</p>
@@ -184,6 +152,7 @@ function DraftForm({ draft, names, edit, apply }) {
           <TextField
             key={at}
             label={`Time of ${names[at]}`}
+            hint={partnersOf(index)}
             value={times[at] || index + 1}
             onEnter={(text) => edit({ times: { ...times, [at]: text } })}
           />

@@ -1,7 +1,8 @@
 // The runs of a document: making one, and what is done with it afterwards.
 import { signal } from "@preact/signals";
 import { ANALYSIS_STAGES, Task } from "../task.js";
-import { planned, resumed, sourceOf } from "./work.js";
+import { returnedTo } from "./shelf.js";
+import { planned, sourceOf } from "./work.js";
 
 /** @import { Outcome, Result, Settings } from "../../python.js" */
 /** @import { Sequels, Subject } from "../results/subject.js" */
@@ -165,15 +166,9 @@ export class Runner {
 
   /** Brings a run back, with the settings that gave it. @param {Run} run */
   show = (run) =>
-    this.#bench.step(
-      "Show another model",
-      async (doc, ask) => ({
-        ...doc,
-        ...(await resumed(ask, doc.file, run)),
-        settings: run.settings,
-      }),
-      { place: "result" },
-    );
+    this.#bench.step("Show another model", (doc, ask) => returnedTo(ask, doc, run), {
+      place: "result",
+    });
 
   /** @param {Run} run */
   remove = (run) =>

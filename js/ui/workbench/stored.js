@@ -1,6 +1,7 @@
 // The two stored formats. A link holds settings; a saved analysis also holds the data and results.
 import { InputError } from "../../engine/errors.js";
 import { DEFAULT_SETTINGS } from "../settings.js";
+import { otherSheets } from "./carrying.js";
 import { EXAMPLES } from "./defaults.js";
 import { newRun } from "./runs.js";
 import { docOf, resumed } from "./work.js";
@@ -11,7 +12,7 @@ import { docOf, resumed } from "./work.js";
 /** @typedef {Setup & {example: string | null}} Link */
 
 const LINK_VERSION = 2;
-const SAVED_VERSION = 2;
+const SAVED_VERSION = 3;
 const SAVED_FORMAT = "rfspeccheck-analysis";
 const MAX_SAVED_BYTES = 200e6;
 const LINK_START = "#data?";
@@ -38,11 +39,17 @@ export function readLink(hash) {
 }
 
 /** `outcomes` has one for each run. @param {Doc} doc @param {Outcome[]} outcomes */
-export async function writeSaved({ file, options, reshape, settings, runs, example }, outcomes) {
+export async function writeSaved(doc, outcomes) {
+  const { file, options, reshape, settings, runs, example, real } = doc;
   return JSON.stringify({
     format: SAVED_FORMAT,
     version: SAVED_VERSION,
-    ...{ options, reshape, settings, example },
+    ...{ options, reshape, settings, example, real },
+    sheets: otherSheets(doc).map(({ options, reshape, settings }) => ({
+      options,
+      reshape,
+      settings,
+    })),
     runs: runs.map((run, index) => ({
       ...run,
       outcome: outcomes[index],
@@ -65,21 +72,26 @@ export async function readSaved(file, ask) {
   }
   const text = await file.text();
   const version = Number(/"version":\s*(\d+)/.exec(start)?.[1]);
-  const { data, setup, runs, example } = decode("saved analysis", version, SAVED_VERSION, () => {
+  const { data, setup, sheets, ...rest } = decode("saved analysis", version, SAVED_VERSION, () => {
     const stored = JSON.parse(text);
     return {
       data: new File([fromBase64(stored.file.base64)], stored.file.name),
       setup: setupOf(stored),
+      // Before version 3, these two were not saved.
+      sheets: /** @type {Setup[]} */ ((stored.sheets ?? []).map(setupOf)),
+      real: /** @type {string[]} */ ((stored.real ?? []).map(String)),
       runs: /** @type {Run[]} */ (stored.runs.map(runOf)),
       example: exampleOf(stored),
     };
   });
-  for (const { outcome } of version === 1 ? runs : []) {
+  for (const { outcome } of version === 1 ? rest.runs : []) {
     const result = await ask("saved.upgrade", { result: outcome.value.result });
     outcome.value = { ...outcome.value, result, results: "" };
   }
+  const shelf = [];
+  for (const sheet of sheets) shelf.push(await resumed(ask, data, sheet));
   const work = await resumed(ask, data, setup);
-  return { ...docOf(data, work), settings: setup.settings, runs, example };
+  return { ...docOf(data, work), settings: setup.settings, shelf, ...rest };
 }
 
 /** @param {{example?: unknown}} stored */

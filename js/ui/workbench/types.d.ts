@@ -31,6 +31,8 @@ export interface Doc extends Work {
   example: string | null;
   /** The work on other sheets and layouts of this file, the latest first. */
   shelf: Work[];
+  /** By mode, the settings as they were when it was left, and the columns renamed since. */
+  asides: Record<string, { settings: Settings; rename: Record<string, string> }>;
   /** The suspect codes that the user has called real values. */
   real: string[];
   runs: Run[];
@@ -43,6 +45,8 @@ export interface Problem {
   error: unknown;
   place: "open" | "data" | "model" | "result";
   retry(): unknown;
+  /** The name of the file that could not be opened. */
+  file?: string;
   /** For a step that read the file: the options that it tried, and how to try others. */
   reading?: { options: ReadOptions; tryWith(options: ReadOptions): unknown };
 }

@@ -10,6 +10,7 @@ import { byTerm, columnOf, freeColumns, numbersOf } from "./terms.js";
 /** @import { Choice } from "../../controls.jsx" */
 /** @import { Props } from "../data.jsx" */
 /** @import { Doc } from "../types.js" */
+/** @import { Change } from "../work.js" */
 
 /** @type {Record<string, string>} */
 const ZEROS = {
@@ -18,19 +19,33 @@ const ZEROS = {
   truncated: "None can occur (truncated)",
 };
 
+/** The model without what belonged to its last family. @param {Doc} doc @param {Settings["family"]} family @returns {Change} */
+function withFamily(doc, family) {
+  const response = columnOf(doc, doc.picks.response)?.term ?? doc.picks.response;
+  const offsets = FAMILIES[family].counts ? doc.picks.offsets : [];
+  return {
+    settings: { ...ofFamily(family), weights: null },
+    picks: { response, offsets, correlation: null, variance: null },
+  };
+}
+
+/** The last response's family goes on to a new one only if that is plainly of the same kind. @param {Doc} doc @param {Column | undefined} column @returns {Change} */
+export function withResponse(doc, column) {
+  const { family } = doc.settings;
+  if (column?.kind === "text")
+    return withFamily(doc, column.distinct === 2 ? "binomial" : "ordinal");
+  if (family === "binomial" && column?.distinct === 2) return withFamily(doc, family);
+  const stays = family === "gaussian" || (FAMILIES[family].counts && column?.whole);
+  return stays ? {} : withFamily(doc, "gaussian");
+}
+
 /** @param {Props} props */
 export function FamilyMenu({ bench, doc }) {
   /** @param {string} name */
   const choose = (name) =>
-    bench.change("Change the kind of response", (now) => {
-      const family = /** @type {Settings["family"]} */ (name);
-      const response = columnOf(now, now.picks.response)?.term ?? now.picks.response;
-      const offsets = FAMILIES[family].counts ? now.picks.offsets : [];
-      return {
-        settings: { ...ofFamily(family), weights: null },
-        picks: { response, offsets, correlation: null, variance: null },
-      };
-    });
+    bench.change("Change the kind of response", (now) =>
+      withFamily(now, /** @type {Settings["family"]} */ (name)),
+    );
   const { family, link, zeros } = doc.settings;
   const about = FAMILIES[family];
   // Of a yes/no response, the zeros are just the mean.
@@ -168,7 +183,9 @@ function LimitFields({ bench, doc }) {
 export function RatingOrder({ bench, doc }) {
   const ticked = useSignal(/** @type {string[]} */ ([]));
   const column = columnOf(doc, doc.picks.response);
-  const asked = /** @type {{column: string, labels: Choice[]} | undefined} */ (doc.plan.error?.details.unordered);
+  const asked = /** @type {{column: string, labels: Choice[]} | undefined} */ (
+    doc.plan.error?.details.unordered
+  );
   if (!asked) {
     if (!column || !doc.picks.response.startsWith(`factor(${column.term}, levels`)) return null;
     const again = () => bench.pick("Reorder the labels", () => ({ response: column.term }));

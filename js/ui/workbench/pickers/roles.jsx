@@ -1,7 +1,6 @@
 // The response, the cluster and the time.
 import { MenuField, toggled } from "../../controls.jsx";
-import { ofFamily } from "../../settings.js";
-import { totalsOf } from "./family.jsx";
+import { totalsOf, withResponse } from "./family.jsx";
 import {
   byName,
   byTerm,
@@ -35,11 +34,9 @@ export function ResponseMenu({ bench, doc }) {
     bench.change("Change the response", (now) => {
       const column = columnOf(now, response);
       const fixed = without(now, now.picks.fixed, column);
-      if (column?.kind !== "text") return { picks: { response, fixed } };
-      return {
-        picks: { response, fixed, correlation: null, variance: null },
-        settings: ofFamily(column.distinct === 2 ? "binomial" : "ordinal"),
-      };
+      if (column === columnOf(now, now.picks.response)) return { picks: { response, fixed } };
+      const { settings, picks } = withResponse(now, column);
+      return { settings, picks: { ...picks, response, fixed } };
     });
   return (
     <MenuField

@@ -17,6 +17,7 @@ from ..source import Source
 from ..trajectories import trajectories
 from . import offers
 from .left_out import places
+from .named_effects import followed
 from .picks import picks_of, renamed, still_to_pick, written
 
 # A pasted call states the whole model, and so replaces every option but these.
@@ -33,8 +34,9 @@ def plan(
     settings: dict[str, Any],
     picks: dict[str, Any] | None = None,
     rename: dict[str, str] | None = None,
+    offered: list[str] | None = None,
 ) -> dict[str, Any]:
-    """`picks`, if given, write the model.
+    """`picks`, if given, write the model. `offered` are the effects of the plan before.
 
     A model that cannot be fitted yet is part of the plan, so that it can be mended where it stands.
     """
@@ -54,7 +56,7 @@ def plan(
         settings |= renamed(settings, rename) if rename else {}
     try:
         if settings["residual"] is None:
-            _plan_model(table, settings, picks, answer)
+            _plan_model(table, settings, picks, answer, offered or [], rename or {})
         else:
             _plan_residuals(table, settings, answer)
         Settings.of(settings)
@@ -76,7 +78,12 @@ def _named_columns(settings: dict[str, Any]) -> list[str]:
 
 
 def _plan_model(
-    table: Table, given: dict[str, Any], picks: dict[str, Any] | None, answer: dict[str, Any]
+    table: Table,
+    given: dict[str, Any],
+    picks: dict[str, Any] | None,
+    answer: dict[str, Any],
+    offered: list[str],
+    rename: dict[str, str],
 ) -> None:
     if todo := picks and still_to_pick(picks):
         answer["todo"] = todo
@@ -92,20 +99,22 @@ def _plan_model(
     if todo := still_to_pick(answer["picks"]):
         answer["todo"] = todo
         return
-    # A reference level or a named effect goes when its term does.
+    # A reference level goes when its term does.
     factors = offers.factor_columns(model.formula.predictors, Frame.complete(table, []))
     given["reference"] = {c: level for c, level in model.coding.references if c in factors}
     design = build_design(Settings.of(given).model, table)
     answer["factors"], answer["effects"] = offers.factors(design), offers.effects(design)
-    given["effects"] = [name for name in given["effects"] if name in dict(answer["effects"])]
+    given["effects"], moved = followed(
+        given["effects"], design, dict(answer["effects"]), offered, rename
+    )
     settings = Settings.of(given)
     answer["clusters"] = [grouping.name for grouping in design.groupings]
     cluster = design.grouping(settings.cluster)
     answer["rows"] = _rows_sentence(len(design.y), table, cluster.groups.count, cluster.name)
     used = [table.column(name) for name in columns_of(table, *model.variables)]
-    answer["notes"] = design.notes() + [
-        note for c in used if (note := suspect_note(c.name, c.values))
-    ]
+    answer["notes"] = (
+        moved + design.notes() + [note for c in used if (note := suspect_note(c.name, c.values))]
+    )
     nodes = predictors_of(design, settings.predictors, settings.time)
     answer["predictors"] = list(map(spell, nodes))
     answer["notes"].append(_forest_note(design, nodes))

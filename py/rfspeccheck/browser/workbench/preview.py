@@ -97,7 +97,15 @@ def _describe(profile: Profile) -> dict[str, Any]:
         "suspect": None if suspect is None else number_label(suspect),
         "time": in_name[0].replace(",", ".") if in_name else "",
         "doubt": doubt and doubt["problem"],
+        "question": doubt and _question(doubt),
+        "whole": profile.whole,
     }
+
+
+def _question(doubt: dict[str, Any]) -> dict[str, str]:
+    """The option that answers a doubt, and the punctuation of the value that raised it."""
+    option = next((name for fix in doubt["fixes"] for name in fix["options"]), "")
+    return {"option": option, "marks": re.sub(r"[^.,/]", "", str(doubt.get("value", "")))}
 
 
 def _first_cells(column: Column) -> list[str]:

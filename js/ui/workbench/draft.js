@@ -1,0 +1,99 @@
+// The form of "Wide to long" until it is applied, and the reshaping that it describes.
+import { InputError } from "../../engine/errors.js";
+
+/** @import { Reshape } from "../../source.js" */
+/** @import { Doc } from "./types.js" */
+
+/**
+ * Columns go by position, so that renaming one does not clear the form. The times are those of the
+ * first measure's columns.
+ * @typedef {{measures: {name: string, columns: number[]}[], times: Record<number, string>, time: string, id: number}} Draft
+ */
+
+/** @param {Doc} doc @returns {Draft} */
+export function draftOf({ reshape, preview }) {
+  const start = reshape ?? preview.wide;
+  const position = (/** @type {string | null | undefined} */ name) =>
+    preview.read.findIndex((c) => c.name === name);
+  const entries = Object.entries(start?.columns ?? { value: [] });
+  const measures = entries.map(([name, columns]) => ({ name, columns: columns.map(position) }));
+  const times = preview.read.map(({ time }) => time);
+  measures[0].columns.forEach((column, index) => (times[column] = String(start?.times[index])));
+  return { measures, times, time: start?.time ?? "time", id: position(start?.id) };
+}
+
+/**
+ * Each measure's columns with their occasions, in order. One rule orders every measure, so that
+ * their columns pair up: the order that the form began with, the numbers in the names, or the file's.
+ * @param {Draft} draft @param {Doc} doc
+ */
+function occasions({ measures }, doc) {
+  const begun = draftOf(doc).measures.map(({ columns }) => columns);
+  /** @type {((at: number) => number)[]} */
+  const rules = [
+    (at) => begun.find((columns) => columns.includes(at))?.indexOf(at) ?? NaN,
+    (at) => parseFloat(doc.preview.read[at].time),
+  ];
+  const occasionOf =
+    rules.find((rule) =>
+      measures.every(
+        ({ columns }) => new Set(columns.map(rule).filter(isFinite)).size === columns.length,
+      ),
+    ) ?? ((at) => at);
+  return measures.map(({ columns }) =>
+    columns.map((at) => ({ at, occasion: occasionOf(at) })).sort((a, b) => a.occasion - b.occasion),
+  );
+}
+
+/** The draft with each measure's columns in the order of their times. @param {Draft} draft @param {Doc} doc @returns {Draft} */
+export function ordered(draft, doc) {
+  const found = occasions(draft, doc);
+  const measures = draft.measures.map(({ name }, index) => ({
+    name,
+    columns: found[index].map(({ at }) => at),
+  }));
+  return { ...draft, measures };
+}
+
+/** @param {Draft} draft @param {Doc} doc @returns {Reshape} */
+export function reshapeOf(draft, doc) {
+  const [{ measures, times, time, id }, { read }] = [ordered(draft, doc), doc.preview];
+  return {
+    columns: Object.fromEntries(
+      measures.map((m) => [m.name, m.columns.map((at) => read[at].name)]),
+    ),
+    times: measures[0].columns.map((column, index) => times[column] || `${index + 1}`),
+    time,
+    id: read[id]?.name ?? null,
+  };
+}
+
+/** Refuses measures that share some occasions and would be paired across others. @param {Draft} draft @param {Doc} doc */
+function checkPairs(draft, doc) {
+  const [first, ...others] = occasions(draft, doc);
+  for (const own of others.filter(({ length }) => length === first.length)) {
+    const shares = own.some(({ occasion }) => first.some((one) => one.occasion === occasion));
+    const odd = own.findIndex(({ occasion }, index) => occasion !== first[index].occasion);
+    if (!shares || odd < 0) continue;
+    const [a, b] = [first, own].map((columns) => doc.preview.read[columns[odd].at].name);
+    throw new InputError(
+      `${a} and ${b} would share a row, but are from different times. Tick the same times for each measure.`,
+    );
+  }
+}
+
+/** The reshaping, with the names that it changes in the model. @param {Draft} draft @param {Doc} doc */
+export function applied(draft, doc) {
+  checkPairs(draft, doc);
+  const reshape = reshapeOf(draft, doc);
+  const namesOf = (/** @type {Reshape} */ one) => [
+    one.time,
+    one.id ?? "id",
+    ...Object.keys(one.columns),
+  ];
+  const [old, now] = [doc.reshape ? namesOf(doc.reshape) : [], namesOf(reshape)];
+  const pairs = old
+    .map((name, index) => [name, now[index]])
+    .filter(([a, b]) => b && !now.includes(a));
+  return { reshape, rename: pairs.length > 0 ? Object.fromEntries(pairs) : undefined };
+}

@@ -1,0 +1,32 @@
+// The page's views and the manual, as a visitor moves between them.
+import { expect, test } from "./fixtures.js";
+import { formula, quickLink } from "./workbench-helpers.js";
+
+test("each label belongs to its own field, however many views have been shown", async ({
+  page,
+}) => {
+  await page.goto("");
+  await page.getByLabel("Fault in the data").waitFor();
+  await page.getByRole("link", { name: "Lab", exact: true }).click();
+  await page.getByText("More options").click();
+  await page.locator(".lab label", { hasText: "Seed" }).click();
+  await expect(page.locator(".lab").getByLabel("Seed")).toBeFocused();
+  await page.getByRole("link", { name: "Your data", exact: true }).click();
+  await page.getByRole("button", { name: "sleepstudy" }).click();
+  await page.locator(".workbench label", { hasText: /^Response$/ }).click();
+  await expect(page.getByLabel("Response", { exact: true })).toBeFocused();
+  const ids = await page.locator("[id]").evaluateAll((all) => all.map(({ id }) => id));
+  expect(ids.filter((id, at) => ids.indexOf(id) !== at)).toEqual([]);
+});
+
+test("the manual's way back to Your data says where the work is", async ({ page, context }) => {
+  await page.goto(quickLink("sleepstudy", { formula: "Reaction ~ Days + (1 | Subject)" }));
+  await expect(formula(page)).toHaveValue(/Reaction/);
+  await expect(page.locator(".elsewhere")).toHaveCount(0);
+  const [manual] = await Promise.all([
+    context.waitForEvent("page"),
+    page.getByRole("link", { name: "Manual", exact: true }).click(),
+  ]);
+  await manual.getByRole("navigation", { name: "Views" }).getByText("Your data").click();
+  await expect(manual.locator(".elsewhere")).toContainText("open in another tab");
+});
