@@ -121,9 +121,11 @@ test("power and repairs stay with their runs, and are reported and saved", async
   await power.waitFor();
   await press(page, "Stop");
   await page.getByLabel("another threshold").fill("0.1");
-  await expect(power).toContainText("These rates were measured with τ = 0.05");
+  await expect(power).toHaveCount(0); // The rates belong to the τ at which they were measured.
+  await page.getByLabel("another threshold").fill("0.05");
+  await expect(power).toContainText("Stopped early");
   const report = async () => String((await download(page, "Download the report")).buffer);
-  expect(await report()).toContain("These rates were measured with τ = 0.05");
+  expect(await report()).toContain("Stopped early");
 
   await picker(page, "Correlation of errors").selectOption("");
   await enter(page, "Formula", "Reaction ~ Days + (1 | Subject)");
