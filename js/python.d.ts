@@ -42,6 +42,8 @@ export interface Settings {
   time: string | null;
   /** the coefficients, terms or comparisons (treatment | visit) that you care about */
   effects: string[];
+  /** the question that the study is about: arm B against A, at week 12 */
+  main: string | null;
   /** keep the response and the fixed effects, and mend only the rest */
   keep_mean: boolean;
   /** run the screen beside the published rule */
@@ -69,6 +71,26 @@ export type Kind = "shape" | "slope" | "serial" | "spread" | "between" | "groupi
 export interface Action {
   label: string;
   settings: Partial<Settings>;
+}
+
+export interface Answer {
+  actions: Action[];
+  conclusions: Verdict;
+  heads: string[];
+  lines: Array<{
+    checking: string;
+    evidence: string;
+    figures: string;
+    main: boolean;
+    name: string;
+    p: string;
+    status: string;
+    title: string;
+  }>;
+  model: Verdict;
+  next_step: string;
+  provisional: boolean;
+  rest: string;
 }
 
 export interface Cell {
@@ -116,10 +138,17 @@ export interface Conclusion {
   sentence: string;
   status: string;
   status_text: string;
+  title: string;
 }
 
 export interface Conclusions {
   bases: string[];
+  questions: Array<{
+    ask: string;
+    main: boolean;
+    status: string;
+    title: string;
+  }>;
   reference: number;
   rows: Conclusion[];
   scale: string;
@@ -144,6 +173,7 @@ export interface Conclusions {
     sentence: string;
     status: string;
     status_text: string;
+    title: string;
   }>;
 }
 
@@ -308,7 +338,25 @@ export interface Headline {
   title: string;
 }
 
+export interface MeansFigure {
+  caption: string;
+  joined: boolean;
+  series: Array<{
+    label: string;
+    means: number[][];
+    points: number[][];
+  }>;
+  x_label: string;
+  x_levels: string[] | null;
+  y_label: string;
+}
+
 export interface Outcome {
+  askable: Array<{
+    levels: string[];
+    name: string;
+    places: string[];
+  }>;
   basis: {
     criterion: string;
     discrete: string;
@@ -317,13 +365,33 @@ export interface Outcome {
     rows: string;
   } | null;
   citation: string;
+  figure: MeansFigure | null;
+  influence: Array<{
+    picture: Picture;
+    table: Table;
+    title: string;
+  }>;
   methods: string;
   notes: string[];
   pictures: Picture[];
   python: string;
+  r: string;
   result: Result;
   results: string;
+  tables: PaperTable[];
   versions: Record<string, string>;
+}
+
+export interface PaperTable {
+  align: string;
+  caption: string;
+  csv: string;
+  heads: string[];
+  html: string;
+  latex: string;
+  name: string;
+  note: string;
+  rows: string[][];
 }
 
 export interface Picks {
@@ -538,6 +606,7 @@ export interface RepairStep {
 
 export interface Result {
   B: number;
+  answer: Answer | null;
   cluster: string;
   conclusions: Conclusions | null;
   engine: string;
@@ -566,6 +635,7 @@ export interface Result {
   sections: Section[];
   seed: number;
   stopped: boolean;
+  summary: string;
   threshold: number;
   trees: number;
   unusual: {
@@ -648,6 +718,12 @@ export interface Tried {
     about: string;
     cells: string[];
   }>;
+}
+
+export interface Verdict {
+  status: "flag" | "small" | "clear" | "none";
+  text: string;
+  title: string;
 }
 
 export interface Operations {

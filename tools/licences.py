@@ -10,6 +10,7 @@ BUNDLED = (
     "@observablehq/plot",
     "@preact/signals",
     "preact",
+    "docx",
     "@fontsource/source-serif-4",
     "@fontsource-variable/source-sans-3",
 )
@@ -31,7 +32,7 @@ def licences(wheels: Path, readstat: Path) -> str:
         folder = ROOT / "node_modules" / name
         texts[name] = "\n".join(path.read_text("utf-8") for path in folder.glob("LICENSE*"))
         needs = json.loads((folder / "package.json").read_bytes()).get("dependencies", {})
-        packages += [need for need in needs if need not in packages]
+        packages += [need for need in needs if need not in packages and "@types/" not in need]
     return "\n\n".join(
         f"{name}\n{'=' * len(name)}\n\n{text.strip()}" for name, text in texts.items()
     )

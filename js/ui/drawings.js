@@ -5,9 +5,13 @@ import { fixed } from "./format.js";
 /** @import { Drawing } from "./chart.jsx" */
 /** @import { Picture } from "../rfspeccheck.js" */
 
-const AXIS = /** @type {const} */ ({ labelArrow: false, labelAnchor: "center", tickSize: 4 });
+export const AXIS = /** @type {const} */ ({
+  labelArrow: false,
+  labelAnchor: "center",
+  tickSize: 4,
+});
 const HALO = { stroke: "var(--paper)", strokeWidth: 5 };
-const LABEL_ROW = 18;
+export const LABEL_ROW = 18;
 
 /**
  * @typedef {object} NullDraws
@@ -125,7 +129,7 @@ export function importanceBars(importance) {
 export function intervalPlot({ rows, reference, scale }) {
   const ROW = 46;
   const place = reference ? Math.log : Number;
-  const effects = rows.map(({ name, fitted, checked }, row) => {
+  const effects = rows.map(({ name, title = name, fitted, checked }, row) => {
     const intervals = [fitted, checked].flatMap((interval, kind) => {
       const [x1, x, x2] = [interval?.lower, interval?.estimate, interval?.upper].map((v) =>
         place(v ?? NaN),
@@ -133,7 +137,7 @@ export function intervalPlot({ rows, reference, scale }) {
       return Number.isFinite(x1 + x2) ? [{ x1, x, x2, kind, y: row + 0.5 + 0.22 * kind }] : [];
     });
     return {
-      name,
+      name: title,
       row,
       intervals,
       reach: Math.max(0, ...intervals.flatMap(({ x1, x2 }) => [-x1, x2])),
@@ -223,7 +227,7 @@ function ratioTicks(logs, width) {
 }
 
 /** @param {string} label */
-const shortened = (label, most = 18) =>
+export const shortened = (label, most = 18) =>
   label.length > most ? `${label.slice(0, most - 1)}…` : label;
 
 /** Any picture that Python describes. @param {Picture} picture @param {number} [height] @returns {Drawing} */
@@ -310,17 +314,17 @@ function labelledLines(lines, labels, width) {
 }
 
 /** Moves a level's points sideways, evenly, so that they do not hide one another. @param {number[]} point @param {number} index */
-const spreadOut = ([x, y], index) => [x + 0.4 * (((index * 0.618) % 1) - 0.5), y];
+export const spreadOut = ([x, y], index) => [x + 0.4 * (((index * 0.618) % 1) - 0.5), y];
 
 /** Years print as 1985, not 1,985, and very large values stay inside the margin. @param {number} value */
-function tick(value) {
+export function tick(value) {
   const size = Math.abs(value);
   const text = size >= 1e6 || (size > 0 && size < 1e-3) ? value.toExponential() : `${value}`;
   return text.replace("-", "−");
 }
 
 /** Level i sits at x = i. @param {string[]} levels @param {number} width */
-function levelAxis(levels, width) {
+export function levelAxis(levels, width) {
   const longest = Math.max(...levels.map((level) => shortened(level).length));
   const every = Math.ceil((levels.length * (7 * longest + 10)) / (width - 66));
   return {

@@ -16,7 +16,7 @@ import { anySignal } from "../engine/promises.js";
 export const ANALYSIS_STAGES = [
   { name: "fit", label: "Fit", doing: "Fitting the model" },
   { name: "forest", label: "Forest", doing: "Growing a forest on the residuals" },
-  { name: "screen", label: "Screen", doing: "Screening for faults" },
+  { name: "screen", label: "Search", doing: "Searching for faults" },
   { name: "conclude", label: "Conclude", doing: "Checking the conclusions" },
   { name: "permute", label: "Permute", doing: "Shuffling within clusters", keeps: true },
 ];

@@ -40,12 +40,17 @@ export function FileButton({ look, onChoose, children }) {
   );
 }
 
-/** @param {{look?: Look, text: () => string | Promise<string>, children: Children}} props */
-export function CopyButton({ look, text, children }) {
+/** A word processor pastes the `html`, if there is any. @param {{look?: Look, text: () => string | Promise<string>, html?: string, children: Children}} props */
+export function CopyButton({ look, text, html, children }) {
   const [said, say] = useState("");
   async function copy() {
     try {
-      await navigator.clipboard.writeText(await text());
+      const plain = await text();
+      if (!html) await navigator.clipboard.writeText(plain);
+      else
+        await navigator.clipboard.write([
+          new ClipboardItem({ "text/plain": plain, "text/html": html }),
+        ]);
       say("Copied");
     } catch {
       say("Select the text to copy it");

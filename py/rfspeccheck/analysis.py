@@ -1,7 +1,7 @@
 """From a table or a fit to a verdict: the one path of the page, the command and `check`."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from .diagnose.rule.procedure import observe, permute
 from .diagnose.rule.residuals import NothingToShuffle, Residuals, from_column, from_fit
@@ -10,7 +10,8 @@ from .diagnose.scale import ResponseScale, assess_scale
 from .diagnose.screening.procedure import read_screen
 from .diagnose.screening.readings import Readings
 from .diagnose.unusual.search import Unusual, find_unusual
-from .effects.questions import Question, questions_of
+from .effects.choosing import questions_of
+from .effects.questions import Question
 from .fit.adopted.adopt import require_convergence
 from .fit.base import Fit
 from .fit.fitting import fit_model
@@ -29,6 +30,7 @@ from .variants.repairs import Repairer
 
 if TYPE_CHECKING:
     from .present.headline import Headline
+    from .present.paper_table import PaperTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,8 @@ class Analysis(Result):
 
     presenter = "analysis"
     methods, results = Worded(), Worded()  # Two paragraphs for a paper.
+    summary = Worded()  # The short answer.
+    r, python = Worded(), Worded()  # Scripts that repeat the fit and the checked intervals.
 
     settings: Settings
     measured: Measured | None = None
@@ -59,6 +63,7 @@ class Analysis(Result):
     screen: ScreenResult | None = None
     conclusions: Conclusions | None = None
     suited: "Analysis | None" = None  # Of the model on which the conclusions were checked.
+    table: Table | None = None  # That of bare residuals. A fit has its own.
 
     @property
     def fit(self) -> Fit | None:
@@ -80,6 +85,20 @@ class Analysis(Result):
     @property
     def headline(self) -> "Headline":
         return cast("Headline", self._present("headline"))
+
+    @property
+    def tables(self) -> dict[str, "PaperTable"]:
+        """For a paper: that of the "questions", and that of the "model"."""
+        return cast("dict[str, PaperTable]", self._present("tables"))
+
+    @property
+    def influence(self) -> dict[str, dict[str, float]]:
+        """For each question, its checked estimate with each cluster left out in turn."""
+        return cast("dict[str, dict[str, float]]", self._present("influence"))
+
+    def plot(self) -> Any:
+        """Draw the fitted means over the data with matplotlib, and return the figure."""
+        return self._present("plot")
 
     def redecide(self, threshold: float) -> "Analysis":
         """The same draws, judged at another threshold. It equals a fresh run at that threshold."""
@@ -114,7 +133,9 @@ def judged(analysis: Analysis, conclusions: bool = True) -> Steps[Analysis]:
 def prepare(fit: Fit, settings: Settings) -> Measured:
     variants = Variants(require_convergence(fit))
     layout = layout_of(fit, settings, variants)
-    return Measured(layout, variants, questions_of(fit, settings.effects, layout.planned))
+    time = layout.time.node if layout.time else None
+    questions = questions_of(fit, settings.effects, layout.planned, time, settings.main)
+    return Measured(layout, variants, questions)
 
 
 def measure(measured: Measured, seek_unusual: bool = True) -> Steps[Measured]:
@@ -159,7 +180,7 @@ def answer(
         if settings.residual is not None:
             residuals = from_column(source, settings)
             rule = drawn or (yield from observe(residuals, settings))
-            return Analysis(settings, None, residuals, rule)
+            return Analysis(settings, None, residuals, rule, table=source)
         model = settings.model
         yield Progress("fit")
         source = fit_model(model, source)

@@ -72,6 +72,12 @@ class Settings(ModelOptions):
         "analysis",
         "the coefficients, terms or comparisons (treatment | visit) that you care about",
     )
+    main: str | None = option(
+        None,
+        "text",
+        "analysis",
+        "the question that the study is about: arm B against A, at week 12",
+    )
     keep_mean: bool = option(
         False, "flag", "analysis", "keep the response and the fixed effects, and mend only the rest"
     )

@@ -15,6 +15,7 @@ import {
   quickLink,
   resultsJson,
   textFile,
+  unfold,
 } from "./workbench-helpers.js";
 
 const SLEEP = example("sleepstudy.csv");
@@ -31,7 +32,8 @@ test("the answer, its repairs and its downloads do not wait for the permutations
   await page.goto(quickLink("sleepstudy", settings));
   await press(page, "Check the model");
   await expect(headline(page)).toHaveAttribute("data-status", "flag");
-  const order = /Do the conclusions hold\?[^]*Random slope[^]*Unusual rows[^]*The published rule/;
+  await unfold(page);
+  const order = /Do the conclusions stand\?[^]*Random slope[^]*Unusual rows[^]*The published rule/;
   await expect(page.locator(".results")).toContainText(order);
   await expect(page.locator(".conclusions").getByRole("img")).toBeVisible();
 

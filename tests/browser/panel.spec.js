@@ -47,7 +47,7 @@ test("a changed control cancels the run, and no stale result ever shows", async 
     // Each run is replaced at a later stage than the last.
     const turns = [
       ["Fitting", "0.4"],
-      ["Screening", "0.35"],
+      ["Searching", "0.35"],
       ["Shuffling", "0"],
     ];
     new MutationObserver(() => {

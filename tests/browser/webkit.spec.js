@@ -28,7 +28,7 @@ test("an SPSS file gets Chromium's conclusions and report in WebKit", async ({ p
   await webkit.goto(`${site.url}#data`);
   await webkit.type("//label[contains(., 'Choose a file')]/input", file);
   await webkit.click("//button[starts-with(., 'Check the') and not(@disabled)]");
-  expect(await webkit.text(`${outcome} | ${ALERT}`)).toContain("Do the conclusions hold?");
+  expect(await webkit.text(`${outcome} | ${ALERT}`)).toContain("Every question");
 
   await openFile(page, file);
   await check(page);

@@ -49,9 +49,17 @@ export async function makeQuick(page, { B = 40, trees = 20, screen = true } = {}
 export async function check(page) {
   await page.getByRole("button", { name: /^Check the/ }).click();
   await page.locator(".outcome > .run[data-state=done]").waitFor();
+  await unfold(page);
+}
+
+/** Opens every part of the result. They stay open until the page is loaded again. */
+export async function unfold(page) {
+  const button = page.getByRole("button", { name: /^(Show|Fold) every part$/ });
+  if ((await button.textContent()).startsWith("Show")) await button.click();
 }
 
 export async function download(page, name) {
+  if (await page.locator(".outcome .results").isVisible()) await unfold(page);
   const [file] = await Promise.all([page.waitForEvent("download"), press(page, name)]);
   return {
     name: file.suggestedFilename(),
@@ -61,6 +69,7 @@ export async function download(page, name) {
 }
 
 export async function resultsJson(page) {
+  await unfold(page);
   return JSON.parse((await download(page, "Results as JSON")).buffer);
 }
 

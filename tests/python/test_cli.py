@@ -89,7 +89,9 @@ def test_the_answer_is_printed_before_any_permutation(capsys, monkeypatch):
     monkeypatch.setattr(cli, "complete", interrupted)
     assert cli.main(["check", *SLEEP]) == 130
     out = capsys.readouterr().out
-    assert out.index("misses serial") < out.index("The conclusions") < out.index("Random slope")
+    assert (
+        out.index("The conclusions stand") < out.index("misses serial") < out.index("Random slope")
+    )
 
 
 def test_no_check_means_no_verdict(tmp_path, capsys):

@@ -42,14 +42,18 @@ def test_a_slope_of_three_percent_in_large_clusters_is_material():
 
 def test_a_repair_that_moves_an_estimate_says_so():
     path = mended(GROWTH, example("ChickWeight"), keep_mean=True)
-    assert "The estimate of Time:factor(Diet)3 goes from 4.71" in path.conclusion
+    assert (
+        "The estimate of “Diet 3 against Diet 1, for each unit of Time” goes from 4.71"
+        in path.conclusion
+    )
     assert "No conclusion moved" not in path.conclusion
     assert "The mean is still wrong" in path.conclusion
     assert list(path.final.fixed) == list(path.start.fit.fixed)
 
 
 def test_of_effects_that_move_alike_the_first_is_named():
-    assert "of Time:factor(Diet)2 goes" in checked(GROWTH, example("ChickWeight")).headline.text
+    analysis = checked(GROWTH, example("ChickWeight"), effects="Time:factor(Diet)")
+    assert "of Time:factor(Diet)2 goes" in analysis.headline.text
 
 
 def test_growth_curves_are_mended_as_a_referee_would():
@@ -137,9 +141,9 @@ def test_named_comparisons_and_whole_terms():
         checked(formula, data, model, effects="basline")
 
 
-def test_the_report_leads_with_the_headline_and_the_conclusions(sleepstudy):
+def test_the_report_leads_with_the_summary_and_the_conclusions(sleepstudy):
     analysis = checked(SLEEP, sleepstudy)
-    parts = [analysis.headline.title, "The conclusions", "The screen", "Observed R-squared"]
+    parts = [analysis.summary, "The conclusions\n", "The screen", "Observed R-squared"]
     places = [("\n" + str(analysis)).index("\n" + part) for part in parts]
     assert places == sorted(places) and places[0] == 0
 

@@ -1,6 +1,7 @@
 """What the analysis says of ratings, floors, zeros and separation."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -139,8 +140,8 @@ def test_separation_leaves_the_other_effects_checked():
     data["yes"][data["arm"] == "c"] = 0
     analysis = checked("yes ~ x + arm + (1 | id)", data, "binomial")
     statuses = {name: found.status for name, found in analysis.conclusions.items()}
-    assert statuses == {"x": "holds", "armb": "holds", "armc": "unchecked"}
-    assert "an odds ratio of at most 0.0" in analysis.results
+    assert statuses == {"x": "holds", "arm b against a": "holds", "arm c against a": "unchecked"}
+    assert re.search(r"at most 0\.0\d+ \(one-sided 97.5% bound", analysis.results)
     assert analysis.fit.compare("arm", adjust="dunnett")["c - a"].pvalue < 0.001
 
 

@@ -72,7 +72,7 @@ def test_zeros_that_outlast_it_are_mended_as_well():
 def test_the_herds_get_an_effect_for_each_row_and_odds_ratios():
     path = rf.repair(rf.fit_glmm(HERDS, data := example("cbpp")), data, trees=10)
     assert [step.repair.action for step in path.steps] == ["Add a random intercept for each row"]
-    assert "odds ratio of factor(period)2 goes from 0.371 to 0.293" in path.conclusion
+    assert "odds ratio of “period 2 against period 1” goes from 0.371 to 0.293" in path.conclusion
 
 
 def test_a_linear_model_of_counts_offers_the_right_family():

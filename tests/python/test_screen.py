@@ -127,7 +127,7 @@ def test_one_headline_reconciles_the_two_checks_and_the_rule_is_unaltered(sleeps
     assert alone.items() <= analysis.to_dict().items()
     assert analysis.rule.flagged is False
     assert analysis.headline.status == "flag"
-    assert "published rule misses this" in analysis.headline.text
+    assert "does not flag this one" in analysis.headline.text
     clear = run(analyse(rf.simulate(effect=0), Settings(INTERCEPT, B=40))).headline
     assert clear.status == "clear"
     assert "does not show that the model is right" in clear.text

@@ -3,7 +3,7 @@ import { useRef } from "preact/hooks";
 import { Headline, Waiting } from "../results/headline.jsx";
 import { ModelText } from "../results/model-text.jsx";
 import { PowerOffer } from "../results/power-offer.jsx";
-import { ResultView } from "../results/result.jsx";
+import { PanelResult } from "../results/result.jsx";
 import { NullFigure, RULE_TITLE } from "../results/rule.jsx";
 import { TaskStatus } from "../task-status.jsx";
 import { Disclosure, Section } from "../widgets.jsx";
@@ -75,18 +75,13 @@ function Answer({ live, afterRule }) {
     );
   }
   return (
-    <ResultView
-      subject={subject}
-      task={live.task}
-      ruleFirst={"simulation" in subject.source}
-      afterRule={afterRule?.(subject)}
-      power={<PowerOffer subject={subject} />}
-    >
+    <PanelResult subject={subject} task={live.task} afterRule={afterRule?.(subject)}>
+      <PowerOffer subject={subject} />
       {result.fit && (
         <Disclosure summary="The fitted model">
           <pre tabIndex={0}>{result.fit.summary}</pre>
         </Disclosure>
       )}
-    </ResultView>
+    </PanelResult>
   );
 }

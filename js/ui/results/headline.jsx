@@ -11,7 +11,7 @@ const STATUS_WORDS = {
   none: "No verdict",
 };
 
-/** @param {Statement} headline */
+/** @param {Pick<Statement, "status" | "provisional">} headline */
 export const statusText = ({ status, provisional }) =>
   provisional ? `Provisional: ${STATUS_WORDS[status].toLowerCase()}` : STATUS_WORDS[status];
 

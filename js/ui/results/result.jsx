@@ -1,4 +1,4 @@
-// A result from top to bottom, as the live panel, the workbench and the report all show it.
+// A result, as the live panel, the workbench and the report all show it.
 import { List, Section } from "../widgets.jsx";
 import { ConclusionsSection } from "./conclusions.jsx";
 import { Headline } from "./headline.jsx";
@@ -9,61 +9,79 @@ import { Actions, ResultSection } from "./section.jsx";
 
 /** @import { ComponentChildren as Children } from "preact" */
 
-/**
- * @param {object} props
- * @param {import("./subject.js").Subject} props.subject
- * @param {import("../task.js").Task} [props.task] the one that is drawing this result's null
- * @param {boolean} [props.ruleFirst]
- * @param {string[]} [props.notes] besides the result's own
- * @param {Children} [props.afterHeadline]
- * @param {Children} [props.afterRule]
- * @param {Children} [props.power]
- * @param {Children} [props.children] at the end
- */
-export function ResultView(props) {
-  const { subject, task, ruleFirst, notes = [] } = props;
-  const { result } = subject;
-  const { screen, fit, conclusions } = result;
-  const advice = result.headline.actions;
+/** @import { Subject } from "./subject.js" */
+
+/** @param {{subject: Subject}} props */
+export const HeadlineOf = ({ subject }) => (
+  <Headline headline={subject.result.headline}>
+    <Actions actions={subject.result.headline.actions} subject={subject} look="primary" />
+  </Headline>
+);
+
+/** What was found in the model and the data, and its repairs. @param {{subject: Subject}} props */
+export function Findings({ subject }) {
+  const { headline, screen, sections } = subject.result;
   /** A section that the headline acts on comes before the screen. @param {boolean} leading */
-  const sections = (leading) =>
-    result.sections
-      .filter(({ actions }) => actions.some(({ label }) => label === advice[0]?.label) === leading)
+  const beside = (leading) =>
+    sections
+      .filter(
+        ({ actions }) =>
+          actions.some(({ label }) => label === headline.actions[0]?.label) === leading,
+      )
       .map((section) => <ResultSection key={section.title} section={section} subject={subject} />);
-  const allNotes = new Set([
-    ...notes,
-    ...[result, fit, screen].flatMap((part) => part?.notes ?? []),
-  ]);
-  const rule =
-    result.observed == null ? (
-      <Section title={RULE_TITLE}>
-        <p>It did not run. {result.rule_not_run}</p>
-      </Section>
-    ) : (
-      <RuleSection result={result} task={task}>
-        {props.afterRule}
-      </RuleSection>
-    );
   return (
-    <div class="results stack loose">
-      <Headline headline={result.headline}>
-        <Actions actions={advice} subject={subject} look="primary" />
-      </Headline>
-      {props.afterHeadline}
-      {ruleFirst && rule}
-      {conclusions && <ConclusionsSection conclusions={conclusions} />}
-      {sections(true)}
+    <>
+      {beside(true)}
       {screen && <ScreenSection screen={screen} subject={subject} />}
       <RepairSection subject={subject} />
-      {sections(false)}
-      {props.power}
-      {!ruleFirst && rule}
-      {allNotes.size > 0 && (
-        <Section title="Notes">
-          <List items={[...allNotes]} />
-        </Section>
-      )}
-      {props.children}
+      {beside(false)}
+    </>
+  );
+}
+
+/** `task` is the one that is drawing its null. @param {{subject: Subject, task?: import("../task.js").Task, children?: Children}} props */
+export const Rule = ({ subject: { result }, task, children }) =>
+  result.observed == null ? (
+    <Section title={RULE_TITLE}>
+      <p>It did not run. {result.rule_not_run}</p>
+    </Section>
+  ) : (
+    <RuleSection result={result} task={task}>
+      {children}
+    </RuleSection>
+  );
+
+/** @param {{subject: Subject, notes?: string[]}} props `notes` are besides the result's own */
+export function Notes({ subject: { result }, notes = [] }) {
+  const own = [result, result.fit, result.screen].flatMap((part) => part?.notes ?? []);
+  const items = [...new Set([...notes, ...own])];
+  return items.length === 0 ? null : (
+    <Section title="Notes">
+      <List items={items} />
+    </Section>
+  );
+}
+
+/**
+ * All of it unfolded. On simulated data, the published rule leads.
+ * @param {{subject: Subject, task?: import("../task.js").Task, afterRule?: Children, children?: Children}} props
+ */
+export function PanelResult({ subject, task, afterRule, children }) {
+  const [{ conclusions }, simulated] = [subject.result, "simulation" in subject.source];
+  const rule = (
+    <Rule subject={subject} task={task}>
+      {afterRule}
+    </Rule>
+  );
+  return (
+    <div class="results stack loose">
+      <HeadlineOf subject={subject} />
+      {simulated && rule}
+      {conclusions && <ConclusionsSection conclusions={conclusions} />}
+      <Findings subject={subject} />
+      {!simulated && rule}
+      <Notes subject={subject} />
+      {children}
     </div>
   );
 }

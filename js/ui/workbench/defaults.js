@@ -23,7 +23,7 @@ export const EXAMPLES = [
   {
     name: "ChickWeight",
     about: "Growth of 50 chicks on four diets, over three weeks.",
-    settings: { formula: "log(weight) ~ Time * factor(Diet) + (Time | Chick)", time: "Time" },
+    settings: { formula: "weight ~ Time * factor(Diet) + (1 | Chick)", time: "Time" },
   },
   {
     name: "dietox",

@@ -1,6 +1,7 @@
 // A result's figures as files that stand alone: light colours, and no style sheet.
 import { svgOf } from "../chart.jsx";
 import { importanceBars, intervalPlot, nullHistogram, pictureDrawing } from "../drawings.js";
+import { meansDrawing } from "../means-drawing.js";
 
 /** @import { Drawing } from "../chart.jsx" */
 /** @typedef {{title: string, slug: string, drawing: Drawing}} Figure */
@@ -9,6 +10,12 @@ const WIDTH = 640;
 const PNG_SCALE = 3;
 // eslint-disable-next-line no-control-regex -- XML allows none of these.
 const NOT_XML = /[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g;
+
+/** @param {string} text */
+export const inXml = (text) => text.replace(NOT_XML, "");
+
+/** @param {import("../../python.js").MeansFigure} figure */
+export const meansFigureOf = (figure) => meansDrawing(figure, 400);
 
 /** @param {Pick<import("../../python.js").Outcome, "result" | "pictures">} outcome @returns {Figure[]} */
 export function figuresOf({ result, pictures }) {
@@ -66,7 +73,7 @@ export function svgFileOf(drawing) {
     paper.setAttribute(name, value);
   }
   svg.prepend(paper);
-  return new XMLSerializer().serializeToString(svg).replace(NOT_XML, "");
+  return inXml(new XMLSerializer().serializeToString(svg));
 }
 
 /** @param {Drawing} drawing */

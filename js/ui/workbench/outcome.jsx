@@ -1,11 +1,16 @@
-// Step 3: a run, and then its result with the control for τ, the fit and the take-aways.
+// Step 3: a run, and then its result as one screen, with the rest folded below it.
 import { Slider } from "../controls.jsx";
+import { AnswerView } from "../results/answer.jsx";
+import { ConclusionsSection } from "../results/conclusions.jsx";
+import { Folded } from "../results/folded.jsx";
 import { Waiting } from "../results/headline.jsx";
+import { InfluenceSection } from "../results/influence.jsx";
 import { PowerOffer } from "../results/power-offer.jsx";
-import { ResultView } from "../results/result.jsx";
+import { Findings, HeadlineOf, Notes, Rule } from "../results/result.jsx";
 import { SecondOpinion } from "../results/second-opinion.jsx";
 import { TaskStatus } from "../task-status.jsx";
 import { FitSection } from "./fit.jsx";
+import { MainQuestion } from "./main-question.jsx";
 import { ProblemAt } from "./problem.jsx";
 import { MainTakeaways, Takeaways } from "./takeaways.jsx";
 
@@ -39,8 +44,12 @@ function RunView({ bench, doc, run }) {
   const subject = runner.subjectOf(run, doc.file);
   const { observed, threshold } = subject.result;
   const most = Math.max(0.3, threshold, Math.ceil(10 * Number(observed)) / 10 + 0.1);
-  const afterRule = (
-    <>
+  const outcome = run.outcome.value;
+  const { answer, conclusions, screen, sections, fit } = subject.result;
+  const props = { bench, doc, run };
+  const ruleAlone = !answer && !screen;
+  const rule = (
+    <Rule subject={subject} task={runner.task}>
       <div class="threshold" hidden={runner.task.state.value === "running"}>
         <Slider
           label="Decide again with another threshold τ"
@@ -49,18 +58,61 @@ function RunView({ bench, doc, run }) {
         />
       </div>
       <SecondOpinion subject={subject} />
-    </>
+    </Rule>
   );
   return (
-    <ResultView
-      subject={subject}
-      task={runner.task}
-      afterHeadline={<MainTakeaways bench={bench} doc={doc} run={run} />}
-      afterRule={afterRule}
-      power={<PowerOffer subject={subject} />}
-    >
-      <FitSection outcome={run.outcome.value} />
-      <Takeaways bench={bench} doc={doc} run={run} />
-    </ResultView>
+    <div class="results stack">
+      {answer ? (
+        <AnswerView answer={answer} figure={outcome.figure} subject={subject}>
+          <MainQuestion {...props} />
+        </AnswerView>
+      ) : (
+        <HeadlineOf subject={subject} />
+      )}
+      <MainTakeaways {...props} />
+      <Notes subject={subject} />
+      {ruleAlone && rule}
+      <div class="parts">
+        <Folded
+          name="paper"
+          title="For your paper"
+          hint="Paragraphs, tables, the figure, and R and Python"
+        >
+          <Takeaways {...props} />
+        </Folded>
+        {conclusions && (
+          <Folded
+            name="questions"
+            title="Every question"
+            hint="As fitted and as checked, and each cluster’s influence"
+          >
+            <ConclusionsSection conclusions={conclusions} />
+            {outcome.influence?.length ? <InfluenceSection views={outcome.influence} /> : null}
+          </Folded>
+        )}
+        {(screen || sections.length > 0) && (
+          <Folded
+            name="faults"
+            title="Faults and repairs"
+            hint="What each check found, unusual data and dropout"
+          >
+            <Findings subject={subject} />
+            <PowerOffer subject={subject} />
+          </Folded>
+        )}
+        {!ruleAlone && (
+          <Folded name="rule" title="The published rule" hint={subject.result.verdict}>
+            {rule}
+          </Folded>
+        )}
+        <Folded
+          name="fit"
+          title={fit ? "The fitted model" : "The residuals"}
+          hint={fit ? "Its summary and residuals" : "Their plot"}
+        >
+          <FitSection outcome={outcome} />
+        </Folded>
+      </div>
+    </div>
   );
 }

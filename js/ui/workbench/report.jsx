@@ -1,11 +1,15 @@
 // One HTML file with no script and no outside reference, for reading and for printing.
 import { render } from "preact";
+import { AnswerView } from "../results/answer.jsx";
+import { ConclusionsSection } from "../results/conclusions.jsx";
+import { InfluenceSection } from "../results/influence.jsx";
 import { ModelText } from "../results/model-text.jsx";
 import { PowerSection } from "../results/power-offer.jsx";
 import { PowerRates } from "../results/power.jsx";
-import { ResultView } from "../results/result.jsx";
+import { Findings, HeadlineOf, Notes, Rule } from "../results/result.jsx";
 import { Printed, Section } from "../widgets.jsx";
 import { FitSection } from "./fit.jsx";
+import { PaperTableView } from "./paper-tables.jsx";
 import styles from "./report.css";
 import { TriedTable, compare } from "./tried.jsx";
 
@@ -15,7 +19,17 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 export async function reportOf({ engine, runner }, { file, runs }, run) {
   const outcome = await runner.latest(run, file);
   const tried = runs.length > 1 && runs.includes(run) && (await compare(engine, runs, run));
-  const { result, notes, methods, results, citation, python } = outcome;
+  const {
+    result,
+    notes,
+    methods,
+    results,
+    citation,
+    python,
+    figure = null,
+    influence = [],
+    tables = [],
+  } = outcome;
   const subject = { ...runner.subjectOf(run, file), result, apply: undefined };
   const { power } = subject.sequels;
   const title = `Specification check: ${file.name}`;
@@ -42,7 +56,18 @@ export async function reportOf({ engine, runner }, { file, runs }, run) {
             RandomForestSpecCheck, {new Date().toLocaleDateString("en-GB", { dateStyle: "long" })}
           </p>
         </header>
-        <ResultView subject={subject} notes={notes} power={measured}>
+        <div class="results stack loose">
+          {result.answer ? (
+            <AnswerView answer={result.answer} figure={figure} subject={subject} />
+          ) : (
+            <HeadlineOf subject={subject} />
+          )}
+          {result.conclusions && <ConclusionsSection conclusions={result.conclusions} />}
+          {influence.length > 0 && <InfluenceSection views={influence} />}
+          <Findings subject={subject} />
+          {measured}
+          <Rule subject={subject} />
+          <Notes subject={subject} notes={notes} />
           <FitSection outcome={outcome} />
           {tried && (
             <Section title="Models tried">
@@ -56,12 +81,15 @@ export async function reportOf({ engine, runner }, { file, runs }, run) {
           {results && (
             <Section title="Results">
               <p>{results}</p>
+              {tables.map((table) => (
+                <PaperTableView table={table} />
+              ))}
             </Section>
           )}
           <Section title="The Python that repeats this run">
             <pre>{python}</pre>
           </Section>
-        </ResultView>
+        </div>
       </main>
     </Printed.Provider>,
     body,

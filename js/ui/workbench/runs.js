@@ -144,12 +144,18 @@ export class Runner {
   };
 
   /** Sets τ. A run on show is decided again on its own draws. @param {number} threshold @param {"model" | "result"} place */
-  setThreshold(threshold, place) {
+  setThreshold = (threshold, place) => this.#judgeAgain({ threshold }, "Change τ", place);
+
+  /** @param {string | null} main */
+  setMain = (main) => this.#judgeAgain({ main }, "Mark the main question", "result");
+
+  /** For settings on which the rule's draws do not depend. @param {Partial<Settings>} changes @param {string} label @param {"model" | "result"} place */
+  #judgeAgain(changes, label, place) {
     /** @param {Doc} doc @param {import("./work.js").Ask} ask */
     const make = async (doc, ask) => {
       const work = await planned(ask, doc.file, {
         ...doc,
-        settings: { ...doc.settings, threshold },
+        settings: { ...doc.settings, ...changes },
       });
       const run = runFor(doc);
       if (!run || runFor(doc, work)) return { ...doc, ...work };
@@ -158,10 +164,13 @@ export class Runner {
       // Repairs and power were judged at their own τ, so they wait there for its return.
       const byThreshold = run.byThreshold.set(run.settings.threshold, run.sequels.value);
       const outcome = await ask("export.outcome", args);
-      const decided = { ...newRun(work, outcome, byThreshold.get(threshold)), byThreshold };
+      const decided = {
+        ...newRun(work, outcome, byThreshold.get(work.settings.threshold)),
+        byThreshold,
+      };
       return { ...doc, ...work, runs: doc.runs.map((one) => (one === run ? decided : one)) };
     };
-    return this.#bench.step("Change τ", make, { place });
+    return this.#bench.step(label, make, { place });
   }
 
   /** Brings a run back, with the settings that gave it. @param {Run} run */

@@ -11,7 +11,7 @@ import { docOf, resumed } from "./work.js";
 /** @import { Ask } from "./work.js" */
 /** @typedef {Setup & {example: string | null}} Link */
 
-const LINK_VERSION = 2;
+const LINK_VERSION = 3;
 const SAVED_VERSION = 3;
 const SAVED_FORMAT = "rfspeccheck-analysis";
 const MAX_SAVED_BYTES = 200e6;

@@ -1,9 +1,11 @@
 // What a user leaves with: the report, the saved analysis, a link, words, figures, files and code.
+import { UnfoldAll, unfold } from "../results/folded.jsx";
 import { ModelText } from "../results/model-text.jsx";
-import { Button, CodeBlock, CopyButton, Disclosure, Section } from "../widgets.jsx";
+import { Button, CodeBlock, CopyButton, Disclosure } from "../widgets.jsx";
 import { PASTED } from "./defaults.js";
 import { DownloadButton, SaveButton } from "./download.jsx";
-import { figuresOf, pngOf, svgFileOf } from "./figures.js";
+import { figuresOf, meansFigureOf, pngOf, svgFileOf } from "./figures.js";
+import { PaperTables } from "./paper-tables.jsx";
 import { reportOf } from "./report.jsx";
 import { writeLink } from "./stored.js";
 import { sourceOf } from "./work.js";
@@ -20,45 +22,62 @@ function goTo(selector) {
   part?.scrollIntoView();
 }
 
+function writeUp() {
+  unfold("paper");
+  requestAnimationFrame(() => goTo("[data-part=paper]"));
+}
+
 /** @param {Props} props */
 export function MainTakeaways({ bench, doc, run }) {
   const { fit } = run.outcome.value.result;
   const drawing = bench.runner.task.state.value === "running" && run.outcome.value.result.pending;
   return (
-    <div class="rail">
-      <div class="stack">
-        <div class="row">
-          <DownloadButton
-            bench={bench}
-            label="Download the report"
-            look="primary"
-            ending="-report.html"
-            make={(now) => reportOf(bench, now, run)}
-          />
-          <SaveButton bench={bench} label="Save the analysis" />
-          <CopyButton text={() => writeLink(run, doc.example)}>
-            Copy a link to the settings
-          </CopyButton>
-          <Button onClick={() => goTo(".takeaways")}>Text, figures and code</Button>
-        </div>
-        <p class="hint">
-          A saved analysis contains your whole file. A link contains no data.
-          {drawing && " A download now holds the permutations drawn so far, and says how many."}
-        </p>
-        <div class="row checked">
-          {fit && <ModelText model={fit} />}
-          <Button look="quiet" onClick={() => goTo(".setup form")}>
-            Change the model
-          </Button>
-        </div>
+    <div class="stack tight">
+      <div class="row">
+        <Button look="primary" onClick={writeUp}>
+          Text, tables and figure
+        </Button>
+        <DownloadButton
+          bench={bench}
+          label="Download the report"
+          ending="-report.html"
+          make={(now) => reportOf(bench, now, run)}
+        />
+        <SaveButton bench={bench} label="Save the analysis" />
+        <CopyButton text={() => writeLink(run, doc.example)}>
+          Copy a link to the settings
+        </CopyButton>
+        <Button look="quiet" onClick={() => goTo(".setup form")}>
+          Change the model
+        </Button>
+        <UnfoldAll />
       </div>
+      <p class="hint wide">
+        {fit && (
+          <>
+            Model: <ModelText model={fit} />.{" "}
+          </>
+        )}
+        A saved analysis contains your whole file. A link contains no data.
+        {drawing && " A download now holds the permutations drawn so far, and says how many."}
+      </p>
     </div>
   );
 }
 
 /** @param {Props} props */
 export function Takeaways({ bench, doc, run }) {
-  const { result, methods, results, citation, python, pictures } = run.outcome.value;
+  const {
+    result,
+    methods,
+    results,
+    citation,
+    python,
+    r,
+    pictures,
+    tables = [],
+    figure,
+  } = run.outcome.value;
   if (!methods || !python || !pictures) return null;
   const { engine, runner } = bench;
   const [{ file, example }, source] = [doc, sourceOf(doc.file, run)];
@@ -84,10 +103,33 @@ export function Takeaways({ bench, doc, run }) {
     </>
   );
   return (
-    <Section title="For your paper" name="takeaways">
+    <div class="takeaways stack">
+      {results && paragraph("Results", results, (now) => now.results)}
       {paragraph("Methods", methods, (now) => `${now.methods}\n\n${now.citation}`)}
       <p class="hint">{citation}</p>
-      {results && paragraph("Results", results, (now) => now.results)}
+      {figure && (
+        <div class="row spread">
+          <h4>Figure of the means</h4>
+          <div class="row">
+            <CopyButton look="quiet" text={() => figure.caption}>
+              Copy its caption
+            </CopyButton>
+            {download(
+              "SVG",
+              "-means.svg",
+              () => svgFileOf(meansFigureOf(figure)),
+              "The figure of the means as SVG",
+            )}
+            {download(
+              "PNG",
+              "-means.png",
+              () => pngOf(meansFigureOf(figure)),
+              "The figure of the means as PNG",
+            )}
+          </div>
+        </div>
+      )}
+      <PaperTables bench={bench} tables={tables} />
       <h4>Files</h4>
       <div class="row">
         {download("Results as JSON", "-results.json", (now) =>
@@ -100,6 +142,7 @@ export function Takeaways({ bench, doc, run }) {
         {(example || file.name === PASTED) &&
           download("The file that the script reads", file.name.slice(-4), () => file)}
         {download("Python script", "-check.py", (now) => now.python)}
+        {r && download("R script", "-check.R", () => r)}
       </div>
       <Disclosure summary="Figures as SVG or PNG">
         <ul class="figure-files stack tight">
@@ -125,6 +168,11 @@ export function Takeaways({ bench, doc, run }) {
       <Disclosure summary="The Python that repeats this run">
         <CodeBlock title="Python" text={python} />
       </Disclosure>
-    </Section>
+      {r && (
+        <Disclosure summary="The R that repeats the fit and the checked intervals">
+          <CodeBlock title="R" text={r} />
+        </Disclosure>
+      )}
+    </div>
   );
 }

@@ -1,8 +1,13 @@
 """The operations behind what a user takes away from a run."""
 
+from dataclasses import asdict
 from typing import Any
 
+from ..effects.asking import Asker
+from ..effects.means import MAX_LEVELS
+from ..fit.base import Fit
 from ..formula import Frame, columns_of, parse_predictors
+from ..present import paper
 from ..present.code import analysis_script
 from ..present.comparison import basis_of
 from ..present.methods import CITATION, versions
@@ -36,8 +41,27 @@ def outcome(
         "results": analysis.results,
         "citation": CITATION,
         "python": analysis_script(analysis, given.table),
+        "r": analysis.r,
+        "figure": (figure := paper.figure(analysis)) and asdict(figure),
+        "tables": [{"name": name, **t.to_dict()} for name, t in paper.tables(analysis).items()],
+        "influence": paper.influence_views(analysis),
+        "askable": _askable(fit) if fit else [],
         "versions": versions(),
     }
+
+
+def _askable(fit: Fit) -> list[dict[str, Any]]:
+    """The parts from which the page makes the name of any comparison."""
+    asker = Asker(fit.cells)
+    return [
+        {
+            "name": predictor.name,
+            "levels": [level.label for level in predictor.levels],
+            "places": [place.text for place in asker.offers(predictor)],
+        }
+        for predictor in asker.predictors
+        if predictor.moves and len(predictor.levels) <= MAX_LEVELS
+    ]
 
 
 def data(source: dict[str, Any]) -> str:

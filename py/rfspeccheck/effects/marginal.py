@@ -91,6 +91,14 @@ class Marginal(ABC):
         reach = (effect.upper - effect.estimate) / slope
         return replace(effect, lower=mean.shifted(-reach), upper=mean.shifted(reach), pvalue=np.nan)
 
+    def mean_at(
+        self, grid: ReferenceGrid, spot: Spot, scale: Scale, ways: Sequence[Robust]
+    ) -> list[Effect]:
+        """With each of these kinds of error, or with none if it cannot be estimated."""
+        mean = self._mean(grid, spot, scale)
+        weights = self.cells.contrast(mean.row)
+        return [] if weights is None else [self._effect(mean, weights, way, None) for way in ways]
+
     def means(
         self,
         factor: str,

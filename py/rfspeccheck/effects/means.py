@@ -55,7 +55,7 @@ def levels_of(cells: Cells, variable: Node, by_visit: bool = False) -> list[Plac
 
 def held_at(cells: Cells, column: str, number: float) -> Place:
     rows = cells.design.frame.numbers(Name(column)) == number
-    return Place(column, f"{number:.6g}", frozenset([column]), rows, number)
+    return Place(column, f"{number:.12g}", frozenset([column]), rows, number)
 
 
 def _places(cells: Cells, name: str, at: At, by_visit: bool = False) -> list[Place]:

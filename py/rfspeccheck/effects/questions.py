@@ -2,22 +2,21 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from .. import cutoffs
 from ..arrays import Floats, Ints
-from ..errors import InputError, did_you_mean
-from ..formula import INTERCEPT, Name, Node, Term, columns_of, factor_column, spell
+from ..formula import Name, Node, Term, factor_column
 from .change import Change
 from .grid import Axis, Predictions, axes_of, sources, summary_of
 from .inference import Inference
 from .results import Effect, FTest, Robust
+from .topics import Topic
 
-_MAX_JOINT = 20  # Coefficients in a term that is still tested as a whole.
 _MAX_PINS = 30
 
 
@@ -27,13 +26,20 @@ class Question:
 
     What they stand for is a comparison of predictions: as the effect's own variables are varied,
     and the others are held. That is what another fit is asked. `planned` is the time, if its visits
-    are to weigh alike.
+    are to weigh alike. `topic` is what it asks in words, and `place` its rank among the questions.
     """
 
     name: str
     fit: Inference
     weights: Floats
     planned: Node | None = None
+    topic: Topic | None = None
+    main: bool = False
+    place: int = 0
+
+    @property
+    def title(self) -> str:
+        return self.topic.text if self.topic else self.name + ", as a whole" * self.whole
 
     @property
     def whole(self) -> bool:
@@ -172,56 +178,3 @@ def changes_between(
 def coefficients(fit: Inference) -> list[Question]:
     names = fit.design.fixed.names
     return [Question(n, fit, row[None]) for n, row in zip(names, np.eye(len(names)), strict=True)]
-
-
-def _whole_terms(fit: Inference) -> list[Question]:
-    terms = fit.design.fixed.terms
-    if len(set(terms)) == len(terms):
-        return []
-    hypotheses = fit.term_contrasts().items()
-    return [Question(name, fit, rows) for name, rows in hypotheses if 1 < len(rows) <= _MAX_JOINT]
-
-
-def _tight(name: str) -> str:
-    return "".join(name.replace("`", "").split())
-
-
-def _named(fit: Inference, name: str) -> list[Question]:
-    singles, wholes = coefficients(fit), _whole_terms(fit)
-    if exact := [question for question in singles if _tight(question.name) == _tight(name)]:
-        return exact
-    factor, _, by = (part.strip().strip("`") for part in name.partition("|"))
-    design = fit.design
-    columns = columns_of(design.frame.table, *fit.design.model.formula.fixed.variables)
-    whole = [question for question in wholes if _tight(question.name) == _tight(name)]
-    if by or (factor in columns and not whole):
-        vectors = fit.comparisons(factor, by or None)
-        found = [Question(label, fit, vector[None]) for label, vector in vectors.items()]
-        if 1 < len(found) <= _MAX_JOINT and not by:
-            found.append(Question(factor, fit, np.array(list(vectors.values()))))
-        return found
-    terms = {_tight(":".join(map(spell, term))): term for term in design.fixed.terms}
-    if _tight(name) not in terms:
-        raise InputError(
-            f"'{name}' is not an effect of this model."
-            f"{did_you_mean(name, [*design.fixed.names, *columns])} "
-            f"Name a coefficient ({', '.join(design.fixed.names[:8])}), a term, a factor, or a "
-            "factor at each level of another, as in 'treatment | visit'."
-        )
-    if factor in columns:
-        return [
-            Question(k, fit, vector[None]) for k, vector in fit.comparisons(factor).items()
-        ] + whole
-    own = zip(singles, design.fixed.terms, strict=True)
-    return [question for question, term in own if term == terms[_tight(name)]] + whole
-
-
-def questions_of(
-    fit: Inference, names: Sequence[str] = (), planned: Node | None = None
-) -> tuple[Question, ...]:
-    """The named effects, or else every coefficient but the intercept and every larger term."""
-    found = list({q.name: q for name in names for q in _named(fit, name)}.values())
-    if not names:
-        singles = coefficients(fit)
-        found = ([q for q in singles if q.name != INTERCEPT] or singles) + _whole_terms(fit)
-    return tuple(replace(question, planned=planned) for question in found)

@@ -36,6 +36,12 @@ class Place:
     def numbered(self) -> bool:
         return self.label.lstrip("-").replace(".", "", 1).isdigit()
 
+    @property
+    def text(self) -> str:
+        """A label such as Week 4 already says what it is of."""
+        named = len(self.name) > 1 and self.label.casefold().startswith(self.name.casefold())
+        return self.label if named else f"{self.name} {self.label}"
+
 
 def is_cluster_mean(variable: Node) -> bool:
     return isinstance(variable, Call) and variable.function == "ave"
@@ -84,10 +90,12 @@ class ReferenceGrid:
         rows, held = self._confined(variable, places), self._holding(variable, places)
         if not rows.any():
             return self._own_values(variable, slice(1))[:, 0] * np.nan
-        if variable in self.cells.factors:
-            values = self._held(variable, self._frame.holding(held)) if held else None
-            values = self._own_values(variable, slice(None)) if values is None else values
-            present = values[:, rows].max(axis=1)
+        if levels := self.cells.factors.get(variable):
+            present = np.bincount(levels.groups.codes[rows], minlength=levels.groups.count).clip(
+                0, 1
+            )
+            if held:
+                present = self._held(variable, self._frame.holding(held))[:, rows].max(axis=1)
             return np.asarray(present / present.sum())
         chosen, codes = {c for place in places for c in place.columns}, list[Ints]()
         for column in sorted(self._columns[variable] - set(held)):

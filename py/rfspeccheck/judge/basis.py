@@ -45,6 +45,7 @@ class Basis:
     ] = ()  # The rivals to which the difference from the fitted result is due.
     recast: Recast | None = None
     integrated: bool = False  # By quadrature, in place of the approximation that was asked for.
+    robust_fit: Fit | None = None  # The one before any terms were added, which gave those errors.
 
 
 @dataclass(frozen=True)

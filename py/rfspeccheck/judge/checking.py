@@ -219,7 +219,15 @@ class Checker:
         added = tuple(t for t in final.model.formula.random if t not in fit.model.formula.random)
         borrowed = bool(robust and shared)
         basis = Basis(
-            final, self.repairs, tuple(rivals), tuple(denied), added, clusters, borrowed, widest
+            final,
+            self.repairs,
+            tuple(rivals),
+            tuple(denied),
+            added,
+            clusters,
+            borrowed,
+            widest,
+            robust_fit=fit,
         )
         basis = replace(basis, causes=_causes(question, result, rivals, denied))
         if self.variants.root.model.quadrature and final.can_integrate:

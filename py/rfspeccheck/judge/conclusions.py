@@ -1,6 +1,6 @@
 """Whether each conclusion holds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -41,7 +41,7 @@ class Conclusion(Result, Generic[Test]):
     """
 
     presenter = "conclusion"
-    sentence, basis = Worded(), Worded()
+    sentence, gist, basis = Worded(), Worded(), Worded()
 
     question: Question
     fitted: Test
@@ -83,9 +83,25 @@ class Conclusion(Result, Generic[Test]):
         return "moves" if any(change.notable for change in telling) else "holds"
 
 
+class OnDemand(dict[str, Conclusion[Any]]):
+    """What it lacks is checked when first asked for, and is not listed."""
+
+    def __init__(self, own: Mapping[str, Conclusion[Any]], find: Callable[[str], Conclusion[Any]]):
+        super().__init__(own)
+        self._find, self._found = find, dict[str, Conclusion[Any]]()
+
+    def __missing__(self, name: str) -> Conclusion[Any]:
+        if name not in self._found:
+            self._found[name] = self._find(name)
+        return self._found[name]
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Conclusions(Result, Mapping[str, Conclusion[Effect]]):
-    """Maps each effect's name to its conclusion. `terms` judges the larger terms as a whole."""
+    """Maps each effect's name to its conclusion. `terms` judges the larger terms as a whole.
+
+    Either also finds, by name, a coefficient or term that was not asked about, and checks it then.
+    """
 
     presenter = "conclusions"
     summary = Worded()
@@ -106,9 +122,14 @@ class Conclusions(Result, Mapping[str, Conclusion[Effect]]):
     def __len__(self) -> int:
         return len(self.effects)
 
+    def __bool__(self) -> bool:
+        return bool(self.effects or self.terms)
+
     @property
     def every(self) -> list[Conclusion[Any]]:
-        return [*self.effects.values(), *self.terms.values()]
+        return sorted(
+            [*self.effects.values(), *self.terms.values()], key=lambda c: c.question.place
+        )
 
     def having(self, status: str) -> list[Conclusion[Any]]:
         return [conclusion for conclusion in self.every if conclusion.status == status]

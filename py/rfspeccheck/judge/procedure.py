@@ -6,6 +6,7 @@ other the checked model loses rows. So two results that are compared differ in o
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,18 +18,20 @@ from ..diagnose.unusual.clusters import cluster_at
 from ..diagnose.unusual.search import Omitted, Unusual
 from ..distributions import t_quantile
 from ..effects.change import verdict
+from ..effects.choosing import are_alike, questions_of
 from ..effects.questions import Question, changes_between
 from ..effects.results import Effect
+from ..errors import InputError
 from ..fit.base import Fit
 from ..layout.layout import Layout
 from ..model.grouping import Grouping
-from ..steps import Progress, Steps, reported_as
+from ..steps import Progress, Steps, finish, reported_as
 from ..variants import edits
 from ..variants.refits import NoFit, Variants
 from ..variants.rivals import rivals_of
 from .basis import Basis, Checked, Obstacle
 from .checking import Checker
-from .conclusions import Conclusion, Conclusions, Omission
+from .conclusions import Conclusion, Conclusions, Omission, OnDemand
 from .findings import ScreenResult
 from .working_model import WorkingModel, has_few_clusters, is_decisive, working_model
 
@@ -177,5 +180,33 @@ def conclude(
             found[question] = _concluded(question, checker.check(question))
         if screen and screen.unusual:
             yield from _sensitivity(found, checker, screen.unusual)
-    effects, terms = ({q.name: c for q, c in found.items() if q.whole == w} for w in (False, True))
+    effects, terms = (
+        OnDemand(
+            {q.name: c for q, c in found.items() if q.whole == whole},
+            partial(_on_demand, found, whole, layout, variants, screen, scale),
+        )
+        for whole in (False, True)
+    )
     return Conclusions(variants.root, effects, terms)
+
+
+def _on_demand(
+    found: Found,
+    whole: bool,
+    layout: Layout,
+    variants: Variants,
+    screen: ScreenResult | None,
+    scale: ResponseScale | None,
+    name: str,
+) -> Conclusion[Any]:
+    fit, time = variants.root, layout.time.node if layout.time else None
+    try:
+        (question,) = (
+            q for q in questions_of(fit, [name], layout.planned, time) if q.whole == whole
+        )
+    except (InputError, ValueError):
+        raise KeyError(name) from None
+    for other, conclusion in found.items():
+        if are_alike(fit, other.weights, question.weights):
+            return replace(conclusion, question=question)
+    return finish(conclude([question], layout, variants, screen, scale)).every[0]

@@ -1,7 +1,8 @@
 """A linear model's conclusions, checked on the model that suits a rating, a floor or a ceiling."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..effects.results import Effect
 from ..fit.base import Fit
 from ..fit.generalised.fit import GeneralisedFit
 from .basis import Basis, Obstacle, Recast
-from .conclusions import Conclusion, Conclusions, Omission
+from .conclusions import Conclusion, Conclusions, Omission, OnDemand
 
 _STEP = 1e-4
 
@@ -72,5 +73,17 @@ def carried_back(questions: Iterable[Question], suited: Conclusions, linear: Fit
         else Conclusion(q, cast(Any, q.ask(linear)), None, Obstacle("response"))
         for q in questions
     ]
-    effects, terms = ({c.name: c for c in found if c.question.whole == w} for w in (False, True))
+    effects, terms = (
+        OnDemand(
+            {c.name: c for c in found if c.question.whole == whole},
+            partial(_on_demand, suited.terms if whole else suited.effects, suited.fit, linear),
+        )
+        for whole in (False, True)
+    )
     return Conclusions(linear, effects, terms)
+
+
+def _on_demand(
+    suited: Mapping[str, Conclusion[Any]], fit: Fit, linear: Fit, name: str
+) -> Conclusion[Any]:
+    return _carried(replace(suited[name].question, fit=linear), suited[name], fit)

@@ -4,11 +4,15 @@ from dataclasses import asdict
 from typing import Any
 
 from ..analysis import Analysis
+from ..errors import InputError
 from ..text import DIVIDER, paragraph
 from . import conclusions, follow_up, response_scale, rule, unusual
+from .answer import answer
 from .blocks import Section
+from .figures import draw_means
 from .headline import Headline, headline
-from .methods import methods, results
+from .methods import methods
+from .results import results
 
 __all__ = ["headline", "methods", "record", "results", "text"]  # The result hook's forms.
 
@@ -35,6 +39,8 @@ def record(analysis: Analysis) -> dict[str, Any]:
         "rule_not_run": analysis.rule_not_run,
         "headline": asdict(analysis.headline),
         **{name: None if (p := getattr(analysis, name)) is None else p.to_dict() for name in parts},
+        "answer": (found := answer(analysis)) and asdict(found),
+        "summary": str(found) if found else summary(analysis),
         "sections": list(map(asdict, sections(analysis))),
     }
 
@@ -44,10 +50,50 @@ def headline_text(lead: Headline) -> str:
     return "\n\n".join([title, paragraph(lead.text), paragraph(f"Next: {lead.next_step}")])
 
 
+def summary(analysis: Analysis) -> str:
+    found = answer(analysis)
+    return str(found) if found else headline_text(analysis.headline)
+
+
+def python(analysis: Analysis) -> str:
+    from .code import analysis_script  # The live panel starts sooner without these.
+
+    source = analysis.fit.design.frame.table if analysis.fit else analysis.table
+    assert source is not None
+    return analysis_script(analysis, source)
+
+
+def r(analysis: Analysis) -> str:
+    """Empty for bare residuals, whose model was fitted elsewhere."""
+    from .code import r_script
+
+    return "" if analysis.conclusions is None else r_script(analysis.conclusions)
+
+
+def tables(analysis: Analysis) -> object:
+    from . import paper
+
+    return paper.tables(analysis)
+
+
+def influence(analysis: Analysis) -> object:
+    from . import paper
+
+    return paper.influence(analysis)
+
+
+def plot(analysis: Analysis) -> Any:
+    from . import paper
+
+    if (figure := paper.figure(analysis)) is None:
+        raise InputError("This analysis has no predictor whose means could be drawn.")
+    return draw_means(figure)
+
+
 def answer_text(analysis: Analysis) -> str:
     """All that is known before the rule's permutations."""
     parts = (analysis.conclusions, analysis.screen, *sections(analysis))
-    return DIVIDER.join([headline_text(analysis.headline), *(str(part) for part in parts if part)])
+    return DIVIDER.join([summary(analysis), *(str(part) for part in parts if part)])
 
 
 def rest_text(analysis: Analysis) -> str:

@@ -20,6 +20,11 @@ def turn_text(change: Change[Any]) -> str:
     return f"is {'now' if change.turn == 'gained' else 'no longer'} {distinguishable(change.ratio)}"
 
 
+def quoted(name: str) -> str:
+    """A question in words would otherwise run into its sentence."""
+    return f"“{name}”" if " " in name else name
+
+
 def movement(change: Change[Effect], named: bool = True) -> str:
     """What moved, as a clause."""
     estimates, moves = (effect.estimate for effect in (change.before, change.after)), {}
@@ -34,6 +39,6 @@ def movement(change: Change[Effect], named: bool = True) -> str:
         )
         moves[what] = f"is {percent(abs(change.growth))} {ways[change.growth > 0]}"
     return listing(
-        f"the {what} of {change.name} {how}" if named and not place else f"its {what} {how}"
+        f"the {what} of {quoted(change.name)} {how}" if named and not place else f"its {what} {how}"
         for place, (what, how) in enumerate(moves.items())
     )

@@ -5,27 +5,20 @@ from dataclasses import replace
 from typing import Any, cast
 
 from ..effects.change import verdict
+from ..effects.predictors import words
 from ..effects.results import Effect
 from ..fit.base import Fit
-from ..formula import label
 from ..judge.basis import Basis, Obstacle
 from ..judge.conclusions import Conclusion, Omission
 from ..text import capitalised, listing, number, p_value, uncapitalised
 from ..variants.edits import changes_mean
 from ..variants.omissions import Lack
-from .change import distinguishable, movement, turn_text
+from .change import movement, turn_text
 from .effects import EffectScale, plain
 from .repair import failure_text
 from .response_words import a_model
+from .standing import checking, evidence
 from .unusual_words import omitted_text
-
-STATUS_TEXTS = {
-    "changes": "Does not hold",
-    "fragile": "Borderline",
-    "unchecked": "Cannot be checked",
-    "moves": "Holds, but the figures move",
-    "holds": "Holds",
-}
 
 
 def _obstacle(obstacle: Obstacle) -> str:
@@ -34,7 +27,8 @@ def _obstacle(obstacle: Obstacle) -> str:
         own = _obstacle(replace(obstacle, family=None))
         return f"It needs {a_model(family)} model, on which the check fails too. {own}"
     if obstacle.failure:
-        return f"{about} could not be fitted. {failure_text(obstacle.failure)}"
+        why = failure_text(obstacle.failure)
+        return f"The model for checking, {about}, could not be fitted. {why}"
     return {
         "response": "A linear model does not suit this response.",
         "unmended": f"The model has {about}, and its repair could not be fitted here.",
@@ -48,7 +42,7 @@ def _obstacle(obstacle: Obstacle) -> str:
 
 
 def _names(lack: Lack) -> str:
-    return (" × " if lack.kind == "between" else " and ").join(map(label, lack.about))
+    return (" × " if lack.kind == "between" else " and ").join(map(words, lack.about))
 
 
 def allowance(lack: Lack) -> str:
@@ -59,7 +53,7 @@ def allowance(lack: Lack) -> str:
         "curve": f"a curve in {names}",
         "times": f"any course over {names}",
         "product": f"an interaction of {names}",
-        "dropout": f"dropout, by a free mean and covariance over {names}",
+        "dropout": f"dropout (by a free mean and covariance over {names})",
         "lag": f"the bias of a lagged response, by putting correlated errors in place of {names}",
     }[lack.kind]
 
@@ -137,7 +131,7 @@ def _why_it_turned(conclusion: Conclusion[Any]) -> str:
         return f" The fitted result rests on {rests}, which the data neither shows nor rules out."
     if change.overturns and conclusion.real:
         return ""
-    return " So small a difference can be chance: treat it as borderline."
+    return " Chance alone could make the two differ so, which leaves it uncertain."
 
 
 def split_sentence(conclusion: Conclusion[Any]) -> str:
@@ -145,43 +139,58 @@ def split_sentence(conclusion: Conclusion[Any]) -> str:
     if split is None or not isinstance(conclusion.checked, Effect):
         return ""
     return (
-        f"Within each {split.grouping}, the effect of {conclusion.name} is "
+        f"Within each {split.grouping}, the effect of {conclusion.question.title} is "
         f"{scale.in_prose(conclusion.checked)}; between them it is {scale.in_prose(split.between)}."
     )
 
 
 def _once_checked(conclusion: Conclusion[Any]) -> str:
-    name, change = conclusion.name, conclusion.change
+    """The evidence comes first, and then whether checking changed it."""
+    name, change = conclusion.question.title, conclusion.change
     if conclusion.checked is None:
-        return f"{name} cannot be checked. {conclusion.basis}"
+        return f"{name}: this could not be checked. {conclusion.basis}"
     if conclusion.turns is not None:
         return (
-            f"The slope of {name} is no summary of its effect: the response follows a curve that "
-            f"turns back near {number(conclusion.turns, 3)}."
+            f"{name}: the response follows a curve that turns back near "
+            f"{number(conclusion.turns, 3)}, so one slope is no summary of it."
         )
+    after, before = p_value(change.after.pvalue), p_value(change.before.pvalue)
+    now = f"{name}: {'an effect is found' if verdict(change.after) else 'no clear effect'}"
     if change.turn:
-        figures = (
-            f"{p_value(change.before.pvalue)} as fitted and {p_value(change.after.pvalue)} checked"
+        was = {"lost": "found one", "gained": "found none", "reversed": "had the opposite sign"}
+        return (
+            f"{now} once checked ({after}), though the model as fitted {was[change.turn]} "
+            f"({before}).{_why_it_turned(conclusion)}"
         )
-        return f"Once checked, {name} {turn_text(change)} ({figures}).{_why_it_turned(conclusion)}"
-    stands = f"{'is' if verdict(change.after) else 'is not'} {distinguishable(change.ratio)}"
     moved = f", but {movement(change, named=False)}" if conclusion.real and change.notable else ""
-    return f"{name} {stands}, both as fitted and once checked{moved}."
+    return f"{now} ({after}). Checking agrees{moved}."
 
 
 def rows_text(omission: Omission[Any], conclusion: Conclusion[Any]) -> str:
     return omitted_text(omission.omitted, conclusion.question.fit.design)
 
 
-def sentence(conclusion: Conclusion[Any]) -> str:
-    sentences = [_once_checked(conclusion), *filter(None, [split_sentence(conclusion)])]
-    for omission in conclusion.omissions:
+def _without(conclusion: Conclusion[Any]) -> Iterator[str]:
+    for omission in sorted(conclusion.omissions, key=lambda o: not o.change.turn):
         change, without = omission.change, f"Without {rows_text(omission, conclusion)}"
         if change.turn:
-            sentences.append(f"{without}, it {turn_text(change)} ({p_value(change.after.pvalue)}).")
+            yield f"{without}, it {turn_text(change)} ({p_value(change.after.pvalue)})."
         elif omission.grave and change.notable:
-            sentences.append(f"{without}, {movement(change, named=False)}.")
-    return " ".join(sentences)
+            yield f"{without}, {movement(change, named=False)}."
+
+
+def sentence(conclusion: Conclusion[Any]) -> str:
+    split = filter(None, [split_sentence(conclusion)])
+    return " ".join([_once_checked(conclusion), *split, *_without(conclusion)])
+
+
+def gist(conclusion: Conclusion[Any]) -> str:
+    """Just what puts it in doubt."""
+    if conclusion.change.turn or conclusion.turns is not None:
+        return _once_checked(conclusion)
+    found = "an effect is found" if verdict(conclusion.reported) else "no clear effect"
+    start = f"{conclusion.question.title}: {found} ({p_value(conclusion.reported.pvalue)})."
+    return f"{start} {next(_without(conclusion), '')}".rstrip()
 
 
 text = sentence
@@ -190,4 +199,5 @@ text = sentence
 def record(conclusion: Conclusion[Any]) -> dict[str, Any]:
     words = {name: getattr(conclusion, name) for name in ("name", "status", "sentence", "basis")}
     results = {"fitted": plain(conclusion.fitted), "checked": plain(conclusion.checked)}
-    return {**words, "status_text": STATUS_TEXTS[conclusion.status], **results}
+    standing = f"{evidence(conclusion)}. Checking: {uncapitalised(checking(conclusion))}"
+    return {**words, "title": conclusion.question.title, "status_text": standing, **results}

@@ -1,6 +1,7 @@
 """The conclusions, as a table, an interval plot and sentences."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -8,20 +9,31 @@ from ..effects.results import Effect, FTest
 from ..judge.conclusions import Conclusion, Conclusions
 from ..text import listing, p_digits, paragraph, uncapitalised
 from .blocks import TextTable
-from .conclusion import STATUS_TEXTS, rows_text
+from .conclusion import rows_text
 from .effects import EffectScale, f_text, plain
 from .figures import draw_intervals
+from .standing import checking
 
 
-def _cells(result: Effect | FTest | None, scale: EffectScale) -> list[str]:
+def cells(result: Effect | FTest | None, scale: EffectScale) -> list[str]:
     if result is None:
         return ["", ""]
     figures = scale.interval(result) if isinstance(result, Effect) else f_text(result)
     return [figures, p_digits(result.pvalue)]
 
 
-def _label(conclusion: Conclusion[Any]) -> str:
-    return conclusion.name + ", as a whole" * isinstance(conclusion.fitted, FTest)
+def families(conclusions: Sequence[Conclusion[Any]]) -> list[list[Conclusion[Any]]]:
+    """Those that belong together, in their order. The main question stands alone."""
+    found = dict[object, list[Conclusion[Any]]]()
+    for conclusion in conclusions:
+        question = conclusion.question
+        key = question.topic.family if question.topic and not question.main else question
+        found.setdefault(key, []).append(conclusion)
+    return list(found.values())
+
+
+def _quoted(conclusions: Sequence[Conclusion[Any]], limit: int) -> str:
+    return listing((f"“{c.question.title}”" for c in conclusions), limit)
 
 
 def summary(conclusions: Conclusions) -> str:
@@ -29,28 +41,26 @@ def summary(conclusions: Conclusions) -> str:
     if not every:
         return "The model has no fixed effect to check."
     if len(conclusions.having("holds")) == len(every):
-        return (
-            f"{'The conclusion holds' if len(every) == 1 else 'The conclusions hold'} once checked."
-        )
+        return f"Checking agrees with {'the result' if len(every) == 1 else 'every result'}."
     clauses = {
-        "changes": "The conclusion does not hold for {}.",
-        "fragile": "The conclusion is borderline for {}.",
-        "unchecked": "The conclusion cannot be checked for {}.",
-        "moves": "The conclusion holds for {}, but the figures move.",
+        "changes": "Checking changes the result for {}.",
+        "fragile": "Checking leaves the result for {} uncertain.",
+        "unchecked": "The result for {} could not be checked.",
+        "moves": "Checking agrees on {}, but the figures move.",
     }
-    names = {status: [c.name for c in conclusions.having(status)] for status in clauses}
-    if names["changes"]:  # Beside that, figures that merely move are left to the table.
-        del names["moves"]
-    return " ".join(clauses[key].format(listing(own, 3)) for key, own in names.items() if own)
+    found = {status: conclusions.having(status) for status in clauses}
+    if found["changes"]:  # Beside that, figures that merely move are left to the table.
+        del found["moves"]
+    return " ".join(clauses[key].format(_quoted(own, 2)) for key, own in found.items() if own)
 
 
 def table(conclusions: Conclusions) -> TextTable:
     scale = EffectScale.of(conclusions.fit)
     rows = [
-        [_label(c), *_cells(c.fitted, scale), *_cells(c.checked, scale), STATUS_TEXTS[c.status]]
+        [c.question.title, *cells(c.fitted, scale), *cells(c.checked, scale), checking(c)]
         for c in conclusions.every
     ]
-    heads = ["Effect", "As fitted", "p", "Checked", "p", "Conclusion"]
+    heads = ["Question", "As fitted", "p", "Checked", "p", "Checking"]
     return TextTable(f"Each {scale.name}{scale.event} with its 95% interval", heads, "<>>>><", rows)
 
 
@@ -59,9 +69,9 @@ def omission_tables(conclusions: Conclusions) -> list[TextTable]:
     scale, by_omission = EffectScale.of(conclusions.fit), dict[str, list[list[str]]]()
     for c in conclusions.every:
         for omission in (omission for omission in c.omissions if omission.grave):
-            cells = [*_cells(c.reported, scale), *_cells(omission.result, scale)]
-            by_omission.setdefault(rows_text(omission, c), []).append([_label(c), *cells])
-    heads = ["Effect", "With", "p", "Without", "p"]
+            both = [*cells(c.reported, scale), *cells(omission.result, scale)]
+            by_omission.setdefault(rows_text(omission, c), []).append([c.question.title, *both])
+    heads = ["Question", "With", "p", "Without", "p"]
     return [
         TextTable(f"The checked results with and without {what}", heads, "<>>>>", rows)
         for what, rows in by_omission.items()
@@ -70,12 +80,12 @@ def omission_tables(conclusions: Conclusions) -> list[TextTable]:
 
 def bases(conclusions: Conclusions) -> list[str]:
     """How each was checked. Those that could not be say why in their own sentences."""
-    names: dict[str, list[str]] = {}
+    names: dict[str, list[Conclusion[Any]]] = {}
     for conclusion in (c for c in conclusions.every if c.checked):
-        names.setdefault(conclusion.basis, []).append(conclusion.name)
+        names.setdefault(conclusion.basis, []).append(conclusion)
     if len(names) == 1:
         return [f"How they were checked: {uncapitalised(basis)}" for basis in names]
-    return [f"For {listing(own, 4)}: {uncapitalised(b)}" for b, own in names.items()]
+    return [f"For {_quoted(own, 3)}: {uncapitalised(b)}" for b, own in names.items()]
 
 
 def _interval(effect: Effect | None, scale: EffectScale) -> dict[str, Any] | None:
@@ -99,6 +109,15 @@ def record(conclusions: Conclusions) -> dict[str, Any]:
             for c in conclusions.values()
         ],
         "terms": [c.to_dict() for c in conclusions.terms.values()],
+        "questions": [
+            {
+                "ask": c.question.title if c.question.topic else c.name,
+                "main": c.question.main,
+                "title": c.question.title,
+                "status": c.status,
+            }
+            for c in conclusions.every
+        ],
         "bases": bases(conclusions),
         "scale": scale.name,
         "reference": int(scale.base is not None),

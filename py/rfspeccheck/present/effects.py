@@ -4,9 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from ..effects.predictors import words
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
 from ..formula import INTERCEPT, Call, label
+from ..formula.functions import bind
+from ..model.outcome import is_pair
 from ..text import number, p_digits, p_value, percent
 from .blocks import TextTable
 
@@ -75,6 +78,16 @@ class EffectScale:
             if share < 100 and math.isfinite(effect.se)
             else ""
         )
+
+
+def response_words(fit: Fit) -> str:
+    """What the effects are of, once any logarithm has been undone."""
+    response, event = fit.model.formula.response, fit.design.outcome.event
+    if isinstance(response, Call) and (is_pair(response) or response.function in _LOGS):
+        undone = is_pair(response) or (len(response.arguments) == 1 and not fit.model.generalised)
+        response = next(iter(bind(response).values())) if undone else response
+    plain = event is None or (event, fit.design.outcome.other) in (("TRUE", "FALSE"), ("1", "0"))
+    return words(response) + f" = {event}" * (not plain)
 
 
 def f_text(test: FTest) -> str:

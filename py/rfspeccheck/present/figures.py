@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from ..diagnose.rule.result import RuleResult
     from ..diagnose.screening.pictures import Picture
     from ..judge.findings import ScreenResult
+    from .means_figure import MeansFigure
 
 _BLUE, _RED, _GREY = "#2b6cb0", "#c0392b", "#8a94a0"
+_SERIES = "#0b62a4", "#c2500a", "#00795a", "#a3477f", "#33373d", "#8f7300"
 
 
 def _subplots(**layout: Any) -> Any:
@@ -66,6 +68,31 @@ def draw_findings(screen: "ScreenResult") -> Any:
     return figure
 
 
+def draw_means(shown: "MeansFigure") -> Any:
+    figure, ax = _subplots(figsize=(6.4, 4))
+    gap = min(0.22, 0.7 / len(shown.series)) if shown.x_levels else 0
+    for index, series in enumerate(shown.series):
+        shift, look = gap * (index - (len(shown.series) - 1) / 2), {"color": _SERIES[index]}
+        marker, (x, y) = "os^DPv"[index], np.reshape(series.points, (-1, 2)).T
+        ax.plot(x + shift, y, marker, markersize=2, alpha=0.3, **look)
+        x, mean, low, high = np.reshape(series.means, (-1, 4)).T
+        if shown.x_levels:
+            ax.vlines(x + shift, low, high, **look)
+        else:
+            ax.fill_between(x, low, high, alpha=0.13, lw=0, **look)
+        style, every = marker + "-" * shown.joined, 1 if shown.x_levels else 4
+        ax.plot(x + shift, mean, style, markevery=every, **look)
+    if shown.x_levels:
+        ax.set_xticks(range(len(shown.x_levels)), [_literal(x) for x in shown.x_levels])
+    if len(shown.series) > 1:
+        ax.legend(
+            ax.lines[1::2], [_literal(series.label) for series in shown.series], frameon=False
+        )
+    ax.set(xlabel=_literal(shown.x_label), ylabel=_literal(shown.y_label))
+    ax.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
 def draw_intervals(conclusions: dict[str, Any]) -> Any:
     """A panel for each effect, since each has units of its own."""
     rows = conclusions["rows"]
@@ -81,5 +108,5 @@ def draw_intervals(conclusions: dict[str, Any]) -> Any:
         ax.axvline(conclusions["reference"], color="black", lw=0.8)
         ax.set_yticks([0, 1], ["Checked", "As fitted"])
         ax.set_ylim(-0.6, 1.6)
-        ax.set_title(_literal(f"{row['name']}: {row['status_text'].lower()}"), loc="left")
+        ax.set_title(_literal(f"{row['title']}\n{row['status_text']}"), loc="left", size="small")
     return figure

@@ -8,17 +8,18 @@ from ..diagnose.rule.result import VERDICTS, RuleResult
 from ..diagnose.scale import ResponseKind, ResponseScale
 from ..diagnose.unusual.search import Unusual
 from ..judge.conclusions import Conclusions
-from ..judge.findings import ScreenResult
-from ..judge.headline import Matter
+from ..judge.findings import Finding, ScreenResult
+from ..judge.headline import Matter, gravest
 from ..model.spec import Model
 from ..text import capitalised, listing
 from ..variants.repairs import Repair
-from .repair import advice
 from .response_words import a_model, kind_advice, kind_text, skew_text
 from .unusual_words import gross_sentences, omitted_text
 
 _WEAK = "This does not show that the model is right: a small or noisy study can hide a large fault."
-_UNSCREENED = "The screen was not run, so no cause is named."
+_UNSCREENED = "The further checks were not run, so no cause is named."
+
+KEEP = "Keep the model, and report the checked intervals."
 
 Words = tuple[str, str, str]  # The title, the text and the next step.
 
@@ -84,7 +85,7 @@ def _agrees(kind: ResponseKind, screen: ScreenResult | None) -> Words:
     text = f"{kind_text(kind)}, so its conclusions were checked on {model}. The two agree."
     if screen and screen.material:
         faults = listing(finding.check.fault for finding in screen.material)
-        text += f" The screen finds {faults} in the linear model, and not in that one."
+        text += f" The checks find {faults} in the linear model, and not in that one."
     return (
         f"{capitalised(model)} agrees",
         text,
@@ -105,9 +106,9 @@ def _wrong_family(kind: ResponseKind) -> Words:
 
 
 def _gross(unusual: Unusual, screen: ScreenResult) -> Words:
-    found = listing(finding.check.fault for finding in screen.material) or "nothing material"
+    found = listing(finding.check.fault for finding in screen.material) or "nothing more"
     rows = omitted_text(unusual.gross, unusual.fit.design)
-    text = f"{' '.join(gross_sentences(unusual)[:2])} Without {rows}, the screen finds {found}."
+    text = f"{' '.join(gross_sentences(unusual)[:2])} Without {rows}, the checks find {found}."
     step = "Check the source of the data. Correct what is wrong, or leave it out and say so."
     return "The data holds a gross value", text, step
 
@@ -117,14 +118,22 @@ def _rule_on_a_finding(rule: RuleResult | None) -> str:
         return ""
     if rule.flagged:
         return " The published rule flags the model too."
-    return " The published rule misses this, as it misses many faults; go by the screen."
+    return " The published rule looks for other patterns, and does not flag this one."
 
 
 def _wrong_scale(scale: ResponseScale, repair: Repair, screen: ScreenResult) -> Words:
     text = f"{skew_text(scale)}."
     if screen.material:
-        text += f" The screen also finds {listing(f.check.fault for f in screen.material)}."
-    return "The response needs another scale", text, advice(repair)
+        text += f" The checks also find {listing(f.check.fault for f in screen.material)}."
+    return "The response needs another scale", text, f"{repair.action}."
+
+
+def _mending(finding: Finding) -> str:
+    if finding.advised:
+        return f"{finding.advised.action}."
+    if finding.repair is None and finding.unfitted:
+        return finding.suggestion
+    return KEEP
 
 
 def _finding(screen: ScreenResult, rule: RuleResult | None) -> Words:
@@ -132,16 +141,16 @@ def _finding(screen: ScreenResult, rule: RuleResult | None) -> Words:
     why = lead.consequence if lead.moves or lead.turns else f"{lead.size_text}."
     text = f"{lead.description}. {why}{_rule_on_a_finding(rule)}"
     text += " One fault can trip several checks, so mend this one first." * bool(others)
-    return lead.check.title, text, lead.suggestion
+    return lead.check.title, text, _mending(lead)
 
 
-def _what_to_report(conclusions: Conclusions, status: str) -> str:
+def what_to_report(conclusions: Conclusions, status: str) -> str:
     shown = (o for c in conclusions.having(status) for o in c.omissions if o.grave)
     if names := listing(
         dict.fromkeys(omitted_text(o.omitted, conclusions.fit.design) for o in shown), 3
     ):
         return f"Report the checked intervals, both with and without {names}."
-    return "Report the checked intervals, and say how they were made."
+    return "Report the checked intervals."
 
 
 def _by_the_rule(rule: RuleResult, screened: bool) -> Words:
@@ -149,14 +158,14 @@ def _by_the_rule(rule: RuleResult, screened: bool) -> Words:
         return VERDICTS[True], rule.interpretation, "Wait for the permutations."
     if rule.undecided:
         return rule.verdict, rule.interpretation, "Run it again, and for longer."
-    unnamed = " The screen names no material cause, so the pattern may differ between clusters."
+    unnamed = " No other check names a cause, so the pattern may differ between clusters."
     step = "Plot the residuals against the most important predictors, cluster by cluster."
     return rule.verdict, rule.interpretation + unnamed * screened, step
 
 
 _NOTHING_RAN = (
     "No check could run",
-    "This model and design leave none of the screen's checks anything to test, so there is no "
+    "This model and design leave none of the further checks anything to test, so there is no "
     "p-value and no verdict.",
     "Name the predictors that the model might lack, or the column that orders the rows.",
 )
@@ -166,7 +175,7 @@ def _departures(screen: ScreenResult | None, scale: ResponseScale | None) -> str
     sentences = []
     if screen and screen.findings:
         faults = listing(finding.check.fault for finding in screen.findings)
-        sentences.append(f"The screen detects {faults}, but on a scale too small to be material.")
+        sentences.append(f"The checks detect {faults}, but on a scale too small to matter.")
     if scale and (scale.kind or scale.repair):
         sentences.append(f"{kind_text(scale.kind) if scale.kind else skew_text(scale)}.")
     return " ".join(sentences)
@@ -184,9 +193,9 @@ def _small(screen: ScreenResult | None, scale: ResponseScale | None, held: bool)
 
 def _clear(rule: RuleResult | None, screen: ScreenResult | None) -> Words:
     if rule is None:
-        text = f"The screen finds no fault, and the published rule cannot run here. {_WEAK}"
+        text = f"The checks find no fault, and the published rule cannot run here. {_WEAK}"
     elif screen and not rule.withdrawn:
-        text = f"Neither the published rule nor the screen finds a fault. {_WEAK}"
+        text = f"Neither the published rule nor any other check finds a fault. {_WEAK}"
     else:
         text = rule.interpretation
     if screen and screen.not_run:
@@ -212,18 +221,18 @@ def _words(matter: Matter, analysis: "Analysis") -> tuple[Words, tuple[Action, .
         case Matter.OVERTURNED if conclusions:
             text, step = (
                 conclusions.having("changes")[0].sentence,
-                _what_to_report(conclusions, "changes"),
+                what_to_report(conclusions, "changes"),
             )
-            return ("A conclusion does not hold", text, step), ()
+            return ("A conclusion changes once checked", text, step), ()
         case Matter.RULE | Matter.RULE_PENDING | Matter.RULE_STOPPED if rule:
             return _by_the_rule(rule, screen is not None), ()
         case Matter.NOTHING_RAN:
             return _NOTHING_RAN, ()
         case Matter.FRAGILE | Matter.MOVES if conclusions:
             fragile = matter is Matter.FRAGILE
-            quiet = "No check finds a material fault in the model." if screen else _UNSCREENED
-            title = "A conclusion is borderline" if fragile else "The figures move"
-            step = _what_to_report(conclusions, "fragile" if fragile else "moves")
+            quiet = "No check finds a fault that matters." if screen else _UNSCREENED
+            title = "A conclusion is uncertain" if fragile else "The figures move"
+            step = what_to_report(conclusions, "fragile" if fragile else "moves")
             return (title, _departures(screen, scale) or quiet, step), ()
         case Matter.AGREES if scale and scale.kind:
             return _agrees(scale.kind, screen), rescaling(scale)
@@ -238,3 +247,25 @@ def headline(analysis: "Analysis") -> Headline:
     if analysis.conclusions and matter is not Matter.OVERTURNED and matter.status != "none":
         text += f" {analysis.conclusions.summary}"
     return Headline(matter.status, title, text, step, matter is Matter.RULE_PENDING, actions)
+
+
+def model_headline(analysis: "Analysis") -> tuple[Matter, Headline]:
+    """Of the model and the data alone, with nothing on what that does to the conclusions."""
+    screen = analysis.screen
+    suited, matter = analysis.suited.screen if analysis.suited else None, analysis.matter
+    if matter is not Matter.FAMILY:
+        matter = gravest(analysis.rule, screen, analysis.scale, None, suited)
+    (title, text, step), actions = _words(matter, analysis)
+    if matter is Matter.FINDING and screen:
+        lead, *others = screen.material
+        faults = listing(dict.fromkeys(finding.check.fault for finding in others), 2)
+        text = f"{lead.description}." + f" The checks also find {faults}." * bool(others)
+    elif matter is Matter.AGREES and analysis.scale and (kind := analysis.scale.kind):
+        title = f"{capitalised(a_model(kind.suits or ''))} model suits it better"
+        text = f"{kind_text(kind)}, so its conclusions were checked on such a model."
+    elif matter is Matter.CLEAR and screen:
+        title = "No fault was found"
+        text = "That is no proof: a small or noisy study can hide a large fault."
+    return matter, Headline(
+        matter.status, title, text, step, matter is Matter.RULE_PENDING, actions
+    )

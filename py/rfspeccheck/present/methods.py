@@ -1,7 +1,7 @@
-"""The methods and results paragraphs for a paper, with the citation and the versions."""
+"""The methods paragraph for a paper, with the citation and the versions."""
 
 import platform
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,19 +9,17 @@ from .. import __version__
 from ..analysis import Analysis
 from ..diagnose.rule.result import RuleResult
 from ..diagnose.screening.checks import CHECKS
-from ..effects.results import Effect, FTest
+from ..effects.predictors import words
 from ..fit.base import Fit
 from ..fit.generalised.fit import GeneralisedFit
 from ..formula import label
-from ..judge.basis import Basis, Obstacle
-from ..judge.conclusions import Conclusion, Conclusions
+from ..judge.basis import Basis
+from ..judge.conclusions import Conclusions
 from ..judge.findings import ScreenResult
-from ..text import listing, p_value
-from . import follow_up
-from .conclusion import errors_text, grounds, rows_text, split_sentence
-from .effects import EffectScale, f_text
+from ..model.spec import Model
+from ..text import listing, p_value, uncapitalised
+from .conclusion import allowance
 from .generalised import approximation
-from .response_words import a_model, kind_advice, kind_text
 from .unusual_words import omitted_text
 
 CITATION = (
@@ -73,79 +71,73 @@ def methods(analysis: Analysis) -> str:
     )
 
 
-def _intervals(conclusions: Conclusions) -> list[str]:
-    bases = [c.how for c in conclusions.every if isinstance(c.how, Basis)]
-    ways = dict.fromkeys(map(errors_text, bases))
-    shared = dict.fromkeys(sentence for basis in bases for sentence in grounds(basis))
-    checked = [f"They were checked by {'; or by '.join(ways)}.", *shared] if ways else []
-    linear = not conclusions.fit.model.generalised
-    fitted = "Satterthwaite’s degrees of freedom" if linear else "Wald’s method"
-    return [f"Intervals as fitted used {fitted}.", *checked]
-
-
-def _result(conclusion: Conclusion[Any], scale: EffectScale, discredited: bool) -> str:
-    def prose(result: Effect | FTest) -> str:
-        if isinstance(result, Effect):
-            return scale.in_prose(result)
-        return f"{f_text(result)} ({p_value(result.pvalue)})"
-
-    whole = isinstance(conclusion.fitted, FTest)
-    subject = (
-        f"The test of {conclusion.name} as a whole gave"
-        if whole
-        else f"The effect of {conclusion.name} was"
+def _errors(bases: list[Basis]) -> str:
+    first = bases[0]
+    own = "t interval" if first.fit.model.generalised else "Kenward-Roger interval"
+    robust = dict.fromkeys(basis.clusters[0] for basis in bases if basis.clusters)
+    some = ", where there were enough clusters," * any(not basis.clusters for basis in bases)
+    sandwich = f"{some} a cluster-robust (CR2) interval over {' or '.join(robust)}"
+    if not robust:
+        return f"Each interval is the wider of the checking model’s {own} and the first model’s."
+    return (
+        f"Each interval is the widest of the first model’s, the checking model’s {own} "
+        f"and{sandwich}."
     )
-    if conclusion.turns is not None:
-        return f"The response followed a curve in {conclusion.name}, which no one slope sums up."
-    if conclusion.checked is None and discredited:
-        return f"{conclusion.name} gets no figure: the model has a fault, and it was not checked."
-    if conclusion.checked is None:
-        return f"{subject} {prose(conclusion.fitted)} as fitted; this could not be checked."
-    sentence = f"{subject} {prose(conclusion.checked)}"
-    if conclusion.status != "holds":
-        sentence += f", against {prose(conclusion.fitted)} as first fitted"
-    shown = [o for o in conclusion.omissions if o.grave]
-    others = (f"; without {rows_text(o, conclusion)}, {prose(o.result)}" for o in shown)
-    return "".join([sentence, *others, ".", f" {split_sentence(conclusion)}".rstrip()])
 
 
-def results(analysis: Analysis) -> str:
-    """Empty for bare residuals, which have no effects."""
-    conclusions, screen, scale = analysis.conclusions, analysis.screen, analysis.scale
-    if not conclusions:
-        return ""
-    if scale and scale.kind and scale.unsuited and not analysis.suited:
-        kind = scale.kind
-        return f"{kind_text(kind)}, so this model has no results to report. {kind_advice(kind)}"
-    faulty = analysis.matter.status == "flag" or any(
-        isinstance(c.how, Obstacle) and c.how.cause in ("lag", "doubt") for c in conclusions.every
-    )
-    sentences = [_result(c, EffectScale.of(conclusions.fit), faulty) for c in conclusions.every]
-    if any(c.checked for c in conclusions.every):
-        sentences.append("Unless marked as fitted, these are the checked results.")
-    if analysis.suited and scale and scale.kind and scale.suited:
-        model = a_model(scale.suited.family)
-        sentences.append(f"{kind_text(scale.kind)}, so they were checked on {model} mixed model.")
-    faults = [finding.check.fault for finding in screen.material] if screen else []
-    faults += ["a better fit on another scale of the response"] * bool(scale and scale.material)
-    if faults:
-        sentences.append(f"Checks of the model as first fitted indicated {listing(faults)}.")
-    if screen and screen.follow_up and screen.follow_up.related:
-        sentences.append(follow_up.sentence(screen.follow_up))
-    return " ".join(sentences)
+def _intervals(conclusions: Conclusions) -> Iterator[str]:
+    """It names every model behind a figure."""
+    fit, every = conclusions.fit, conclusions.every
+    fitted = "Wald’s method" if fit.model.generalised else "Satterthwaite’s degrees of freedom"
+    yield f"Intervals as first fitted used {fitted}."
+    by_model, bases = dict[Model, list[str]](), list[Basis]()
+    for conclusion in every:
+        if isinstance(how := conclusion.how, Basis):
+            by_model.setdefault(how.fit.model, []).append(f"“{conclusion.question.title}”")
+            bases.append(how)
+    if not bases:
+        return
+    for model, titles in sorted(by_model.items(), key=lambda item: len(item[1])):
+        which = "every result" if len(titles) == len(every) else listing(titles)
+        if len(titles) > 2 and len(bases) == len(every) > len(titles) > len(every) / 2:
+            which = "the other results"
+        own = next(basis.fit for basis in bases if basis.fit.model == model)
+        name = "the same model" if model == fit.model else f"the model {_described(own)}"
+        yield f"We checked {which} with {name}."
+    if repairs := dict.fromkeys(r.action for basis in bases for r in basis.repairs):
+        yield f"Checking began with these repairs: {'; '.join(map(uncapitalised, repairs))}."
+    if rivals := dict.fromkeys(allowance(lack) for basis in bases for lack in basis.rivals):
+        yield f"It allowed for {listing(rivals)}."
+    if any(basis.recast and basis.recast.converted for basis in bases):
+        yield "We give its effects in points of the rating, at the scale’s average steepness."
+    if any(basis.integrated for basis in bases):
+        yield "Checking used adaptive quadrature, with as many points as it needed."
+    yield _errors(bases)
+    yield "We made no adjustment for multiple comparisons."
+
+
+def _structure(fit: Fit) -> list[str]:
+    model, design = fit.model, fit.design
+    parts = [f"error correlation {model.correlation.spell()}"] if model.correlation else []
+    if design.visits and model.correlation:
+        form, subject = design.visits.form.name, design.chain[0].name
+        parts = [f"{form} covariance over {words(model.correlation.time)} within {subject}"]
+        if by := model.correlation.by:
+            parts[0] += f", estimated for each {listing(map(label, by))}"
+    return parts + ([f"variance function {model.variance.spell()}"] if model.variance else [])
+
+
+def _described(fit: Fit) -> str:
+    link = [f"the {fit.model.law.link} link"] * fit.model.generalised
+    parts = listing([*_structure(fit), *link])
+    return f"{fit.formula} ({fit.model.law.title}{f', with {parts}' * bool(parts)})"
 
 
 def _model(fit: Fit | None) -> str:
     if fit is None:
         return "Residuals were taken from a linear mixed model fitted in another program."
     model, design = fit.model, fit.design
-    parts = [f"error correlation {model.correlation.spell()}"] if model.correlation else []
-    if design.visits and model.correlation:
-        form, subject = design.visits.form.name, design.chain[0].name
-        parts = [f"{form} covariance over {label(model.correlation.time)} within {subject}"]
-        if by := model.correlation.by:
-            parts[0] += f", estimated for each {listing(map(label, by))}"
-    parts += [f"variance function {model.variance.spell()}"] if model.variance else []
+    parts = _structure(fit)
     parts += [f"weights {model.weights}"] if model.weights else []
     dropped, criterion = design.n_incomplete, "REML" if fit.reml else "maximum likelihood"
     if isinstance(fit, GeneralisedFit):
@@ -200,7 +192,9 @@ def _screen(screen: ScreenResult, fit: Fit) -> str:
     if screen.pvalue is None:
         return "The design allowed none of the software’s further checks."
     found = [
-        f"{f.check.fault} ({', '.join([*f.variables, 'material' if f.material else 'small'])})"
+        f.check.fault
+        + f" for {listing(f.variables)}" * bool(f.variables)
+        + " (too small to matter)" * (not f.material)
         for f in screen.findings
     ]
     null = "simulation-based" if fit.model.generalised else "permutation"

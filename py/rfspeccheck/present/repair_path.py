@@ -12,7 +12,7 @@ from ..variants.edits import changes_mean
 from ..variants.refits import NoFit
 from ..variants.repairs import Unfitted
 from .blocks import TextTable
-from .change import movement, turn_text
+from .change import movement, quoted, turn_text
 from .code import python_code, r_code
 from .effects import EffectScale, coefficient_table, plain
 from .repair import advice, barred_text, unfitted_text
@@ -73,15 +73,16 @@ def _verdicts(path: RepairPath, changes: list[Change[Effect]], shifted: bool) ->
     turned, checked = {c.name: c for c in changes if c.turn}, path.start.analysis.conclusions
     failed = [c.name for c in checked.having("changes")] if checked else []
     if turned:
-        moves = listing((f"{name} {turn_text(change)}" for name, change in turned.items()), 4)
+        moves = listing((f"{quoted(name)} {turn_text(c)}" for name, c in turned.items()), 4)
         yield f"A conclusion moved: in the repaired model, at the 5% level, {moves}."
     if unseen := [name for name in failed if name not in turned]:
         yield (
-            f"The conclusion does not hold for {listing(unseen, 4)}, by the checked intervals. The "
+            f"The checked intervals change the result for {listing(map(quoted, unseen), 4)}. The "
             "repaired model's own figures below do not replace those."
         )
     if checked and (kept := [n for n in turned if checked[n].status in ("holds", "moves")]):
-        yield f"On your own model, the checked interval keeps the verdict for {listing(kept, 4)}."
+        names = listing(map(quoted, kept), 4)
+        yield f"On your own model, the checked interval keeps the verdict for {names}."
     if not (turned or failed):
         stands = "Every verdict at the 5% level stands, but an estimate moved."
         yield stands if shifted else "No conclusion moved at the 5% level."

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints
 from ..table import Column, Table, as_table
 
 _BEFORE_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[-=+@])")
-_HARMLESS = re.compile(r"[-+]+|[-+][0-9.]+")
+_HARMLESS = re.compile(r"[-+]+|[-+][0-9.]+(e[-+][0-9]+)?")
 
 
 def table_csv(table: Table) -> str:
@@ -46,10 +46,18 @@ def residuals_csv(
     return _written(columns)
 
 
+def rows_csv(rows: Iterable[Iterable[str]]) -> str:
+    return _as_csv(map(escaped, row) for row in rows)
+
+
 def _written(columns: Mapping[str, list[str]]) -> str:
+    return _as_csv([map(escaped, columns), *zip(*columns.values(), strict=True)])
+
+
+def _as_csv(rows: Iterable[Iterable[str]]) -> str:
     out = io.StringIO()
     out.write("\ufeff")  # Without the mark, Excel takes UTF-8 for the local code page.
-    csv.writer(out).writerows([map(escaped, columns), *zip(*columns.values(), strict=True)])
+    csv.writer(out).writerows(rows)
     return out.getvalue()
 
 

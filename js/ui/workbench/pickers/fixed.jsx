@@ -89,7 +89,7 @@ export function EffectsPicker({ bench, doc }) {
       chosen={effects}
       onToggle={toggle}
     >
-      {effects.length === 0 && <span class="hint">All of them, unless you name some.</span>}
+      {effects.length === 0 && <span class="hint">The usual questions, unless you name some.</span>}
       <Adder
         label="Name an effect"
         choices={offered.filter(([name]) => !effects.includes(name))}

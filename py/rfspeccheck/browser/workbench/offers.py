@@ -3,6 +3,8 @@
 from itertools import permutations
 from typing import Any
 
+from ...effects.asking import Asker
+from ...effects.cells import Cells
 from ...formula import INTERCEPT, Frame, Name, Node, label, spell
 from ...formula.functions import factor_column
 from ...model.design import Design
@@ -35,3 +37,10 @@ def effects(design: Design) -> list[tuple[str, str]]:
             offered[f"{factor} | {by}"] = f"{factor} at each {by}"
     singles = [name for name in design.fixed.names if name != INTERCEPT and name not in offered]
     return [*offered.items(), *((name, name) for name in singles[:MOST_COEFFICIENTS])]
+
+
+def can_ask(design: Design, name: str) -> bool:
+    """Whether the model still has this question, which was marked on an earlier one."""
+    asker = Asker(Cells(design))
+    known = [*design.fixed.names, *dict(effects(design)), *(a.topic.text for a in asker.defaults())]
+    return name in known or asker.named(name) is not None

@@ -107,6 +107,9 @@ def _plan_model(
     given["effects"], moved = followed(
         given["effects"], design, dict(answer["effects"]), offered, rename
     )
+    if given["main"] and not offers.can_ask(design, given["main"]):
+        moved.append(f"The model no longer has your main question, “{given['main']}”.")
+        given["main"] = None
     settings = Settings.of(given)
     answer["clusters"] = [grouping.name for grouping in design.groupings]
     cluster = design.grouping(settings.cluster)

@@ -1,8 +1,8 @@
 """A generalised fit's probability or rate: in a typical cluster, or averaged over all of them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
@@ -21,10 +21,10 @@ _STEP = 1e-5
 Of = Callable[[Law, Floats], Floats]  # What is averaged, from a law and each row's predictor.
 
 
-@cache
-def _normal_rule() -> tuple[Floats, Floats]:
+def _normal_rule(sd: float) -> tuple[Floats, Floats]:
     """Evenly spaced, which unlike Gauss's rule stays exact for a logistic curve with a vast SD."""
-    nodes = np.linspace(-8, 8, 65)
+    reach = 6 + min(sd, 4)  # With a log link, the mass moves up by the SD.
+    nodes = np.linspace(-reach, reach, 2 * math.ceil(reach * min(max(sd, 1), 8)) + 1)
     masses = np.exp(-(nodes**2) / 2)
     return nodes, masses / masses.sum()
 
@@ -46,11 +46,16 @@ def _averager(
     """Each row's part of the mean, at these parameters and with the predictor shifted."""
     laplace, trials = mode.laplace, mode.laplace.design.trials
     total = len(eta) if trials is None else trials.sum()
-    nodes, masses = _normal_rule() if z else (np.zeros(1), np.ones(1))
+
+    def sd_at(point: Floats) -> Floats:
+        parts = zip(laplace.roots(point), z, strict=False)
+        return np.asarray(sum(((root.T @ own) ** 2).sum(axis=0) for root, own in parts) ** 0.5)
+
+    largest = sd_at(mode.point).max() / mode.family.unit
+    nodes, masses = _normal_rule(largest) if z else (np.zeros(1), np.ones(1))
 
     def parts(point: Floats, shift: float) -> Floats:
-        roots, family = laplace.roots(point), laplace.family(point)
-        sd = np.sqrt(sum(((r.T @ own) ** 2).sum(axis=0) for r, own in zip(roots, z, strict=False)))
+        sd, family = sd_at(point), laplace.family(point)
         means = (of(family, eta + shift + node * sd) for node in nodes)
         return np.asarray(sum(map(np.multiply, masses, means)) / total)
 

@@ -2,6 +2,7 @@
 
 from .python import analysis_script, python_code
 from .r import r_code
+from .r_checked import r_script
 from .recipes import RESIDUAL_RECIPES
 
-__all__ = ["RESIDUAL_RECIPES", "analysis_script", "python_code", "r_code"]
+__all__ = ["RESIDUAL_RECIPES", "analysis_script", "python_code", "r_code", "r_script"]

@@ -1,5 +1,7 @@
 """An R script that reads the data and fits the model, or says what it cannot do."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...fit.base import Fit
@@ -20,55 +22,60 @@ _NO_PACKAGE = [
 ]
 
 
+def suits_nlme(fit: Fit) -> bool:
+    grouped = fit.model.correlation and fit.model.correlation.by
+    return not grouped and all(len(b.names) == 1 for g in fit.design.crossed for b in g.blocks)
+
+
+def lmer_call(fit: Fit, variables: Variables) -> str:
+    arguments = variables.arguments(variables.spell(fit.model.formula.response))
+    return r_text.call("lmer", [*arguments, f"REML = {str(fit.reml).upper()}"])
+
+
+def usual_fitting(fit: Fit, variables: Variables, repair: Elsewhere | None = None) -> Fitting:
+    if isinstance(fit, GeneralisedFit):
+        return generalised_fitting(fit, repair, variables)
+    model = fit.model
+    structured = bool(model.correlation or model.variance)
+    if structured and suits_nlme(fit):
+        return Fitting(["nlme"], nlme_call(fit, variables), fit.loglik)
+    if model.correlation and model.correlation.by and not model.formula.random:
+        lacking = _NO_PACKAGE * bool(model.variance)
+        return Fitting(["mmrm"], mmrm_call(fit, variables), fit.loglik, lacking)
+    return Fitting(["lme4"], lmer_call(fit, variables), fit.loglik, _NO_PACKAGE * structured)
+
+
+@dataclass(frozen=True)
+class Statements:
+    """`setup` and `opening` need to run only once. `fitting` ends with the model in `fit`."""
+
+    setup: list[str]
+    opening: list[str]
+    fitting: list[str]
+
+
+def statements(fit: Fit, variables: Variables, fitting: Fitting) -> Statements:
+    used = (n for variable in (*fit.model.variables, *variables.extra) for n in walk(variable))
+    splines = any(isinstance(node, Call) and node.function in ("ns", "bs") for node in used)
+    summed = fit.model.coding.contrasts == "sum"
+    *opening, columns = reading(variables.frame.table, variables.names, _factors(variables))
+    setup = [f"library({package})" for package in [*fitting.packages, *["splines"] * splines]]
+    setup += ['options(contrasts = c("contr.sum", "contr.poly"))'] * summed
+    rows = [*_rows_kept(fit, variables), *variables.early, "d <- droplevels(na.omit(d))"]
+    model = [*fitting.before, f"fit <- {fitting.call}"]
+    return Statements(setup, opening, [columns, *rows, *variables.late, "", *model])
+
+
 def r_code(fit: Fit, repair: Elsewhere | None = None) -> str:
     """The script ends by comparing R's fit with ours. It fits the `repair`, if one is given."""
-    model, variables = fit.model, Variables(fit, repair.variables if repair else ())
-    structured = bool(model.correlation or model.variance)
-    in_nlme = structured and all(len(b.names) == 1 for g in fit.design.crossed for b in g.blocks)
-    grouped = bool(model.correlation and model.correlation.by)
-    in_mmrm = grouped and not (model.formula.random or model.variance)
-    in_nlme &= not grouped
-    if isinstance(fit, GeneralisedFit):
-        fitting = generalised_fitting(fit, repair, variables)
-    elif grouped and not model.formula.random:
-        fitting = Fitting(["mmrm"], mmrm_call(fit, variables), fit.loglik)
-    elif in_nlme:
-        fitting = Fitting(["nlme"], nlme_call(fit, variables), fit.loglik)
-    else:
-        arguments = variables.arguments(variables.spell(model.formula.response))
-        call = r_text.call("lmer", [*arguments, f"REML = {str(model.reml).upper()}"])
-        fitting = Fitting(["lme4"], call, fit.loglik)
-    calls = (
-        n
-        for variable in (*model.variables, *variables.extra)
-        for n in walk(variable)
-        if isinstance(n, Call)
-    )
-    splines = any(node.function in ("ns", "bs") for node in calls)
-    summed = model.coding.contrasts == "sum"
-    return "\n".join(
-        [
-            *(f"library({package})" for package in fitting.packages),
-            *["library(splines)"] * splines,
-            *['options(contrasts = c("contr.sum", "contr.poly"))'] * summed,
-            "",
-            *reading(variables.frame.table, variables.names, _factors(variables)),
-            *_rows_kept(fit, variables),
-            *variables.early,
-            "d <- droplevels(na.omit(d))",
-            *variables.late,
-            "",
-            *(_NO_PACKAGE if structured and not (in_nlme or in_mmrm) else []),
-            *fitting.before,
-            f"fit <- {fitting.call}",
-            "print(summary(fit))",
-            _gain(fit, fitting.loglik) if repair else _confirmation(fit, fitting.loglik),
-            "",
-        ]
-    )
+    variables = Variables(fit, repair.variables if repair else ())
+    fitting = usual_fitting(fit, variables, repair)
+    own = statements(fit, variables, fitting)
+    end = _gain(fit, fitting.loglik) if repair else confirmation(fit, fitting.loglik)
+    return "\n".join([*own.setup, "", *own.opening, *own.fitting, "print(summary(fit))", end, ""])
 
 
-def _confirmation(fit: Fit, loglik: float | None) -> str:
+def confirmation(fit: Fit, loglik: float | None) -> str:
     if loglik is None:
         known = (f"{value:.6g}" if np.isfinite(value) else "NA" for value in fit.fixed.values())
         return (

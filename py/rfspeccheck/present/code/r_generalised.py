@@ -116,7 +116,8 @@ def _glmmtmb_call(fit: GeneralisedFit, repair: Elsewhere, variables: Variables) 
             visit = f"ave(xtfrm({visit}), {', '.join(cluster)}, FUN = {rank})"
         visit = variables.derive("visit", f"factor({visit})")
         terms.append(f"ar1({visit} + 0 | {':'.join(cluster)})")
-    arguments = variables.arguments(_events(fit, variables), *terms)
+    fixed = variables.independent_columns()
+    arguments = variables.arguments(_events(fit, variables), *terms, fixed=fixed)
     arguments.append(f"family = {repair.family or fit.model.law.in_r}")
     if zeros := fit.model.zero_terms:
         arguments.append(f"ziformula = ~ {variables.terms(zeros)}")

@@ -1,4 +1,4 @@
-"""A model with a covariance for each group, as a call of mmrm."""
+"""A model with a covariance over visits and no random effect, as a call of mmrm."""
 
 from ...fit.base import Fit
 from ...formula import Name
@@ -7,7 +7,7 @@ from .r_nlme import visit_number
 from .r_variables import Variables
 
 
-def mmrm_call(fit: Fit, variables: Variables) -> str:
+def mmrm_call(fit: Fit, variables: Variables, *more: str) -> str:
     model, spec = fit.model, fit.model.correlation
     assert spec is not None
 
@@ -28,6 +28,7 @@ def mmrm_call(fit: Fit, variables: Variables) -> str:
     if offsets := "".join(f" - ({variables.spell(node)})" for node in model.formula.offsets):
         response = variables.derive("response", f"c({response}{offsets})")
     options += [f"weights = d${variables.names[model.weights]}"] if model.weights else []
-    errors = f"{kind}({visit} | {factor('group', spec.by)} / {factor('subject', spec.group)})"
+    groups = f"{factor('group', spec.by)} / " if spec.by else ""
+    errors = f"{kind}({visit} | {groups}{factor('subject', spec.group)})"
     fixed = variables.terms(model.formula.fixed)
-    return r_text.call("mmrm", [f"{response} ~ {fixed} + {errors}", *options])
+    return r_text.call("mmrm", [f"{response} ~ {fixed} + {errors}", *options, *more])

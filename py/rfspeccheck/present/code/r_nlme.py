@@ -12,17 +12,12 @@ from .r_variables import Variables
 
 
 def nlme_call(fit: Fit, variables: Variables) -> str:
-    model, design = fit.model, fit.design
-    response, fixed = variables.spell(model.formula.response), variables.terms(model.formula.fixed)
+    model = fit.model
+    response, fixed = variables.spell(model.formula.response), variables.independent_columns()
     offset = " + ".join(f"({variables.spell(node)})" for node in model.formula.offsets)
     if offset:  # nlme has no offsets.
         offset = variables.derive("offset", f"c({offset})")
         response = f"I({response} - {offset})"
-    if design.fixed.aliased:
-        everything = variables.derive("X", f"model.matrix(~ {fixed})")
-        kept = f"{everything}[, with(qr({everything}), pivot[seq_len(rank)])]"
-        variables.late.append("# nlme stops at columns that others determine, so they are dropped.")
-        fixed = f"0 + {variables.derive('fixed', kept)}"
     levels = _levels(fit, variables)
     random = [f"{factor} = {effects}" for factor, effects in levels.items() if effects]
     arguments = [f"{response} ~ {fixed}"]

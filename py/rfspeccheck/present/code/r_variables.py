@@ -26,6 +26,7 @@ class Variables:
 
     def __init__(self, fit: Fit, extra: Sequence[Node] = ()) -> None:
         self.model, self.frame, self.extra = fit.model, fit.design.frame, extra
+        self._aliased = fit.design.fixed.aliased
         self._taken = set(_RESERVED.split())
         self.used = columns_of(self.frame.table, *self.model.variables, *extra)
         self.names = {name: self._fresh(name) for name in (*self.used, *self.model.complete)}
@@ -62,10 +63,20 @@ class Variables:
         coded = tuple(tuple(map(self._coded, term)) for term in terms.terms)
         return Terms(terms.intercept, coded).spell(str)
 
-    def arguments(self, response: str, *more_terms: str) -> list[str]:
+    def independent_columns(self) -> str:
+        """The fixed effects, for a package that stops at columns which others determine."""
+        fixed = self.terms(self.model.formula.fixed)
+        if not self._aliased:
+            return fixed
+        self.late.append("# Columns that others determine are dropped.")
+        everything = self.derive("X", f"model.matrix(~ {fixed})")
+        kept = f"{everything}[, with(qr({everything}), pivot[seq_len(rank)]), drop = FALSE]"
+        return f"0 + {self.derive('fixed', kept)}"
+
+    def arguments(self, response: str, *more_terms: str, fixed: str = "") -> list[str]:
         """The formula, the data and the weights, as lme4 and its kin take them."""
         model, formula = self.model, self.model.formula
-        right = [self.terms(formula.fixed)]
+        right = [fixed or self.terms(formula.fixed)]
         right += [f"offset({self.spell(offset)})" for offset in formula.offsets]
         for term in formula.random:
             group = ":".join(self.names[column.name] for column in term.group)

@@ -1,0 +1,209 @@
+"""What a researcher would ask of a model: each term, and its comparisons where the data lies."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, orthonormalise
+from ..formula import Node, Term, spell
+from .cells import Cells
+from .grid import sources
+from .means import MAX_LEVELS, held_at
+from .predictors import Mix, Predictor, offered_values, predictors_of, sensible_places
+from .reference import Place, ReferenceGrid
+from .topics import Move, Topic
+
+_MOST_PAIRS = 5  # A factor with more gets only its test as a whole.
+_MOST_SIMPLE = 8  # Of an interaction's effects at each level of its other part.
+_TREATMENT = re.compile(r"treat|trt|interven|condition|drug|^(arm|group|tx|cond)$", re.IGNORECASE)
+
+Together = tuple[Predictor, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Asked:
+    """`weights` has a row on the fit's coefficients for each degree of freedom."""
+
+    topic: Topic
+    weights: Floats
+
+
+class Asker:
+    def __init__(self, cells: Cells, time: Node | None = None) -> None:
+        self._cells, self.grid = cells, ReferenceGrid(cells, averaged=True)
+        self.predictors = list(predictors_of(cells, time))
+        errors = cells.design.model.correlation
+        self._times = sources(*filter(None, [time, errors.time if errors else None]))
+        self._owner = {v: own for own in self.predictors for v in own.variables}
+        self.terms: dict[Together, list[Term]] = {}
+        for term in filter(None, cells.terms):
+            self.terms.setdefault(self._together(term), []).append(term)
+
+    def _parents(self, predictor: Predictor) -> list[Predictor]:
+        above = (
+            self._owner[v] for own in predictor.variables for v in self.grid.parents.get(own, [])
+        )
+        return [
+            parent for parent in dict.fromkeys(above) if parent is not predictor and parent.levels
+        ]
+
+    def _together(self, term: Term) -> Together:
+        """Factors come first. A nested one stands for itself, with or without its parent."""
+        own = {self._owner[variable] for variable in term}
+        own -= {parent for predictor in own for parent in self._parents(predictor)}
+        ordered = (predictor for predictor in self.predictors if predictor in own)
+        return tuple(sorted(ordered, key=lambda p: (not p.levels, self.is_time(p), len(p.levels))))
+
+    def is_time(self, predictor: Predictor) -> bool:
+        return bool(self._times & sources(*predictor.variables))
+
+    def weights(self, mixes: Sequence[Mix], at: Sequence[Place] = ()) -> Floats | None:
+        """Of the product of these mixes, if the data can estimate it."""
+        parts = [
+            math.prod(share for _, share in corner) * self.grid.row([*(p for p, _ in corner), *at])
+            for corner in itertools.product(*mixes)
+        ]
+        row = np.sum(parts, axis=0)
+        return self._cells.contrast(np.where(abs(row) < 1e-13 * np.abs(parts).sum(0), 0, row))
+
+    def single(
+        self, moves: Sequence[tuple[Move, Mix]], at: Sequence[Place] = ()
+    ) -> Iterator[Asked]:
+        """Nothing, if the data cannot estimate it."""
+        named = {move.name for move, _ in moves}
+        settled = named | {place.name for place in at}
+        names = ({predictor.name for predictor in term} for term in self.terms)
+        averaged = any(named <= term and term - settled for term in names)
+        averaged |= any(move.curved for move, _ in moves)
+        if (weights := self.weights([mix for _, mix in moves], at)) is not None:
+            topic = Topic(tuple(move for move, _ in moves), tuple(at), bool(moves) and averaged)
+            yield Asked(topic, weights[None])
+
+    def _spanning(self, predictor: Predictor, at: Sequence[Place]) -> list[Mix]:
+        places = predictor.levels or predictor.points
+        first, *rest = [p for p in places if np.isfinite(self.grid.row([p, *at])).all()] or places
+        return [[(place, 1), (first, -1)] for place in rest]
+
+    def _whole(self, together: Together) -> Asked | None:
+        """Where cells are empty, the type III hypothesis stands in."""
+        parents = list(dict.fromkeys(p for own in together for p in self._parents(own)))
+        if math.prod(len(p.levels) - 1 for p in together if p.levels) > MAX_LEVELS:
+            return None
+        found = [
+            self.weights(mixes, at)
+            for at in itertools.product(*(parent.levels for parent in parents))
+            for mixes in itertools.product(*(self._spanning(own, at) for own in together))
+        ]
+        rows = [row for row in found if row is not None]
+        if not rows or (len(rows) < len(found) and all(p.levels for p in together) and not parents):
+            tests = self._cells.type_three()
+            names = (":".join(map(spell, term)) for term in self.terms[together])
+            rows = [row for name in names for row in tests.get(name, ())]
+        if not rows:
+            return None
+        design = self._cells.design
+        on_basis = np.array(rows) @ design.fixed.unscale
+        kept = orthonormalise(np.hstack([on_basis, -on_basis]))[2]
+        moves, within = (Move(p.name) for p in together), (parent.name for parent in parents)
+        return Asked(Topic(tuple(moves), within=tuple(within)), np.array(rows)[kept])
+
+    def at_each(self, focal: Predictor, places: Sequence[Place]) -> Iterator[Asked]:
+        for place, move in itertools.product(places, focal.moves):
+            yield from self.single([move], [place])
+
+    def places(self, predictor: Predictor) -> list[Place]:
+        return sensible_places(self._cells, predictor, self.is_time(predictor))
+
+    def _simple(self, together: Together) -> Iterator[Asked]:
+        """Arms are compared at a visit, and another number's slope is taken in each group."""
+        focal, other = together
+        if self.is_time(focal) or (focal.levels and not (other.levels or self.is_time(other))):
+            focal, other = other, focal
+        places = self.places(other)
+        if len(places) * len(focal.moves) > _MOST_SIMPLE and self.is_time(other):
+            places = places[-1:]
+        if len(focal.moves) <= _MOST_PAIRS and len(places) * len(focal.moves) <= _MOST_SIMPLE:
+            yield from self.at_each(focal, places)
+
+    def _singles(self, together: Together, every_pair: bool) -> Iterator[Asked]:
+        count = math.prod(len(predictor.moves) for predictor in together)
+        parents = [parent for own in together for parent in self._parents(own)]
+        most = _MOST_PAIRS if sum(bool(own.levels) for own in together) < 2 else 1
+        if parents:
+            if count == 1 and len(parents) == 1 and len(parents[0].levels) <= _MOST_SIMPLE:
+                for level in parents[0].levels:
+                    yield from self.single([own.moves[0] for own in together], [level])
+        elif count <= (MAX_LEVELS if every_pair else most):
+            for moves in itertools.product(*(predictor.moves for predictor in together)):
+                yield from self.single(moves)
+
+    def of_term(self, together: Together, every_pair: bool = False) -> Iterator[Asked]:
+        singles = list(self._singles(together, every_pair))
+        yield from singles
+        plain = all(len(own.levels or own.points) == 2 for own in together)
+        whole = None if singles and plain else self._whole(together)
+        if whole and (len(whole.weights) > 1 or not singles):
+            yield whole
+
+    def _rank(self, together: Together) -> tuple[object, ...]:
+        """A treatment leads, an interaction comes before its parts, and time itself is last."""
+        order = max(len(term) for term in self.terms if set(together) <= set(term))
+        treated = any(_TREATMENT.search(predictor.name) for predictor in together)
+        return all(map(self.is_time, together)), not treated, -order, -len(together)
+
+    def defaults(self) -> list[Asked]:
+        """From the likeliest to be the study's question to the least."""
+        found = list[tuple[tuple[object, ...], Asked]]()
+        for together in self.terms:
+            rank = self._rank(together)
+            found += [(rank, asked) for asked in self.of_term(together)]
+            if len(together) == 2 and not any(set(together) < set(term) for term in self.terms):
+                place = -1.5 if any(map(self.is_time, together)) else 0
+                found += [((*rank[:3], place), asked) for asked in self._simple(together)]
+        ordered = [asked for _, asked in sorted(found, key=lambda pair: pair[0])]
+        return list({a.topic.text: a for a in ordered}.values()) or list(self.single([]))
+
+    def offers(self, predictor: Predictor) -> list[Place]:
+        """The places at which it is worth asking for this predictor's effect."""
+        others = (other for term in self.terms if predictor in term for other in term)
+        found = list[Place]()
+        for other in dict.fromkeys(other for other in others if other is not predictor):
+            found += other.levels or offered_values(self._cells, other)
+        return found
+
+    def _place_named(self, text: str) -> Place | None:
+        for predictor in self.predictors:
+            for level in predictor.levels:
+                if text in (level.text, f"{level.name} {level.label}"):
+                    return level
+            name, _, value = text.rpartition(" ")
+            if name == predictor.column and Place(name, value).numbered:
+                return held_at(self._cells, name, float(value))
+        return None
+
+    def _every_move(self, text: str) -> Iterator[tuple[Move, Mix]]:
+        for predictor in (p for p in self.predictors if p.name.casefold() in text.casefold()):
+            levels = [level for level in predictor.levels if level.label in f"{text} TRUE FALSE"]
+            yield from itertools.starmap(predictor.pair, itertools.permutations(levels, 2))
+            yield from filter(None, [predictor.slope])
+
+    def named(self, text: str) -> Asked | None:
+        """Any single question, in the words of `Topic.text`. A number need not be named twice."""
+        subject, *where = text.removesuffix(", on average").split(", at ")
+        at = [place for part in where if (place := self._place_named(part))]
+        moves = list(self._every_move(subject))
+        for first, further in itertools.product(moves, [None, *moves]):
+            chosen, name, levels = (
+                [first, further] if further else [first],
+                first[0].name,
+                first[0].levels,
+            )
+            rest = further[0].further if further else ""
+            plain = f"{name} {levels[1].label} against {levels[0].label}" if levels else name
+            if subject in (first[0].first + rest, plain + rest) and len(at) == len(where):
+                return next(self.single(chosen, at), None)
+        return None

@@ -1,0 +1,225 @@
+"""An R script that fits the model and every model behind its checked results, and repeats those."""
+
+import math
+import textwrap
+from typing import Any, Literal
+
+from ...arrays import Floats
+from ...effects.results import Effect
+from ...fit.base import Fit
+from ...formula import Name
+from ...judge.basis import Basis
+from ...judge.conclusions import Conclusion, Conclusions
+from ...model.spec import Model
+from ..effects import EffectScale
+from . import r_text
+from .r import Statements, confirmation, lmer_call, statements, suits_nlme, usual_fitting
+from .r_generalised import Fitting
+from .r_mmrm import mmrm_call
+from .r_nlme import nlme_call
+from .r_variables import Variables
+
+Need = Literal["estimates", "satterthwaite", "kenward-roger", "robust"]
+
+# Each gives the standard error and df of one row of L, or else the F test of several.
+_HELPERS = {
+    "estimates": """estimates <- function(fit) {
+  b <- switch(class(fit)[1], glmmTMB = fixef(fit)$cond, gls = , mmrm = coef(fit),
+              clmm = c(0, fit$beta), nlme::fixef(fit))
+  b[!is.na(b)]
+}""",
+    "by_lmertest": """by_lmertest <- function(fit, L, ddf) {
+  if (ddf == "Kenward-Roger" && !isREML(fit)) fit <- update(fit, data = fit@frame, REML = TRUE)
+  test <- contest(fit, L, joint = nrow(L) > 1, ddf = ddf)
+  c(se = test$`Std. Error`, df = c(test$df, test$DenDF), F = test$`F value`)
+}""",
+    "by_mmrm": """by_mmrm <- function(fit, L) {
+  test <- if (nrow(L) > 1) df_md(fit, L) else df_1d(fit, c(L))
+  c(se = test$se, df = c(test[["df"]], test$denom_df), F = test$f_stat)
+}""",
+    "by_cr2": """by_cr2 <- function(model, L) {
+  if (nrow(L) > 1) return(with(Wald_test(model$fit, L, model$cr2), c(df = df_denom, F = Fstat)))
+  with(linear_contrast(model$fit, model$cr2, L), c(se = SE, df = df))
+}""",
+    "moved": """moved <- function(errors, values, first, L) {
+  # New estimates, with the first fit's covariance.
+  V <- vcov(first)
+  V <- as.matrix(if (is.list(V)) V$cond else V)
+  c(errors["df"], F = c(t(values) %*% solve(L %*% V %*% t(L), values)) / nrow(L))
+}""",
+    "result": """result <- function(question, values, errors, reported_p, back = identity) {
+  df <- errors[["df"]]
+  single <- length(values) == 1
+  f <- if (single) c(values / errors[["se"]])^2 else errors[["F"]]
+  limits <- if (single) back(c(values) + c(0, -1, 1) * qt(0.975, df) * errors[["se"]]) else NA
+  p <- pf(f, length(values), df, lower.tail = FALSE)
+  data.frame(question, estimate = limits[1], lower = limits[2], upper = limits[3],
+             df, p, reported_p)
+}""",
+}
+
+
+def _number(value: float) -> str:
+    return "Inf" if value == math.inf else f"{value:.10g}"
+
+
+def _matrix(weights: Floats) -> str:
+    rows = (f"c({', '.join(map(_number, row))})" for row in weights.round(14) + 0)
+    wrapped = (textwrap.fill(row, 96, subsequent_indent="    ") for row in rows)
+    return "rbind(" + ",\n  ".join(wrapped) + ")"
+
+
+def _package_for(fit: Fit, need: Need) -> str | None:
+    """The one that gives these errors for this model, if any does."""
+    model, errors = fit.model, fit.model.correlation
+    if model.generalised:
+        return None
+    plain = not (errors or model.variance)
+    if need == "robust":  # clubSandwich mishandles lmer's weights and offsets.
+        simple = plain and not (model.weights or model.formula.offsets)
+        return "lmerTest" if simple else "nlme" if suits_nlme(fit) else None
+    if plain:
+        return None if model.weights and need == "kenward-roger" else "lmerTest"
+    alone = errors and not (model.formula.random or model.variance or errors.kind == "order")
+    return "mmrm" if alone and (fit.reml or need != "kenward-roger") else None
+
+
+def _fitting(fit: Fit, variables: Variables, package: str | None, adjusted: bool) -> Fitting:
+    if package == "lmerTest":
+        return Fitting([package], lmer_call(fit, variables), fit.loglik)
+    if package == "nlme":
+        return Fitting([package], nlme_call(fit, variables), fit.loglik)
+    if package == "mmrm":
+        how = ['method = "Kenward-Roger", vcov = "Kenward-Roger-Linear"'] * adjusted
+        return Fitting([package], mmrm_call(fit, variables, *how), fit.loglik)
+    return usual_fitting(fit, variables)
+
+
+class _Script:
+    def __init__(self, root: Fit) -> None:
+        self._root, self._helpers = root, dict.fromkeys(["estimates", "result"])
+        self._names: dict[tuple[Model, str | None, object], str] = {}
+        self._setup, self._opening, self._body = dict[str, None](), list[str](), list[str]()
+
+    def _add(self, own: Statements) -> None:
+        self._setup |= dict.fromkeys(own.setup)
+        self._body += own.opening * (own.opening != self._opening) + own.fitting
+        self._opening = own.opening
+
+    def model(self, fit: Fit, need: Need, label: str | None = None) -> str:
+        """The name of a list that holds this fit. `label` names clusters that the model lacks."""
+        known = (name for (model, *_), name in self._names.items() if model == fit.model)
+        if need == "estimates" and (name := next(known, None)):
+            return name
+        package = _package_for(fit, need)
+        adjusted, robust = package == "mmrm" and need == "kenward-roger", need == "robust"
+        if (key := (fit.model, package, (label,) if robust else adjusted)) not in self._names:
+            name = self._names[key] = f"model{len(self._names) + 1}"
+            variables = Variables(fit, [Name(label)] if label else [])
+            fitting = _fitting(fit, variables, package, adjusted)
+            whose = "The model as fitted" if fit.model == self._root.model else "For checking"
+            self._body += ["", r_text.comment(f"{whose}: {fit.model}")]
+            self._add(statements(fit, variables, fitting))
+            self._body += ["print(summary(fit))"] * (len(self._names) == 1)
+            cluster = f", cluster = d${variables.names[label]}" if label else ""
+            sandwich = f', cr2 = vcovCR(fit{cluster}, type = "CR2")' * robust
+            self._setup |= dict.fromkeys(["library(clubSandwich)"] * robust)
+            self._body += [
+                confirmation(fit, fitting.loglik),
+                f"{name} <- list(fit = fit{sandwich})",
+            ]
+        return self._names[key]
+
+    def _call(self, helper: str, *arguments: str) -> str:
+        self._helpers[helper] = None
+        return f"{helper}({', '.join(arguments)})"
+
+    def _errors(self, fit: Fit, need: Need, weights: str, label: str | None = None) -> str | None:
+        package = _package_for(fit, need)
+        if package is None or (label and fit.design.frame.table.column(label).missing.any()):
+            return None
+        name = self.model(fit, need, label)
+        if need == "robust":
+            return self._call("by_cr2", name, weights)
+        if package == "mmrm":
+            return self._call("by_mmrm", f"{name}$fit", weights)
+        return self._call("by_lmertest", f"{name}$fit", weights, r_text.string(need.title()))
+
+    def _widest(self, conclusion: Conclusion[Any], how: Basis) -> tuple[list[str], str | None]:
+        """The statements that the errors need, and the call that gives them."""
+        question = conclusion.question
+        if how.widest == "own":
+            spared = question.ask(how.fit) == conclusion.checked  # As it is where df are ample.
+            need: Need = "satterthwaite" if spared else "kenward-roger"
+            return [], self._errors(how.fit, need, "L")
+        source = how.robust_fit if how.widest == "robust" else self._root
+        weights = question.weights_on(source) if source else None
+        assert source is not None and weights is not None
+        same = source.design.fixed.names == how.fit.design.fixed.names
+        lines, name = ([], "L") if same else ([f"L0 <- {_matrix(weights)}"], "L0")
+        if how.widest == "robust":
+            label = how.clusters[0] if how.clusters and how.borrowed else None
+            return lines, self._errors(source, "robust", name, label)
+        errors = self._errors(source, "satterthwaite", name)
+        if errors and question.whole:
+            first = f"{self.model(source, 'satterthwaite')}$fit"
+            errors = self._call("moved", errors, "values", first, name)
+        return lines, errors
+
+    def answer(self, conclusion: Conclusion[Any]) -> list[str]:
+        how, checked, title = conclusion.how, conclusion.checked, conclusion.question.title
+        weights = conclusion.question.weights_on(how.fit) if isinstance(how, Basis) else None
+        if not isinstance(how, Basis) or checked is None:
+            return ["", r_text.comment(f"{title}: this could not be checked.")]
+        lagged = any(lack.kind == "lag" for lack in how.rivals)
+        if (
+            weights is None
+            or lagged
+            or how.recast
+            or how.fit.design.outcome.limits
+            or math.isinf(getattr(checked, "se", 0))
+        ):
+            return ["", r_text.comment(f"{title}: no package in R repeats this check.")]
+        lines, errors = self._widest(conclusion, how)
+        if errors is None:
+            single = isinstance(checked, Effect)
+            given = (
+                {"se": checked.se, "df": checked.df}
+                if single
+                else {"F": checked.f, "df": checked.df2}
+            )
+            errors = f"c({', '.join(f'{name} = {_number(v)}' for name, v in given.items())})"
+            lines = ["# No package in R gives these errors for this model, so they are copied."]
+        base = EffectScale.of(self._root).base
+        back = [] if base is None else ["exp" if base == math.e else f"function(x) {base:g}^x"]
+        arguments = [r_text.string(title), "values", errors, f"{checked.pvalue:.4g}", *back]
+        return [
+            "",
+            f"L <- {_matrix(weights)}",
+            f"values <- L %*% estimates({self.model(how.fit, 'estimates')}$fit)",
+            *lines,
+            f"checked <- rbind(checked, {r_text.call('result', arguments)})",
+        ]
+
+    def text(self, answers: list[str]) -> str:
+        ending = [
+            "",
+            "# Each checked result is a weighted sum L of a model's coefficients. Its interval is",
+            "# the widest of the robust one, that model's own and the first model's, and only the",
+            "# widest is repeated here.",
+            *(_HELPERS[name] for name in self._helpers),
+            "checked <- NULL",
+            *answers,
+            "",
+            "print(checked, digits = 4, right = FALSE)",
+        ]
+        return "\n".join([*self._setup, *self._body, *ending * bool(answers), ""])
+
+
+def r_script(conclusions: Conclusions) -> str:
+    script = _Script(conclusions.fit)
+    plain = _package_for(conclusions.fit, "satterthwaite") == "lmerTest"
+    script.model(conclusions.fit, "satterthwaite" if plain else "estimates")
+    return script.text(
+        [line for conclusion in conclusions.every for line in script.answer(conclusion)]
+    )

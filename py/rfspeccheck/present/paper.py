@@ -1,0 +1,122 @@
+"""An analysis's tables and figure for a paper, and each cluster's influence on its results."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..analysis import Analysis
+from ..diagnose.screening.pictures import Picture
+from ..effects.asking import Asker
+from ..effects.influence import shifts_without
+from ..effects.results import Effect
+from ..judge.basis import Basis
+from ..judge.conclusions import Conclusion
+from ..model.grouping import cluster_labels
+from ..text import capitalised, number, p_digits
+from .blocks import TextTable
+from .effects import EffectScale, f_text, response_words
+from .means_figure import MeansFigure, means_figure
+from .model_table import effect_row, model_table
+from .paper_table import PaperTable, Part, Row
+from .standing import is_withheld
+
+_MOST_LISTED, _MOST_DRAWN = 8, 150
+
+
+def _row(conclusion: Conclusion[Any], analysis: Analysis, scale: EffectScale) -> Row:
+    title, result = conclusion.question.title, conclusion.reported
+    if is_withheld(conclusion, analysis):
+        return Row(title, ("a curve" if conclusion.checked else "no result",))
+    title += " (not checked)" * (conclusion.checked is None)
+    before = p_digits(conclusion.fitted.pvalue)
+    if isinstance(result, Effect):
+        return effect_row(title, result, scale, before)
+    return Row(title, (f_text(result),), (p_digits(result.pvalue), before))
+
+
+def tables(analysis: Analysis) -> dict[str, PaperTable]:
+    if (conclusions := analysis.conclusions) is None:
+        return {}
+    fit, scale = conclusions.fit, EffectScale.of(conclusions.fit)
+    rows = [_row(conclusion, analysis, scale) for conclusion in conclusions.every]
+    note = (
+        "Estimates, intervals and p-values are those after checking, as the methods describe. "
+        "None is adjusted for multiple comparisons."
+    )
+    if any(c.question.topic and c.question.topic.averaged for c in conclusions.every):
+        note += " Averages weigh a factor’s levels equally, and are over the data for a number."
+    heads = ["Question", capitalised(scale.name), "p", "p as fitted"]
+    questions = PaperTable(f"Effects on {response_words(fit)}", heads, [Part("", rows)], [note])
+    return ({"questions": questions} if rows else {}) | {"model": model_table(fit)}
+
+
+def figure(analysis: Analysis) -> MeansFigure | None:
+    """Of the first question's predictors, by the model as fitted."""
+    if analysis.measured is None or (fit := analysis.fit) is None:
+        return None
+    layout, topics = analysis.measured.layout, (q.topic for q in analysis.measured.questions)
+    first = next(filter(None, topics), None)
+    names = (
+        [move.name for move in first.moves] + [place.name for place in first.at] if first else []
+    )
+    return means_figure(fit, Asker(fit.cells, layout.time.node if layout.time else None), names)
+
+
+def _without_each(conclusion: Conclusion[Any]) -> tuple[str, dict[str, float]] | None:
+    """The clusters' name, and the reported estimate without each. The variances are held."""
+    question, how = conclusion.question, conclusion.how
+    fit: Any = how.fit if isinstance(how, Basis) else question.fit
+    lagged = isinstance(how, Basis) and any(lack.kind == "lag" for lack in how.rivals)
+    if question.whole or lagged or not np.isfinite(conclusion.reported.se):
+        return None
+    if (weights := question.weights_on(fit)) is None:
+        return None
+    grouping = fit.design.outermost or fit.design.grouping(None)
+    shifts = shifts_without(fit, grouping.groups, weights, fit.row_scores / fit.view.sigma)[:, 0]
+    if isinstance(how, Basis) and how.recast:  # Its coefficients may be in other units.
+        shifts = shifts * conclusion.reported.estimate / (weights[0] @ fit.coefficients)
+    labels = cluster_labels(fit.design.frame, grouping.columns, grouping.groups)
+    values = (conclusion.reported.estimate + shifts).tolist()
+    return grouping.name, dict(zip(labels, values, strict=True))
+
+
+def influence(analysis: Analysis) -> dict[str, dict[str, float]]:
+    every = analysis.conclusions.every if analysis.conclusions else []
+    return {c.name: found[1] for c in every if (found := _without_each(c))}
+
+
+def _influence_view(
+    conclusion: Conclusion[Any], name: str, found: dict[str, float], scale: EffectScale
+) -> dict[str, Any]:
+    effect, labels, values = conclusion.reported, list(found), np.array(list(found.values()))
+    moves, measure = (values - effect.estimate) / effect.se, capitalised(scale.name)
+    shown = np.asarray(scale.base**values if scale.base else values)
+    order = np.argsort(-np.nan_to_num(np.abs(moves), nan=np.inf), kind="stable")
+    rows = [
+        [labels[i], number(shown[i], 3), f"{moves[i]:+z.2f}"]
+        if np.isfinite(moves[i])
+        else [labels[i], "none", ""]
+        for i in order[:_MOST_LISTED].tolist()
+    ]
+    drawn = np.sort([i for i in order[:_MOST_DRAWN].tolist() if np.isfinite(moves[i])]).astype(int)
+    some = f" of the {len(drawn)} with most influence" * (len(labels) > _MOST_DRAWN)
+    picture = Picture(
+        f"The {scale.name} without each {name}{some}. The line is with all of them.",
+        f"The {name} left out",
+        measure,
+        points=np.column_stack([np.arange(len(drawn)), shown[drawn]]).tolist(),
+        x_levels=[labels[i] for i in drawn.tolist()],
+        reference=scale.shown(effect)[0],
+    )
+    heads = [f"Without {name}", measure, "Move in standard errors"]
+    table = TextTable(f"With all of them: {scale.interval(effect)}", heads, "<>>", rows)
+    return {"title": conclusion.question.title, "picture": asdict(picture), "table": asdict(table)}
+
+
+def influence_views(analysis: Analysis) -> list[dict[str, Any]]:
+    if (conclusions := analysis.conclusions) is None:
+        return []
+    scale = EffectScale.of(conclusions.fit)
+    own = ((c, _without_each(c)) for c in conclusions.every if not is_withheld(c, analysis))
+    return [_influence_view(c, *found, scale) for c, found in own if found]

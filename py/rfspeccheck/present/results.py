@@ -1,0 +1,113 @@
+"""The results paragraph for a paper."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..analysis import Analysis
+from ..effects.results import Effect
+from ..judge.conclusions import Conclusion
+from ..text import counted, listing, p_value
+from . import follow_up
+from .claims import claim, joint_claim
+from .conclusion import rows_text, split_sentence
+from .conclusions import families
+from .effects import EffectScale
+from .model_table import shares
+from .response_words import a_model, kind_advice, kind_text
+from .standing import is_withheld
+
+MOST_WORDS = 200
+
+
+def count_words(*texts: str) -> int:
+    return sum(len(text.split()) for text in texts)
+
+
+def _short(conclusion: Conclusion[Any]) -> str:
+    """Among the comparisons that one sentence has just given."""
+    topic = conclusion.question.topic
+    assert topic is not None
+    return topic.moves[0].sides[0] + "".join(f" at {place.text}" for place in topic.at)
+
+
+def _caveats(told: Sequence[Conclusion[Any]], scale: EffectScale) -> Iterator[str]:
+    """No result that was found by searching for a cluster to drop belongs in a paper."""
+    others = dict[str, list[str]]()
+
+    def add(lead: str, conclusion: Conclusion[Any], result: Any) -> None:
+        figures = (
+            replace(scale, event="").in_prose(result)
+            if isinstance(result, Effect)
+            else p_value(result.pvalue)
+        )
+        which = f" for {_short(conclusion)}" if len(told) > 1 else ""
+        others.setdefault(lead, []).append(figures + which)
+
+    for conclusion in told:
+        if conclusion.change.turn and conclusion.turns is None:
+            add("Before checking", conclusion, conclusion.fitted)
+        for omission in conclusion.omissions:
+            if omission.grave and (omission.change.turn or omission.change.notable):
+                add(f"Without {rows_text(omission, conclusion)}", conclusion, omission.result)
+    if unchecked := [conclusion for conclusion in told if conclusion.checked is None]:
+        which = "this" if len(unchecked) == len(told) else listing(map(_short, unchecked))
+        yield f"We could not check {which}, so it is as first fitted."
+    yield from (f"{lead}, the result was {listing(items)}." for lead, items in others.items())
+    yield from filter(None, map(split_sentence, told))
+
+
+def _of_family(family: Sequence[Conclusion[Any]], scale: EffectScale) -> list[str]:
+    """The test as a whole leads, as is usual."""
+    singles = [c for c in family if not c.question.whole]
+    together = joint_claim(singles)
+    sentences = list[str]()
+    for conclusion in sorted(family, key=lambda c: not c.question.whole):
+        if conclusion.question.whole or not together:
+            sentences += [f"{claim(conclusion)}.", *_caveats([conclusion], scale)]
+    return sentences + ([f"{together}.", *_caveats(singles, scale)] if together else [])
+
+
+def _closing(analysis: Analysis) -> Iterator[str]:
+    screen, scale, conclusions = analysis.screen, analysis.scale, analysis.conclusions
+    assert conclusions is not None
+    fit = conclusions.fit
+    if not any(fit.design.fixed.terms) and "ICC" in shares(fit):
+        yield f"The intraclass correlation was {fit.icc:.2f}."
+    if analysis.suited and scale and scale.kind and scale.suited:
+        model = a_model(scale.suited.family)
+        yield f"{kind_text(scale.kind)}, so these results were checked on {model} mixed model."
+    faults = [finding.check.fault for finding in screen.material] if screen else []
+    faults += ["a better fit on another scale"] * bool(scale and scale.material)
+    if faults:
+        yield f"Checks of the model indicated {listing(dict.fromkeys(faults), 3)}."
+    if screen and screen.follow_up and screen.follow_up.related:
+        yield follow_up.sentence(screen.follow_up)
+
+
+def results(analysis: Analysis) -> str:
+    """The questions in order, as many as fit. Empty for bare residuals, which have no effects."""
+    conclusions, scale = analysis.conclusions, analysis.scale
+    if not conclusions or not conclusions.every:
+        return ""
+    if scale and scale.kind and scale.unsuited and not analysis.suited:
+        kind = scale.kind
+        return f"{kind_text(kind)}, so this model has no results to report. {kind_advice(kind)}"
+    withheld = [c for c in conclusions.every if c.checked is None and is_withheld(c, analysis)]
+    closing = list(_closing(analysis))
+    if withheld:
+        names = listing((c.question.title for c in withheld), 1)
+        closing.insert(
+            0, f"We give no result for {names}: the model has a fault that we could not allow for."
+        )
+    sentences, left = list[str](), 0
+    room = MOST_WORDS - count_words(*closing) - 8
+    for family in families([c for c in conclusions.every if c not in withheld]):
+        for size in range(len(family), 0 if not sentences else len(family) - 1, -1):
+            own = _of_family(family[:size], EffectScale.of(conclusions.fit))
+            if count_words(*sentences, *own) <= room:
+                sentences, family = [*sentences, *own], family[size:]
+                break
+        left += len(family)
+    more = [f"The table gives {counted(left, 'further result')}."] * bool(left)
+    return " ".join([*sentences, *more, *closing])
