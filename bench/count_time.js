@@ -1,23 +1,50 @@
-// In Chromium: VerbAgg's fit beside native glmer, and epil's headline beside a linear model's.
-// Usage, after a build: node bench/count_time.js [SITE_FOLDER] [ROUNDS]. Needs lme4 and ../shared.
+// In Chromium: each family's fit beside its peer in native R, and epil's headline beside a linear model's.
+// Usage, after a build: node bench/count_time.js [SITE_FOLDER] [ROUNDS] [ONLY], where ONLY
+// is part of the names of the rows to time. Needs lme4, glmmTMB, ordinal and ../shared.
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
-import { example, openEngine, serveSite } from "../tests/browser/fixtures.js";
+import { PYTHON, example, openEngine, serveSite } from "../tests/browser/fixtures.js";
 import { REFERENCE, openStockPyodide } from "../tests/browser/stock-pyodide.js";
 import { ROOT } from "../tools/bundle.js";
 import { launchOptions } from "../tools/chromium.js";
 import { summary } from "./measure.js";
 
-const [folder = join(ROOT, "dist"), rounds = 5] = process.argv.slice(2);
-const VERBAGG = "data/VerbAgg.csv";
+const [folder = join(ROOT, "dist"), rounds = 5, only = ""] = process.argv.slice(2);
 const ANSWERS = "r2 ~ Anger + Gender + btype + situ + (1 | id) + (1 | item)";
 const SEIZURES = "y ~ lbase + trt + lage + period + (1 | subject)";
+const ARMS = "y ~ t * arm + (1 | id)";
+const clmm = (more) => `clmm(ordered(y) ~ t * arm + (1 | id), data = d${more})`;
+const glmer = (link) => `glmer(${ARMS}, d, binomial("${link}"))`;
+const tmb = (rest) => `glmmTMB(${ARMS}, d, ${rest})`;
+// By the names in count_scenarios.py. Each program has its defaults, so only ours uses quadrature.
+const PEERS = {
+  ordinal: clmm(""),
+  "ordinal, probit": clmm(', link = "probit"'),
+  censored: null,
+  beta: tmb("beta_family()"),
+  "yes/no, probit": glmer("probit"),
+  "yes/no, cloglog": glmer("cloglog"),
+  "inflated Poisson": tmb("poisson, ziformula = ~ 1"),
+  "hurdle negative binomial": tmb("truncated_nbinom2, ziformula = ~ 1"),
+  "truncated Poisson": tmb("truncated_poisson"),
+};
+const WRITE_DATA = `
+import dataclasses, json, sys, numpy, rfspeccheck as rf
+from bench.count_scenarios import FAMILIES
+name, rows, path = sys.argv[1:]
+scenario = dataclasses.replace(FAMILIES[name], clusters=int(rows) // 8)
+problem = scenario.problem(numpy.random.default_rng(1))
+rf.write_table(problem.pop("data"), path)
+print(json.dumps(problem))`;
 const TIMED_FIT = `
-import time, rfspeccheck as rf
-table = rf.read_table("${VERBAGG}")
+import json, time, rfspeccheck as rf
+table = rf.read_table(text.encode())
 began = time.perf_counter()
-fit = rf.fit_glmm("${ANSWERS}", table)
+fit = rf.fit_glmm(data=table, **json.loads(keywords))
+assert fit.converged
 {"seconds": time.perf_counter() - began, "loglik": fit.loglik}`;
 
 /** `turns` holds pairs of seconds: ours, and the peer's. */
@@ -26,21 +53,45 @@ function printRow(name, turns) {
   console.log(`| ${name} | ${columns.map((one) => summary(turns.map(one), 2)).join(" | ")} |`);
 }
 
-async function timeFit(page) {
-  const stock = await openStockPyodide(page, folder);
-  try {
-    await stock.copy("reference", [VERBAGG]);
-    await stock.python(TIMED_FIT); // Only to warm up.
-    const script = [join(ROOT, "bench/count_time.R"), join(REFERENCE, VERBAGG), ANSWERS];
-    const turns = [];
-    while (turns.length < rounds) {
-      const fits = [await stock.python(TIMED_FIT), JSON.parse(execFileSync("Rscript", script))];
-      if (Math.abs(fits[0].loglik - fits[1].loglik) > 0.1) throw new Error("The two fits differ.");
-      turns.push(fits.map(({ seconds }) => seconds));
+/** Gives each fit's name, its file, our keywords as JSON, and R's call. */
+function* fits(scratch) {
+  const verbAgg = [JSON.stringify({ formula: ANSWERS }), `glmer(${ANSWERS}, d, binomial)`];
+  if ("VerbAgg".includes(only)) yield ["VerbAgg", join(REFERENCE, "data/VerbAgg.csv"), ...verbAgg];
+  for (const rows of [2000, 20000]) {
+    for (const [family, peer] of Object.entries(PEERS)) {
+      const [name, file] = [`${family}, ${rows.toLocaleString("en")} rows`, join(scratch, "d.csv")];
+      if (!name.includes(only)) continue;
+      const command = ["-c", WRITE_DATA, family, String(rows), file];
+      yield [name, file, String(execFileSync(PYTHON, command, { cwd: ROOT })), peer];
     }
-    printRow("VerbAgg's fit, against glmer", turns);
+  }
+}
+
+async function timeFits(page) {
+  const stock = await openStockPyodide(page, folder);
+  const scratch = mkdtempSync(join(tmpdir(), "count-time-"));
+  try {
+    for (const [name, file, keywords, peer] of fits(scratch)) {
+      const given = { text: readFileSync(file, "utf8"), keywords };
+      await page.evaluate(
+        (given) => Object.entries(given).forEach((pair) => window.pyodide.globals.set(...pair)),
+        given,
+      );
+      await stock.python(TIMED_FIT); // Only to warm up.
+      const turns = [];
+      while (turns.length < rounds) {
+        const ours = await stock.python(TIMED_FIT);
+        const script = [join(ROOT, "bench/count_time.R"), file, peer];
+        const theirs = peer ? JSON.parse(execFileSync("Rscript", script)) : { seconds: NaN };
+        // Laplace's approximation is out by less than this.
+        if (Math.abs(theirs.loglik / ours.loglik - 1) > 0.02) throw new Error(`${name} differs.`);
+        turns.push([ours.seconds, theirs.seconds]);
+      }
+      printRow(`${name}, against ${peer?.split("(")[0] ?? "nothing"}`, turns);
+    }
   } finally {
     stock.close();
+    rmSync(scratch, { recursive: true });
   }
 }
 
@@ -77,7 +128,8 @@ console.log(`Seconds, once warm; median (range) of ${rounds}.\n`);
 console.log("| Task | Ours | The other | Ratio |\n| --- | ---: | ---: | ---: |");
 const browser = await chromium.launch(launchOptions());
 try {
-  for (const time of [timeFit, timeHeadlines]) await time(await browser.newPage());
+  await timeFits(await browser.newPage());
+  if ("headline".includes(only)) await timeHeadlines(await browser.newPage());
 } finally {
   await browser.close();
 }

@@ -5,6 +5,9 @@ import { OPTIONS } from "#manifest";
 
 export const OPTION_NAMES = /** @type {(keyof Settings)[]} */ (Object.keys(OPTIONS));
 
+/** @param {string} name */
+export const kindOf = (name) => OPTIONS[/** @type {keyof Settings} */ (name)].kind;
+
 export const FAMILIES = OPTIONS.family.about;
 
 /** Another family, without the options of the last one. @param {Settings["family"]} family */

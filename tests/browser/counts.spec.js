@@ -32,10 +32,10 @@ test("one button refits a linear model of counts, and the analysis comes back wh
   await page.locator(".outcome > .run[data-state=done]").waitFor();
   await expect(page.locator(".comparison")).toContainText("generalised");
 
-  await expect(page.locator(".finding[data-kind=zeros]")).toContainText("zero inflation");
+  await expect(page.locator(".finding[data-kind=zeros]")).toContainText("23 zeros");
   await expectAccessible(page);
   const report = String((await download(page, "Download the report")).buffer);
-  expect(report).toMatch(/rate ratio[^]*zero inflation[^]*quadrature/);
+  expect(report).toMatch(/rate ratio[^]*23 zeros[^]*quadrature/);
 
   const result = await resultsJson(page);
   const script = String((await download(page, "Python script")).buffer);
@@ -96,5 +96,6 @@ test("engine.check fits a yes/no response, and names a separating predictor", as
   const answer = answers.find(({ formula }) => formula === fit.formula);
   expect(fit.loglik).toBeCloseTo(answer.loglik, 2);
   expect(screen.checks.find(({ kind }) => kind === "zeros").not_run).toContain("yes/no");
-  expect(await checked("I(lbase > 0) ~ lbase + (1 | period)")).toContain("Separation: lbase");
+  const separated = await checked("I(y > 90) ~ trt + (1 | subject)");
+  expect(separated.fit.summary).toMatch(/at least[^]*Separation: trt/);
 });

@@ -9,6 +9,7 @@ import {
   makeQuick,
   openFile,
   picker,
+  quickLink,
   resultsJson,
   settle,
   textFile,
@@ -47,6 +48,11 @@ test("a rating in words is put in order by ticking, and comes back whole", async
   await openFile(page, saved);
   await expect(picker(page, "Kind of response")).toHaveValue("ordinal");
   expect(await resultsJson(page)).toEqual(result);
+
+  const older = String(saved.buffer).replaceAll('"quadrature":1,', "");
+  await page.reload();
+  await openFile(page, textFile("older.json", older));
+  await expect(picker(page, "Quadrature points")).toHaveValue("1");
 });
 
 test("the pickers set limits and zeros, and drop them with their family", async ({ page }) => {
@@ -71,4 +77,15 @@ test("the pickers set limits and zeros, and drop them with their family", async 
     null,
     ["(Intercept)", "minedyes"],
   ]);
+});
+
+test("a link holds the limits", async ({ page }) => {
+  const settings = {
+    formula: "pmax(Reaction, 250) ~ Days + (1 | Subject)",
+    family: "censored",
+    limits: [250, null],
+  };
+  await page.goto(quickLink("sleepstudy", settings));
+  await expect(picker(page, "Floor")).toHaveValue("250");
+  await expect(page.locator(".plan")).toContainText("a floor of 250");
 });

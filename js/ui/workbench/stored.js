@@ -1,7 +1,7 @@
 // The two stored formats. A link holds settings; a saved analysis also holds the data and results.
 import { InputError } from "../../engine/errors.js";
-import { DEFAULT_SETTINGS } from "../settings.js";
 import { otherSheets } from "./carrying.js";
+import { DEFAULT_SETTINGS, kindOf } from "../settings.js";
 import { EXAMPLES } from "./defaults.js";
 import { newRun } from "./runs.js";
 import { docOf, resumed } from "./work.js";
@@ -15,6 +15,8 @@ const LINK_VERSION = 3;
 const SAVED_VERSION = 3;
 const SAVED_FORMAT = "rfspeccheck-analysis";
 const MAX_SAVED_BYTES = 200e6;
+/** The type of an option whose default is null, if it is not text. @type {Record<string, unknown>} */
+const SAMPLES = { integer: 0, limits: [] };
 const LINK_START = "#data?";
 
 /** The settings go after the #, which a browser sends to no server. @param {Run} run @param {string | null} example */
@@ -74,6 +76,7 @@ export async function readSaved(file, ask) {
   const version = Number(/"version":\s*(\d+)/.exec(start)?.[1]);
   const { data, setup, sheets, ...rest } = decode("saved analysis", version, SAVED_VERSION, () => {
     const stored = JSON.parse(text);
+    for (const { settings } of [stored, ...stored.runs]) keepLaplace(settings);
     return {
       data: new File([fromBase64(stored.file.base64)], stored.file.name),
       setup: setupOf(stored),
@@ -92,6 +95,12 @@ export async function readSaved(file, ask) {
   for (const sheet of sheets) shelf.push(await resumed(ask, data, sheet));
   const work = await resumed(ask, data, setup);
   return { ...docOf(data, work), settings: setup.settings, shelf, ...rest };
+}
+
+/** Results that were saved before there was quadrature are those of Laplace's approximation. @param {any} settings */
+function keepLaplace(settings) {
+  if (!("quadrature" in settings) && (settings.family ?? "gaussian") !== "gaussian")
+    settings.quadrature = 1;
 }
 
 /** @param {{example?: unknown}} stored */
@@ -117,8 +126,8 @@ function setupOf(stored) {
   const { options = {}, reshape = null } = stored;
   const entries = Object.entries(DEFAULT_SETTINGS).map(([name, usual]) => {
     const value = stored.settings[name] ?? usual;
-    const alike =
-      typeof value === typeof (usual ?? "") && Array.isArray(value) === Array.isArray(usual);
+    const like = usual ?? SAMPLES[kindOf(name)] ?? "";
+    const alike = typeof value === typeof like && Array.isArray(value) === Array.isArray(like);
     if (value !== usual && !alike) throw new TypeError(name);
     return [name, value];
   });
