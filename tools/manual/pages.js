@@ -51,7 +51,7 @@ function render(source, names, addresses) {
         return Renderer.prototype.image.call(this, { ...token, href });
       },
       // Whatever scrolls sideways must also do so from the keyboard.
-      // On a phone, each row's cells are listed under their headings, as in the site's own tables.
+      // On a phone, a wide table's cells are listed under their headings, as in the site's own tables.
       table(token) {
         const heads = token.header.map(({ tokens }) =>
           this.parser.parseInline(tokens).replace(/<[^>]*>/g, ""),
@@ -59,7 +59,7 @@ function render(source, names, addresses) {
         let cell = 0;
         const html = Renderer.prototype.table
           .call(this, token)
-          .replace("<table>", '<table class="listed">')
+          .replace("<table>", heads.length > 2 ? '<table class="listed">' : "<table>")
           .replace(/<td\b/g, () => `<td data-head="${heads[cell++ % heads.length]}"`);
         return `<div class="scroll" tabindex="0">${html}</div>`;
       },
