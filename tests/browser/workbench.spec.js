@@ -182,11 +182,16 @@ test("Stop keeps the draws, and gives a verdict only if they are enough", async 
       enough ? "No strong evidence of model misspecification" : "No verdict: too few permutations",
     );
     await expect(page.locator(".outcome .stages")).toContainText("Stopped after");
+    await expect(page.locator(".rule .facts")).toContainText(
+      enough ? /Permutation p[^–]/ : "Permutation p–",
+    );
+    await expect(headline(page)).toContainText(/published rule|No strong evidence/);
     // R² is under τ, so no draw could have changed the headline.
     await expect(headline(page)).toHaveAttribute("data-status", "small");
     expect(await resultsJson(page)).toMatchObject({
       stopped: true,
       flagged: enough ? false : null,
+      pvalue: enough ? expect.any(Number) : null,
     });
   }
 });

@@ -164,6 +164,28 @@ def test_rows_are_left_out_by_their_lines_in_the_file():
             OPERATIONS["rows"](given, typed)
 
 
+def test_the_csv_and_the_script_tie_their_row_numbers_to_the_files_lines():
+    given, settings = source(SLEEP), SETTINGS | {"leave_out_rows": [57]}
+    rows = csv.DictReader(io.StringIO(export.residuals(given, SETTINGS).lstrip("\ufeff")))
+    assert {row["row"]: row["place"] for row in rows}["58"] == "line 59 of the file"
+    result = run(analysis.OPERATIONS["check"](given, settings))
+    assert (
+        "# 57 is 'line 59 of the file'." in run(export.outcome(given, settings, result))["python"]
+    )
+
+
+@pytest.mark.parametrize("threshold", [0, 0.5])
+def test_without_the_screen_the_headline_gives_the_rules_verdict(threshold):
+    chicks = source((EXAMPLES / "ChickWeight.csv").read_text())
+    formula = "weight ~ Time * factor(Diet) + (1 | Chick)"
+    for given, model in [(source(SLEEP), {}), (chicks, {"formula": formula})]:
+        settings = SETTINGS | model | {"threshold": threshold}
+        result = run(analysis.OPERATIONS["check"](given, settings))
+        said = f"The published rule {'flags' if result['flagged'] else 'does not flag'} the model."
+        headline = result["headline"]
+        assert headline["title"] == result["verdict"] or said in headline["text"]
+
+
 def test_models_tried_compares_random_parts_under_reml():
     runs = []
     for random in ("1", "Days"):

@@ -21,6 +21,9 @@ _UNSCREENED = "The further checks were not run, so no cause is named."
 
 KEEP = "Keep the model, and report the checked intervals."
 
+# Without the screen, the words for these give the rule's verdict already.
+_OF_THE_RULE = (Matter.RULE, Matter.RULE_PENDING, Matter.RULE_STOPPED, Matter.CLEAR)
+
 Words = tuple[str, str, str]  # The title, the text and the next step.
 
 
@@ -241,9 +244,17 @@ def _words(matter: Matter, analysis: "Analysis") -> tuple[Words, tuple[Action, .
     return _clear(rule, screen), ()
 
 
+def _rule_alone(rule: RuleResult) -> str:
+    if rule.undecided:
+        return "The published rule has too few permutations for a verdict."
+    return f"The published rule {'flags' if rule.flagged else 'does not flag'} the model."
+
+
 def headline(analysis: "Analysis") -> Headline:
     matter = analysis.matter
     (title, text, step), actions = _words(matter, analysis)
+    if analysis.rule and not analysis.screen and matter not in _OF_THE_RULE:
+        text += f" {_rule_alone(analysis.rule)}"
     if analysis.conclusions and matter is not Matter.OVERTURNED and matter.status != "none":
         text += f" {analysis.conclusions.summary}"
     return Headline(matter.status, title, text, step, matter is Matter.RULE_PENDING, actions)

@@ -17,7 +17,9 @@ TITLE = "RandomForestSpecCheck: Random Forest Model Specification Diagnostic for
 
 def text(result: RuleResult) -> str:
     null = "not yet drawn"
-    if len(result.null):
+    if result.flagged is None and len(result.null):
+        null = "too few drawn"
+    elif len(result.null):
         null = f"{result.null_mean: .3f} ({result.lower:.3f}, {result.upper:.3f})"
     figures = {
         "Practical threshold:": f"{result.threshold: g}",
@@ -46,24 +48,25 @@ def text(result: RuleResult) -> str:
 
 def _figures(result: RuleResult) -> list[tuple[str, str]]:
     """The few numbers that decide, each with its name."""
-    drawn = len(result.null)
+    drawn, enough = len(result.null), result.flagged is not None
     return [
         ("Observed R²", f"{result.observed:.3f}"),
-        ("97.5th percentile", f"{result.upper:.3f}" if drawn else "–"),
-        ("Permutation p", p_digits(result.pvalue) if drawn else "–"),
+        ("97.5th percentile", f"{result.upper:.3f}" if enough else "–"),
+        ("Permutation p", p_digits(result.pvalue) if enough else "–"),
         ("Permutations", f"{drawn:,}{' (stopped)' * result.stopped}"),
     ]
 
 
 def record(result: RuleResult) -> dict[str, Any]:
     summaries = {name: getattr(result, name) for name in ("null_mean", "lower", "upper")}
-    plain = "pvalue flagged withdrawn verdict threshold predictors cluster n_obs stopped pending"
+    plain = "flagged withdrawn verdict threshold predictors cluster n_obs stopped pending"
     return {
         "observed": result.observed,
         "null": result.null.tolist(),
         **{name: value if len(result.null) else None for name, value in summaries.items()},
         **{name: getattr(result, name) for name in plain.split()},
-        "p_text": p_digits(result.pvalue),
+        "pvalue": None if result.flagged is None else result.pvalue,
+        "p_text": "" if result.flagged is None else p_digits(result.pvalue),
         "figures": _figures(result),
         "importance": dict(result.importance),
         "reordered": result.reordered.tolist(),
@@ -82,8 +85,8 @@ def absent(settings: Settings) -> dict[str, Any]:
     """The same keys, for an analysis in which the rule could not run."""
     nothing = np.empty(0)
     empty = RuleResult(math.nan, nothing, nothing, {"": 0}, "", 0, "conditional", (), settings)
-    unknown = dict.fromkeys(["observed", "pvalue"])
-    texts = dict.fromkeys(["p_text", "interpretation", "report"], "")
+    unknown = dict.fromkeys(["observed"])
+    texts = dict.fromkeys(["interpretation", "report"], "")
     own = {"verdict": "The rule did not run", "stopped": False, "importance": {}, "predictors": []}
     return record(empty) | unknown | texts | own
 

@@ -35,7 +35,9 @@ def export_name(table: Table) -> str:
 def residuals_csv(
     table: Table, rows: Ints, names: Sequence[str], computed: Mapping[str, Floats]
 ) -> str:
-    """The 1-based data `rows`, the named columns on them, and `computed` values beside them."""
+    """The 1-based data `rows`, the named columns on them, and `computed` values beside them.
+
+    Last comes each row's place in the file, by which a result names it."""
 
     def unused(name: str) -> str:
         return unused(f"{name}_") if name in names else name
@@ -43,6 +45,7 @@ def residuals_csv(
     columns = {unused("row"): [str(row + 1) for row in rows.tolist()]}
     columns |= {name: _cells(table.column(name), rows) for name in names}
     columns |= {unused(name): list(map(repr, values.tolist())) for name, values in computed.items()}
+    columns[unused("place")] = [escaped(table.place(row)) for row in rows.tolist()]
     return _written(columns)
 
 

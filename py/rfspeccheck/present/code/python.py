@@ -16,12 +16,13 @@ if TYPE_CHECKING:
     from ...analysis import Analysis
 
 _WIDTH = 88
+_MOST_PLACES = 5
 _ALWAYS_SHOWN = ("B", "threshold", "trees", "seed")
 
 
 def python_code(fit: Fit) -> str:
     """A script that reads the data as it was read, and fits the same model."""
-    return "\n".join([*_reading(fit.design.frame.table), _fitting(fit.model), "print(fit)", ""])
+    return "\n".join([*_reading(fit.design.frame.table), *_fitting(fit), "print(fit)", ""])
 
 
 def analysis_script(analysis: "Analysis", table: Table) -> str:
@@ -34,7 +35,7 @@ def analysis_script(analysis: "Analysis", table: Table) -> str:
     if analysis.fit is None:
         call = _call("result", "residual_check", ["data"], settings.part("residuals") | options)
     else:
-        lines += [_fitting(analysis.fit.model), ""]
+        lines += [*_fitting(analysis.fit), ""]
         call = _call("result", "check", ["fit", "data"], options)
     if drawn < MIN_PERMUTATIONS:
         lines += [
@@ -92,7 +93,15 @@ def _own_order(column: Column) -> list[str]:
     return [] if len(levels) > MAX_LISTED and levels == sorted(levels) else levels
 
 
-def _fitting(model: Model) -> str:
+def _fitting(fit: Fit) -> list[str]:
+    """The call, after a word on any rows that it leaves out, which a result numbers otherwise."""
+    table, rows = fit.design.frame.table, fit.model.to_dict()["leave_out_rows"]
+    places = [f"# {row} is {table.place(row)!r}." for row in rows[:_MOST_PLACES]]
+    counting = ["# leave_out_rows counts the rows of data from 0."] if places else []
+    return [*counting, *places, _fit_call(fit.model)]
+
+
+def _fit_call(model: Model) -> str:
     keywords = model.to_dict()
     first = [repr(keywords.pop("formula")), "data"]
     usual = Model(model.formula, model.text).to_dict()
