@@ -77,7 +77,7 @@ function Comparison({ askable, onAsk }) {
       )}
       <Button
         disabled={levels.length > 0 && later === earlier}
-        onClick={() => onAsk(picked.at ? `${subject}, at ${picked.at}` : subject)}
+        onClick={() => onAsk(picked.at ? `${subject}, at ${picked.at}` : `${subject}, on average`)}
       >
         Ask this
       </Button>

@@ -12,7 +12,7 @@ import {
 import { inXml } from "./figures.js";
 
 const PAGE_WIDTH = 9026; // Between the margins of A4, in twentieths of a point.
-const CHARACTER = 105;
+const CHARACTER = 130;
 const PADDING = 90;
 const RULE = /** @type {const} */ ({ style: "single", size: 6, color: "000000" });
 
@@ -24,7 +24,7 @@ const paragraph = (text, look, layout) =>
 function widthsOf(lines) {
   const others = lines[0].slice(1).map((_, index) => {
     const longest = Math.max(...lines.map((line) => line[index + 1]?.length ?? 0));
-    return Math.min(longest, 19) * CHARACTER + 2 * PADDING;
+    return Math.min(longest, 16) * CHARACTER + 2 * PADDING;
   });
   return [others.reduce((left, width) => left - width, PAGE_WIDTH), ...others];
 }

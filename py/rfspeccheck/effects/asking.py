@@ -115,6 +115,12 @@ class Asker:
         for place, move in itertools.product(places, focal.moves):
             yield from self.single([move], [place])
 
+    def at_origin(self, together: Together) -> Iterator[Asked]:
+        """What the coefficients of an interaction's parts are: each where the other is at zero."""
+        for focal, other in itertools.permutations(together, 2) if len(together) == 2 else ():
+            zero = [held_at(self._cells, other.column, 0)] if other.column else []
+            yield from self.at_each(focal, other.levels[:1] or zero)
+
     def places(self, predictor: Predictor) -> list[Place]:
         return sensible_places(self._cells, predictor, self.is_time(predictor))
 

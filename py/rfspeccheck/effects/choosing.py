@@ -75,6 +75,7 @@ class Chooser:
             yield from self._asker.at_each(known[factor], known[by].levels)
         for together in self._asker.terms if not by else ():
             yield from self._asker.of_term(together, every_pair=True)
+            yield from self._asker.at_origin(together)
 
     def named(self, name: str) -> list[Question]:
         """A question keeps the name that it was given in code, and gains its words."""

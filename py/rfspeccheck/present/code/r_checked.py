@@ -4,6 +4,8 @@ import math
 import textwrap
 from typing import Any, Literal
 
+import numpy as np
+
 from ...arrays import Floats
 from ...effects.results import Effect
 from ...fit.base import Fit
@@ -15,7 +17,7 @@ from ..effects import EffectScale
 from . import r_text
 from .r import Statements, confirmation, lmer_call, statements, suits_nlme, usual_fitting
 from .r_generalised import Fitting
-from .r_mmrm import mmrm_call
+from .r_mmrm import held_by_gls, mmrm_call
 from .r_nlme import nlme_call
 from .r_variables import Variables
 
@@ -63,8 +65,11 @@ def _number(value: float) -> str:
     return "Inf" if value == math.inf else f"{value:.10g}"
 
 
-def _matrix(weights: Floats) -> str:
-    rows = (f"c({', '.join(map(_number, row))})" for row in weights.round(14) + 0)
+def _matrix(weights: Floats, fit: Fit) -> str:
+    """Without what is only round-off."""
+    sizes = np.abs(weights) * fit.vcov.diagonal() ** 0.5
+    weights = np.where(sizes > 1e-9 * sizes.max(axis=1, keepdims=True), weights, 0)
+    rows = (f"c({', '.join(map(_number, row))})" for row in weights)
     wrapped = (textwrap.fill(row, 96, subsequent_indent="    ") for row in rows)
     return "rbind(" + ",\n  ".join(wrapped) + ")"
 
@@ -87,6 +92,9 @@ def _package_for(fit: Fit, need: Need) -> str | None:
 def _fitting(fit: Fit, variables: Variables, package: str | None, adjusted: bool) -> Fitting:
     if package == "lmerTest":
         return Fitting([package], lmer_call(fit, variables), fit.loglik)
+    if package == "nlme" and fit.design.visits_alone and not fit.model.weights:
+        before, call = held_by_gls(fit, variables)
+        return Fitting(["mmrm", package], call, fit.loglik, before)
     if package == "nlme":
         return Fitting([package], nlme_call(fit, variables), fit.loglik)
     if package == "mmrm":
@@ -121,6 +129,8 @@ class _Script:
             self._body += ["", r_text.comment(f"{whose}: {fit.model}")]
             self._add(statements(fit, variables, fitting))
             self._body += ["print(summary(fit))"] * (len(self._names) == 1)
+            if package == "nlme":  # clubSandwich looks the data up by name, after d has changed.
+                self._body += [f"{name}_data <- d", f"fit$call$data <- quote({name}_data)"]
             cluster = f", cluster = d${variables.names[label]}" if label else ""
             sandwich = f', cr2 = vcovCR(fit{cluster}, type = "CR2")' * robust
             self._setup |= dict.fromkeys(["library(clubSandwich)"] * robust)
@@ -156,7 +166,7 @@ class _Script:
         weights = question.weights_on(source) if source else None
         assert source is not None and weights is not None
         same = source.design.fixed.names == how.fit.design.fixed.names
-        lines, name = ([], "L") if same else ([f"L0 <- {_matrix(weights)}"], "L0")
+        lines, name = ([], "L") if same else ([f"L0 <- {_matrix(weights, source)}"], "L0")
         if how.widest == "robust":
             label = how.clusters[0] if how.clusters and how.borrowed else None
             return lines, self._errors(source, "robust", name, label)
@@ -195,7 +205,7 @@ class _Script:
         arguments = [r_text.string(title), "values", errors, f"{checked.pvalue:.4g}", *back]
         return [
             "",
-            f"L <- {_matrix(weights)}",
+            f"L <- {_matrix(weights, how.fit)}",
             f"values <- L %*% estimates({self.model(how.fit, 'estimates')}$fit)",
             *lines,
             f"checked <- rbind(checked, {r_text.call('result', arguments)})",

@@ -7,6 +7,12 @@ from .r_nlme import visit_number
 from .r_variables import Variables
 
 
+def _response(fit: Fit, variables: Variables) -> str:
+    response = variables.spell(fit.model.formula.response)
+    offsets = "".join(f" - ({variables.spell(node)})" for node in fit.model.formula.offsets)
+    return variables.derive("response", f"c({response}{offsets})") if offsets else response
+
+
 def mmrm_call(fit: Fit, variables: Variables, *more: str) -> str:
     model, spec = fit.model, fit.model.correlation
     assert spec is not None
@@ -24,11 +30,31 @@ def mmrm_call(fit: Fit, variables: Variables, *more: str) -> str:
         options.append("drop_visit_levels = FALSE")
     else:
         visit = variables.derive("visit", f"factor({visit_number(spec.time, variables)})")
-    response = variables.spell(model.formula.response)
-    if offsets := "".join(f" - ({variables.spell(node)})" for node in model.formula.offsets):
-        response = variables.derive("response", f"c({response}{offsets})")
+    response = _response(fit, variables)
     options += [f"weights = d${variables.names[model.weights]}"] if model.weights else []
     groups = f"{factor('group', spec.by)} / " if spec.by else ""
     errors = f"{kind}({visit} | {groups}{factor('subject', spec.group)})"
     fixed = variables.terms(model.formula.fixed)
     return r_text.call("mmrm", [f"{response} ~ {fixed} + {errors}", *options, *more])
+
+
+def held_by_gls(fit: Fit, variables: Variables) -> tuple[list[str], str]:
+    """clubSandwich needs gls, which cannot find a large covariance. So it is given mmrm's."""
+    spec = fit.model.correlation
+    assert spec is not None
+    found, visit = mmrm_call(fit, variables), visit_number(spec.time, variables)
+    subject = ", ".join(variables.names[column.name] for column in spec.group)
+    subject = variables.derive("cluster", f"interaction({subject}, drop = TRUE)")
+    variance, response = variables.derive("variance", "1"), _response(fit, variables)
+    before = [
+        f"d <- d[order(d${subject}, d${visit}), ]",
+        f"visits <- VarCorr({found})",
+        f"d${variance} <- diag(visits)[d${visit}]",
+    ]
+    arguments = [
+        f"{response} ~ {variables.independent_columns()}",
+        f"correlation = corSymm(cov2cor(visits)[lower.tri(visits)], ~ {visit} | {subject}, TRUE)",
+        f"weights = varFixed(~ {variance})",
+        f'data = d, method = "{"REML" if fit.reml else "ML"}"',
+    ]
+    return before, r_text.call("gls", arguments)

@@ -35,6 +35,7 @@ class Variables:
         self._population = Frame.complete(
             self.frame.table, self.model.complete, fit.design.left_out.kept
         ).rows
+        self._columns: dict[tuple[str, str], str] = {}
         self._derived: dict[Node, Node] = {}
 
     def _fresh(self, wanted: str) -> str:
@@ -47,9 +48,10 @@ class Variables:
 
     def derive(self, wanted: str, expression: str) -> str:
         """The name of a new column."""
-        name = self._fresh(wanted)
-        self.late.append(f"d${name} <- with(d, {expression})")
-        return name
+        if (wanted, expression) not in self._columns:
+            name = self._columns[wanted, expression] = self._fresh(wanted)
+            self.late.append(f"d${name} <- with(d, {expression})")
+        return self._columns[wanted, expression]
 
     def spell(self, node: Node) -> str:
         return spell(self._in_r(node), str)
