@@ -73,7 +73,9 @@ def test_an_interaction_is_asked_where_the_data_lies():
 def test_a_curve_is_asked_for_its_average_slope_and_a_log_for_a_doubling():
     fit, answers = asked("Weight ~ poly(Time, 2) + log(Start) + (1 | Pig)", "dietox", "Time")
     means = [effect.estimate for effect in fit.means("Time").values()]
-    assert answers["Time, on average"].estimate == pytest.approx(np.polyfit(range(12), means, 1)[0])
+    assert answers["Time, for each unit, on average"].estimate == pytest.approx(
+        np.polyfit(range(12), means, 1)[0]
+    )
     assert answers["Time, as a whole"].df1 == 2
     doubling = answers["Start, for each doubling"].estimate
     assert doubling == pytest.approx(fit.fixed["log(Start)"] * np.log(2))
@@ -108,7 +110,7 @@ def test_any_coefficient_or_term_is_still_found_and_is_not_listed():
 
 def test_a_named_coefficient_says_where_it_holds():
     _, answers = asked(GROWTH, "ChickWeight", names=["Time", "factor(Diet)3"])
-    assert list(answers) == ["Time, at Diet 1", "Diet 3 against Diet 1, at Time 0"]
+    assert list(answers) == ["Time, for each unit, at Diet 1", "Diet 3 against Diet 1, at Time 0"]
 
 
 def test_the_main_question_may_be_any_comparison_and_leads():
@@ -119,7 +121,9 @@ def test_the_main_question_may_be_any_comparison_and_leads():
     ]
     assert analysis.conclusions.every[0].fitted.estimate == pytest.approx(expected.estimate)
     assert analysis.summary.startswith("No clear effect, before or after checking")
-    assert analysis.results.startswith("There was no clear difference between Variety Victory and")
+    assert analysis.results.startswith(
+        "Mean yield did not clearly differ between Variety Victory and"
+    )
     assert len(analysis.conclusions.every) == len(analysed("Oats").conclusions.every) + 1
     for wrong, message in (("Variety Victory against Rye", "in words"), ("Variety | nitro", "one")):
         with pytest.raises(rf.InputError, match=message):

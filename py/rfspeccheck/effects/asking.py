@@ -20,6 +20,7 @@ from .topics import Move, Topic
 _MOST_PAIRS = 5  # A factor with more gets only its test as a whole.
 _MOST_SIMPLE = 8  # Of an interaction's effects at each level of its other part.
 _TREATMENT = re.compile(r"treat|trt|interven|condition|drug|^(arm|group|tx|cond)$", re.IGNORECASE)
+_BLOCK = re.compile(r"block|rep(licate)?|batch|site|cent(re|er)", re.IGNORECASE)
 
 Together = tuple[Predictor, ...]
 
@@ -156,10 +157,11 @@ class Asker:
             yield whole
 
     def _rank(self, together: Together) -> tuple[object, ...]:
-        """A treatment leads, an interaction comes before its parts, and time itself is last."""
+        """A treatment leads, an interaction comes before its parts, and time or blocks are last."""
         order = max(len(term) for term in self.terms if set(together) <= set(term))
         treated = any(_TREATMENT.search(predictor.name) for predictor in together)
-        return all(map(self.is_time, together)), not treated, -order, -len(together)
+        nuisance = all(self.is_time(p) or _BLOCK.fullmatch(p.name) for p in together)
+        return nuisance, not treated, -order, -len(together)
 
     def defaults(self) -> list[Asked]:
         """From the likeliest to be the study's question to the least."""
@@ -200,6 +202,7 @@ class Asker:
     def named(self, text: str) -> Asked | None:
         """Any single question, in the words of `Topic.text`. A number need not be named twice."""
         subject, *where = text.removesuffix(", on average").split(", at ")
+        subject = subject.removesuffix(", for each unit")
         at = [place for part in where if (place := self._place_named(part))]
         moves = list(self._every_move(subject))
         for first, further in itertools.product(moves, [None, *moves]):

@@ -19,7 +19,7 @@ def _tight(name: str) -> str:
 
 
 def _worded(fit: Inference, asked: Asked) -> Question:
-    return Question(asked.topic.text, fit, asked.weights, topic=asked.topic)
+    return Question(asked.topic.name, fit, asked.weights, topic=asked.topic)
 
 
 def _whole_term(fit: Inference, name: str) -> list[Question]:
@@ -81,7 +81,7 @@ class Chooser:
         """A question keeps the name that it was given in code, and gains its words."""
         fit = self._fit
         found = [q for q in coefficients(fit) if _tight(q.name) == _tight(name)]
-        if not found and (own := [q for q in self.usual if q.name == name]):
+        if not found and (own := [q for q in self.usual if name in (q.name, q.title)]):
             return own
         if not found and (asked := self._asker.named(name)):
             return [_worded(fit, asked)]
@@ -106,7 +106,7 @@ def questions_of(
     found = list({(q.name, q.whole): q for name in names for q in chooser.named(name)}.values())
     found = found or chooser.usual or coefficients(fit)
     if main:
-        own = [q for q in found if q.name == main] or chooser.named(main)
+        own = [q for q in found if main in (q.name, q.title)] or chooser.named(main)
         if len(own := [q for q in own if q.whole] or own) > 1:
             raise InputError(
                 f"The main question must be one question, but '{main}' is {len(own)}. Choose one, "

@@ -23,7 +23,7 @@ class Move:
         assert self.levels
         earlier, later = self.levels
         if (earlier.label, later.label) == ("FALSE", "TRUE"):
-            return self.name, "not"
+            return self.name, "the rest"
         return later.text, earlier.text if earlier.numbered else earlier.label
 
     @property
@@ -71,10 +71,17 @@ class Topic:
         return any(not (move.levels or move.unit) for move in self.moves)
 
     @property
-    def text(self) -> str:
+    def name(self) -> str:
         if self.is_whole:
             return f"{self.subject}, as a whole"
         return self.subject + ", on average" * self.averaged
+
+    @property
+    def text(self) -> str:
+        """A plain slope is named as its column is, but a reader needs its unit."""
+        if len(self.moves) == 1 and (move := self.moves[0]).unit == "unit":
+            return f"{move.name}, for each unit{self.name.removeprefix(move.name)}"
+        return self.name
 
     @property
     def family(self) -> tuple[object, ...]:

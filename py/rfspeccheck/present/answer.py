@@ -11,7 +11,7 @@ from ..text import capitalised, columns, counted, paragraph, uncapitalised
 from .claims import claim
 from .conclusions import cells, families
 from .effects import EffectScale, response_words
-from .headline import KEEP, Action, model_headline, what_to_report
+from .headline import KEEP, Action, Headline, model_headline, what_to_report
 from .model_table import shares
 from .results import count_words
 from .standing import checking, evidence, is_withheld
@@ -162,11 +162,14 @@ def _rest(conclusions: Conclusions, shown: list[Conclusion[Any]]) -> str:
     return text
 
 
-def _next_step(conclusions: Conclusions, matter: Matter, mending: str) -> str:
+def _next_step(conclusions: Conclusions, matter: Matter, model: Headline) -> str:
     """Checked results can be reported from an imperfect model, but not from wrong data."""
-    urgent = matter in (Matter.FAMILY, Matter.GROSS, Matter.RULE_PENDING, Matter.RULE_STOPPED)
+    mending = model.next_step
+    urgent = matter in (Matter.GROSS, Matter.RULE_PENDING, Matter.RULE_STOPPED)
     if urgent or not any(c.checked for c in conclusions.every):
         return mending
+    if matter is Matter.FAMILY and model.actions:
+        mending = f"{model.actions[-1].label}."
     report = what_to_report(conclusions, conclusions.status)
     if matter.status != "flag" or mending == KEEP:
         return report
@@ -178,7 +181,7 @@ def answer(analysis: Analysis) -> Answer | None:
     if (conclusions := analysis.conclusions) is None:
         return None
     (matter, model), scale = model_headline(analysis), EffectScale.of(conclusions.fit)
-    first, step = _on_conclusions(conclusions), _next_step(conclusions, matter, model.next_step)
+    first, step = _on_conclusions(conclusions), _next_step(conclusions, matter, model)
     measure = (
         scale.name + scale.event if scale.base else f"effect on {response_words(conclusions.fit)}"
     )

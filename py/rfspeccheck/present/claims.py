@@ -52,6 +52,11 @@ def _statistics(result: Effect, scale: EffectScale, of_one: str) -> str:
     return f"{of_one.format(estimate)}, 95% CI {lower} to {upper}, {p_value(result.pvalue)}"
 
 
+def figures(result: Effect, scale: EffectScale) -> str:
+    """The estimate, and the rest in brackets."""
+    return f"{_statistics(result, scale, '{} (').replace('(, ', '(', 1)})"
+
+
 def _measure(scale: EffectScale, topic: Topic) -> str:
     if scale.base:
         return (
@@ -89,14 +94,10 @@ def _of_single(fit: Fit, topic: Topic, result: Effect) -> str:
     if move.levels:
         later, earlier = move.sides
         claim = f"{outcome} was {'higher' if sign > 0 else 'lower'} for {later} than for {earlier}"
-        claim = (
-            claim
-            if sign
-            else f"there was no clear difference between {later} and {earlier} in {outcome}"
-        )
+        claim = claim if sign else f"{outcome} did not clearly differ between {later} and {earlier}"
     else:
         claim = f"{outcome} {'rose' if sign > 0 else 'fell'} with {move.name}"
-        claim = claim if sign else f"there was no clear change with {move.name} in {outcome}"
+        claim = claim if sign else f"{outcome} did not clearly change with {move.name}"
         measure = f"{measure if scale.base else '{}'} for each {move.unit}"
     return f"{claim}{where} ({_statistics(result, scale, measure)})"
 
@@ -106,7 +107,7 @@ def claim(conclusion: Conclusion[Any]) -> str:
     fit, topic, result = _fit_of(conclusion), conclusion.question.topic, conclusion.reported
     if conclusion.turns is not None:
         return (
-            f"{capitalised(_mean_of(fit))} followed a curve in {conclusion.question.title} that "
+            f"{capitalised(_mean_of(fit))} followed a curve in {conclusion.name} that "
             f"turned near {number(conclusion.turns, 3)}, so no one slope sums it up"
         )
     if topic is None and isinstance(result, FTest):
@@ -132,8 +133,7 @@ def joint_claim(family: Sequence[Conclusion[Any]]) -> str | None:
     laters, shared = [move.sides[0] for move in firsts], len(set(wheres)) == 1
     one = len(set(laters)) == 1
     items = (
-        f"{_statistics(c.reported, scale, '{} (').replace('(, ', '(', 1)})"
-        f"{f' for {later}' * (not one)}{where * (not shared)}"
+        f"{figures(c.reported, scale)}{f' for {later}' * (not one)}{where * (not shared)}"
         for c, later, where in zip(family, laters, wheres, strict=True)
     )
     move, outcome = firsts[0], _outcome(fit, first.moves[1:])

@@ -131,7 +131,7 @@ def _why_it_turned(conclusion: Conclusion[Any]) -> str:
         return f" The fitted result rests on {rests}, which the data neither shows nor rules out."
     if change.overturns and conclusion.real:
         return ""
-    return " Chance alone could make the two differ so, which leaves it uncertain."
+    return " Chance alone could explain that change."
 
 
 def split_sentence(conclusion: Conclusion[Any]) -> str:
@@ -139,7 +139,7 @@ def split_sentence(conclusion: Conclusion[Any]) -> str:
     if split is None or not isinstance(conclusion.checked, Effect):
         return ""
     return (
-        f"Within each {split.grouping}, the effect of {conclusion.question.title} is "
+        f"Within each {split.grouping}, the effect of {conclusion.name} is "
         f"{scale.in_prose(conclusion.checked)}; between them it is {scale.in_prose(split.between)}."
     )
 

@@ -1,15 +1,13 @@
 """The results paragraph for a paper."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from ..analysis import Analysis
 from ..effects.results import Effect
 from ..judge.conclusions import Conclusion
 from ..text import counted, listing, p_value
-from . import follow_up
-from .claims import claim, joint_claim
+from .claims import claim, figures, joint_claim
 from .conclusion import rows_text, split_sentence
 from .conclusions import families
 from .effects import EffectScale
@@ -36,13 +34,9 @@ def _caveats(told: Sequence[Conclusion[Any]], scale: EffectScale) -> Iterator[st
     others = dict[str, list[str]]()
 
     def add(lead: str, conclusion: Conclusion[Any], result: Any) -> None:
-        figures = (
-            replace(scale, event="").in_prose(result)
-            if isinstance(result, Effect)
-            else p_value(result.pvalue)
-        )
+        told_as = figures(result, scale) if isinstance(result, Effect) else p_value(result.pvalue)
         which = f" for {_short(conclusion)}" if len(told) > 1 else ""
-        others.setdefault(lead, []).append(figures + which)
+        others.setdefault(lead, []).append(told_as + which)
 
     for conclusion in told:
         if conclusion.change.turn and conclusion.turns is None:
@@ -76,13 +70,30 @@ def _closing(analysis: Analysis) -> Iterator[str]:
         yield f"The intraclass correlation was {fit.icc:.2f}."
     if analysis.suited and scale and scale.kind and scale.suited:
         model = a_model(scale.suited.family)
-        yield f"{kind_text(scale.kind)}, so these results were checked on {model} mixed model."
+        yield f"The response {kind_text(scale.kind)}, so these results were checked on {model} mixed model."
     faults = [finding.check.fault for finding in screen.material] if screen else []
     faults += ["a better fit on another scale"] * bool(scale and scale.material)
     if faults:
         yield f"Checks of the model indicated {listing(dict.fromkeys(faults), 3)}."
     if screen and screen.follow_up and screen.follow_up.related:
-        yield follow_up.sentence(screen.follow_up)
+        way, p = "higher" if screen.follow_up.z > 0 else "lower", p_value(screen.follow_up.pvalue)
+        yield f"Those with {way} responses tended to drop out sooner ({p})."
+
+
+def _that_fit(
+    groups: list[list[Conclusion[Any]]], scale: EffectScale, room: int
+) -> tuple[list[str], int]:
+    """The sentences, and how many results they omit. After the first, changed ones get the room."""
+    kept, left = dict[int, list[str]](), 0
+    changed = [any(c.status == "changes" for c in family) for family in groups]
+    for place in sorted(range(len(groups)), key=lambda k: (k > 0, not changed[k])):
+        family = groups[place]
+        for size in range(len(family), len(family) - 1 if kept else 0, -1):
+            if count_words(*(own := _of_family(family[:size], scale))) <= room:
+                kept[place], room, family = own, room - count_words(*own), family[size:]
+                break
+        left += len(family)
+    return [sentence for place in sorted(kept) for sentence in kept[place]], left
 
 
 def results(analysis: Analysis) -> str:
@@ -96,18 +107,14 @@ def results(analysis: Analysis) -> str:
     withheld = [c for c in conclusions.every if c.checked is None and is_withheld(c, analysis)]
     closing = list(_closing(analysis))
     if withheld:
-        names = listing((c.question.title for c in withheld), 1)
+        names = listing((f"“{c.question.title}”" for c in withheld), 1)
+        names = "any question" if len(withheld) == len(conclusions.every) else names
         closing.insert(
             0, f"We give no result for {names}: the model has a fault that we could not allow for."
         )
-    sentences, left = list[str](), 0
-    room = MOST_WORDS - count_words(*closing) - 8
-    for family in families([c for c in conclusions.every if c not in withheld]):
-        for size in range(len(family), 0 if not sentences else len(family) - 1, -1):
-            own = _of_family(family[:size], EffectScale.of(conclusions.fit))
-            if count_words(*sentences, *own) <= room:
-                sentences, family = [*sentences, *own], family[size:]
-                break
-        left += len(family)
+    groups = families([c for c in conclusions.every if c not in withheld])
+    sentences, left = _that_fit(
+        groups, EffectScale.of(conclusions.fit), MOST_WORDS - count_words(*closing) - 8
+    )
     more = [f"The table gives {counted(left, 'further result')}."] * bool(left)
     return " ".join([*sentences, *more, *closing])
