@@ -69,8 +69,8 @@ def _closing(analysis: Analysis) -> Iterator[str]:
     if not any(fit.design.fixed.terms) and "ICC" in shares(fit):
         yield f"The intraclass correlation was {fit.icc:.2f}."
     if analysis.suited and scale and scale.kind and scale.suited:
-        model = a_model(scale.suited.family)
-        yield f"The response {kind_text(scale.kind)}, so these results were checked on {model} mixed model."
+        model, kind = a_model(scale.suited.family), kind_text(scale.kind)
+        yield f"The response {kind}, so these results were checked on {model} mixed model."
     faults = [finding.check.fault for finding in screen.material] if screen else []
     faults += ["a better fit on another scale"] * bool(scale and scale.material)
     if faults:
@@ -113,8 +113,7 @@ def results(analysis: Analysis) -> str:
             0, f"We give no result for {names}: the model has a fault that we could not allow for."
         )
     groups = families([c for c in conclusions.every if c not in withheld])
-    sentences, left = _that_fit(
-        groups, EffectScale.of(conclusions.fit), MOST_WORDS - count_words(*closing) - 8
-    )
+    room = MOST_WORDS - count_words(*closing, "The table gives 9 further results.")
+    sentences, left = _that_fit(groups, EffectScale.of(conclusions.fit), room)
     more = [f"The table gives {counted(left, 'further result')}."] * bool(left)
     return " ".join([*sentences, *more, *closing])
