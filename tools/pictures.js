@@ -57,7 +57,9 @@ try {
   await press("Check the model");
   await page.locator(".outcome > .run[data-state=done]").waitFor();
   await take("data-and-model", ".setup");
-  await take("answer", ".outcome .headline", ".outcome .conclusions");
+  await page.locator(".answer figure").waitFor();
+  await take("answer", ".outcome .answer");
+  await page.getByText("Faults and repairs").click();
   await take("finding", ".outcome .finding");
   await press("Find the best repairs");
   await page.locator(".outcome .repair").waitFor();

@@ -1,6 +1,6 @@
 // What a result says first, what a user can do about it, and the models that the pickers reach.
 import { execFileSync } from "node:child_process";
-import { PYTHON, ROOT, example, expect, fixture, test } from "./fixtures.js";
+import { PYTHON, ROOT, example, expect, expectAccessible, fixture, test } from "./fixtures.js";
 import {
   check,
   chip,
@@ -60,6 +60,64 @@ test("the answer, its repairs and its downloads do not wait for the permutations
   const first = await page.locator(".repair .models > li code").nth(1).textContent();
   await press(page, "Use the model of step 1");
   await expect(formula(page)).toHaveValue(first);
+});
+
+test("ChickWeight's answer fits one screen, and leads with any question that is marked", async ({
+  page,
+}) => {
+  await page.setViewportSize({ width: 1280, height: 900 });
+  await page.goto("#data");
+  await page.getByRole("button", { name: "ChickWeight" }).click();
+  await expect(formula(page)).toHaveValue("weight ~ Time * factor(Diet) + (1 | Chick)");
+  await makeQuick(page);
+  await press(page, "Check the model");
+  await page.locator(".outcome > .run[data-state=done]").waitFor();
+  await expect(headline(page).getByRole("img")).toBeVisible();
+  await expect(headline(page)).toBeInViewport({ ratio: 1 });
+  await expect(page.locator(".finding").first()).toBeHidden();
+  await expectAccessible(page);
+
+  await picker(page, "Main question").selectOption({ label: "Another comparison…" });
+  await picker(page, "Effect of").selectOption("Diet");
+  await picker(page, "Level").selectOption("3");
+  await picker(page, "Against").selectOption("2");
+  await picker(page, "At").selectOption("Time 12");
+  await press(page, "Ask this");
+  const first = page.locator(".questions tbody th").first();
+  await expect(first).toHaveText("Diet 3 against Diet 2, at Time 12");
+  await press(page, "Undo");
+  await expect(first).toHaveText(/^Diet 2 against Diet 1/);
+});
+
+test("the paper's tables paste and download, with the figure and the R script", async ({
+  page,
+  context,
+}) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.goto(quickLink("sleepstudy", { formula: "Reaction ~ Days + (1 | Subject)" }));
+  await press(page, "Check the model");
+  await press(page, "Text, tables and figure");
+  await press(page, "Copy the model table");
+  await expect(page.getByRole("button", { name: "Copied" })).toBeVisible();
+  const pasted = await page.evaluate(async () => {
+    const [item] = await navigator.clipboard.read();
+    return (await item.getType("text/html")).text();
+  });
+  expect(pasted).toMatch(/<table[^]*Subject: SD of intercept/);
+  const input = (await download(page, "The questions table as Word")).buffer;
+  const unzip = `import io, sys, zipfile
+print(zipfile.ZipFile(io.BytesIO(sys.stdin.buffer.read())).read("word/document.xml"))`;
+  const document = String(execFileSync(PYTHON, ["-c", unzip], { input }));
+  expect(document).toMatch(/<w:tbl>.*Days, for each unit.*10\.5/);
+  for (const [name, part] of [
+    ["The model table as LaTeX", "\\toprule"],
+    ["The model table as CSV", "Days,10.47,"],
+    ["The figure of the means as SVG", ">Reaction<"],
+    ["R script", "by_cr2("],
+  ]) {
+    expect(String((await download(page, name)).buffer)).toContain(part);
+  }
+  await expect(page.locator(".influence tbody th").first()).toHaveText("335");
 });
 
 test("a slip is named by its line, left out by a button or by that number, and reported", async ({

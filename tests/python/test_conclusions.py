@@ -171,8 +171,8 @@ def test_checked_intervals_keep_their_level_where_fitted_ones_do_not():
 def test_the_guide_quotes_the_real_results_paragraph():
     guide = (ROOT / "docs/guide.md").read_text(encoding="utf-8")
     quoted = " ".join(guide.split("\n\n> ")[1].split("\n\n")[0].split("\n> "))
-    analysis = checked(GROWTH, example("ChickWeight"), effects="Time:factor(Diet)")
-    assert analysis.results.startswith(quoted) and "Diet)3" in quoted
+    analysis = checked(GROWTH, example("ChickWeight"), main="Diet by Time, as a whole")
+    assert analysis.results.startswith(quoted) and "Diet 3" in quoted
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,10 @@ def usual_fitting(fit: Fit, variables: Variables, repair: Elsewhere | None = Non
         return Fitting(["nlme"], nlme_call(fit, variables), fit.loglik)
     if model.correlation and model.correlation.by and not model.formula.random:
         lacking = _NO_PACKAGE * bool(model.variance)
-        return Fitting(["mmrm"], mmrm_call(fit, variables), fit.loglik, lacking)
-    return Fitting(["lme4"], lmer_call(fit, variables), fit.loglik, _NO_PACKAGE * structured)
+        return Fitting(["mmrm"], mmrm_call(fit, variables), fit.loglik, lacking, not lacking)
+    return Fitting(
+        ["lme4"], lmer_call(fit, variables), fit.loglik, _NO_PACKAGE * structured, not structured
+    )
 
 
 @dataclass(frozen=True)

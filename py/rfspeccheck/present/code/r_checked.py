@@ -106,8 +106,14 @@ def _fitting(fit: Fit, variables: Variables, package: str | None, adjusted: bool
 class _Script:
     def __init__(self, root: Fit) -> None:
         self._root, self._helpers = root, dict.fromkeys(["estimates", "result"])
+        self._in_r: dict[Model, bool] = {}
         self._names: dict[tuple[Model, str | None, object], str] = {}
         self._setup, self._opening, self._body = dict[str, None](), list[str](), list[str]()
+
+    def _is_in_r(self, fit: Fit) -> bool:
+        if fit.model not in self._in_r:
+            self._in_r[fit.model] = usual_fitting(fit, Variables(fit)).same
+        return self._in_r[fit.model]
 
     def _add(self, own: Statements) -> None:
         self._setup |= dict.fromkeys(own.setup)
@@ -186,6 +192,7 @@ class _Script:
             weights is None
             or lagged
             or how.recast
+            or not self._is_in_r(how.fit)
             or how.fit.design.outcome.limits
             or math.isinf(getattr(checked, "se", 0))
         ):

@@ -22,6 +22,7 @@ class Fitting:
     call: str
     loglik: float | None
     before: list[str] = field(default_factory=list)
+    same: bool = True  # Or else it is only the nearest model that R has.
 
 
 def _events(fit: GeneralisedFit, variables: Variables) -> str:
@@ -101,7 +102,7 @@ def _censored(fit: GeneralisedFit, variables: Variables, limits: tuple[float, fl
 def _glmer(fit: GeneralisedFit, variables: Variables) -> Fitting:
     arguments = variables.arguments(_events(fit, variables))
     arguments += [f"family = {fit.model.law.in_r}", f"nAGQ = {min(fit.quadrature, _GLMER_POINTS)}"]
-    arguments.append('control = glmerControl(optimizer = "bobyqa")')
+    arguments.append('control = glmerControl("bobyqa", optCtrl = list(maxfun = 2e5))')
     loglik = fit.loglik if fit.design.outcome.is_yes_no else None
     return Fitting(["lme4"], r_text.call("glmer", arguments), loglik)
 
