@@ -29,7 +29,8 @@ def suits_nlme(fit: Fit) -> bool:
 
 def lmer_call(fit: Fit, variables: Variables) -> str:
     arguments = variables.arguments(variables.spell(fit.model.formula.response))
-    return r_text.call("lmer", [*arguments, f"REML = {str(fit.reml).upper()}"])
+    control = 'control = lmerControl("bobyqa")'  # The default one can stop short with slopes.
+    return r_text.call("lmer", [*arguments, f"REML = {str(fit.reml).upper()}", control])
 
 
 def usual_fitting(fit: Fit, variables: Variables, repair: Elsewhere | None = None) -> Fitting:

@@ -49,7 +49,8 @@ def _by_laplace(fit: GeneralisedFit, package: str, call: str) -> Fitting:
         f"# For this model {package} has only Laplace's approximation, which is our quadrature=1.",
         f"# The reported fit used {fit.quadrature} points, so its estimates differ from these.",
     ]
-    return Fitting([package], call, rough.loglik if isinstance(rough, Fit) else fit.loglik, before)
+    loglik = rough.loglik if isinstance(rough, Fit) else fit.loglik
+    return Fitting([package], call, loglik, before, same=False)
 
 
 def _has_one_effect(fit: GeneralisedFit) -> bool:
