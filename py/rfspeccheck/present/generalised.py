@@ -59,8 +59,8 @@ def _typical_predictors(fit: GeneralisedFit) -> Iterator[tuple[str, float]]:
 def _chances(fit: GeneralisedFit) -> TextTable:
     ratings, rows = fit.design.outcome.labels, []
     if 0 < len(ratings) <= _MAX_RATINGS:
-        for name, eta in _typical_predictors(fit):
-            chances = fit.mode.family.chances(np.array([eta])).values()
+        for name, eta in (own for own in _typical_predictors(fit) if not math.isnan(own[1])):
+            chances = fit.mode.family.chances(np.clip([eta], -1e3, 1e3)).values()
             rows.append([name, *(f"{chance[0]:z.0%}" for chance in chances)])
     caption = (
         "The chance of each rating in a typical cluster, with the other predictors at their means"

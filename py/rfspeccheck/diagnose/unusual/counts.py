@@ -87,7 +87,7 @@ def summaries(
 ) -> Iterator[tuple[str, Floats, Floats]]:
     """Each cluster's level and slope on the link's scale, with standard errors."""
     mode = fit.mode
-    weights = mode.family.information(mode.eta)
+    weights = mode.family.information(mode.eta).clip(1e-300)
     score = mode.family.score_and_weight(fit.design.y, mode.eta)[0]
     pulls, total = weights * (mode.eta - mode.fixed) + score, groups.sum(weights)
     level_errors = fit.sigma * _errors(total * fit.sigma**2)

@@ -13,6 +13,7 @@ from .separation import Separation
 
 _STRIDE = 3  # Of the certain rows' predictor, in the family's units: the search's longest step.
 _REACH = 6  # Doublings of a step of one unit, after which there is no bound.
+_MAX_TRIALS = 12
 _EXACT = 1e-3  # In z.
 
 
@@ -26,22 +27,29 @@ class Profile:
         self._known: dict[bytes, Effect] = {}
 
     def _loss(self, contrasts: Floats, values: Floats) -> float:
-        """The rise of the deviance when the contrasts are held at these values."""
+        """The rise of the deviance when the contrasts are held at these values; NaN if unknown."""
         mode, whole = self._mode, self._mode.laplace
-        held, best = Laplace(whole.design, mode.points), whole.on_basis(mode.point)
+        held, effects = Laplace(whole.design, mode.points), whole.on_basis(mode.point)
         eager = np.hstack([whole.frame, 1e3 * self._free])  # The free effects give way first.
-        held.origin = best + eager @ np.linalg.pinv(contrasts @ eager) @ (values - contrasts @ best)
+        held.origin = effects + eager @ np.linalg.pinv(contrasts @ eager) @ (
+            values - contrasts @ effects
+        )
         frame = np.hstack([whole.frame, self._free])
         held.frame = (
             frame @ np.linalg.svd(contrasts @ frame)[2][np.linalg.matrix_rank(contrasts) :].T
         )
         start = np.append(mode.point[: whole.n_variances], np.zeros(held.frame.shape[1]))
         with np.errstate(all="ignore"):
-            return max(descend(held, start).value - mode.deviance, 0)
+            try:
+                best = descend(held, start)
+            except np.linalg.LinAlgError:
+                return math.nan
+        return max(best.value - mode.deviance, 0) if best.converged else math.nan
 
     def test(self, contrasts: Floats) -> FTest:
         count = int(np.linalg.matrix_rank(contrasts))
-        return FTest.of(self._loss(contrasts, np.zeros(len(contrasts))) / count, count, math.inf)
+        loss = self._loss(contrasts, np.zeros(len(contrasts)))
+        return FTest.of(float(np.nan_to_num(loss)) / count, count, math.inf)
 
     def effect(self, contrast: Floats) -> Effect:
         """Its estimate is infinite, or NaN if it has a bound on neither side."""
@@ -60,19 +68,24 @@ class Profile:
         def excess(value: float) -> float:
             return math.sqrt(self._loss(contrast[None], np.array([value]))) - limit
 
-        at_zero = excess(0)
+        if math.isnan(at_zero := excess(0)):
+            return 0.0, -math.inf
         step = math.copysign(float(np.abs(contrast @ self._free).max()) / _STRIDE, at_zero)
         a, at_a = 0.0, at_zero
         for k in range(_REACH + 1):
-            if (at_b := excess(b := step * 2**k)) * at_zero <= 0:
+            if not (at_b := excess(b := step * 2**k)) * at_zero > 0:
                 break
             a, at_a = b, at_b
-        else:
-            return at_zero + limit, -math.inf
-        for _ in range(30):  # False position, in the Illinois form.
+        for _ in range(_MAX_TRIALS):  # False position, in the Illinois form.
+            if not at_a * at_b <= 0:
+                break
             c = b - at_b * (b - a) / (at_b - at_a)
             if abs(at_c := excess(c)) < _EXACT:
+                return at_zero + limit, c
+            if math.isnan(at_c):
                 break
             a, at_a = (b, at_b) if at_c * at_b < 0 else (a, at_a / 2)
             b, at_b = c, at_c
-        return at_zero + limit, c
+        # Where the search fails, the nearest value that is surely excluded stands for the limit.
+        excluded = [value for value, at in ((a, at_a), (b, at_b)) if at > 0]
+        return at_zero + limit, max(excluded, default=-math.inf)

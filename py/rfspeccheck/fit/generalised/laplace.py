@@ -83,6 +83,7 @@ class Laplace:
         self.origin, self.frame = np.zeros(count), np.eye(count)
         self.separation: Separation | None = None
         self.evaluations = 0
+        self.patience = math.inf  # Newton's steps that a search may still take.
         self.last: Mode | None = None
 
     def family(self, point: Floats) -> Law:
@@ -108,6 +109,8 @@ class Laplace:
         return self.last
 
     def __call__(self, point: Floats) -> float:
+        if self.patience < 0:
+            return math.inf
         try:
             return self.at(point).deviance
         except np.linalg.LinAlgError:
@@ -143,6 +146,7 @@ class Laplace:
         if np.abs(eta - near).max() > 5 * unit and penalised(0 * effects) < penalised(effects):
             effects, eta = 0 * effects, fixed
         for _ in range(_MAX_STEPS):
+            self.patience -= 1
             target, system = newton(eta)
             step = target - effects
             move = loadings.spread(step)

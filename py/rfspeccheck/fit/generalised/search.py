@@ -1,5 +1,6 @@
 """The search for the maximum of the likelihood, and the curvature there."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from .points import enough_points, points_to_try
 
 _UNIT = 10  # In standard errors: the longest step that the fixed effects take at once.
 _ROUGH_STEPS = 3
+_PATIENCE = 80  # Newton's steps for each parameter. A search that needs more is running away.
 _DIFFERENCE = 1e-4
 _FLAT = 1e-4  # A direction with less curvature than this is not identified, and is held fixed.
 
@@ -83,12 +85,14 @@ def _guessed_hessian(laplace: Laplace, point: Floats) -> Floats:
 def descend(laplace: Laplace, start: Floats, hessian: Floats | None = None) -> Minimum:
     hessian = _guessed_hessian(laplace, start) if hessian is None else hessian
     scale = np.sqrt(curvature := hessian.diagonal())
+    laplace.patience = _PATIENCE * (len(start) + 5)
     best = minimise(
         laplace,
         start,
         lambda point, _: (laplace.at(point).gradient, curvature),
         hessian / scale / scale[:, None],
     )
+    laplace.patience = math.inf
     return settle_boundary(laplace, laplace.diagonal, best)
 
 

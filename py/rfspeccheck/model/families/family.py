@@ -245,6 +245,10 @@ class Counts(Law):
         """Needed unless it has `tails` of its own."""
         raise NotImplementedError
 
+    def draw_positive(self, eta: Floats, rng: "np.random.Generator") -> Floats:
+        """If it has a truncated form, draws that are not zero."""
+        raise NotImplementedError
+
     def widened(self, y: Floats) -> tuple["Counts", float]:
         """If it has a `variance_text`, itself with a little more dispersion, and how much more."""
         raise NotImplementedError

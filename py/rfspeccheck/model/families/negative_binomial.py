@@ -9,7 +9,7 @@ from ...arrays import Floats
 from ...distributions import f_tail
 from ..outcome import Outcome
 from .family import MAX_LOG_MEAN, Counts, log_gamma, safe_exp
-from .poisson import Poisson, poisson_draws
+from .poisson import Poisson, after_the_first, poisson_draws
 
 _STIRLING_FROM = 15
 _POISSON_FROM = 1e6
@@ -84,6 +84,16 @@ class NegativeBinomial(Counts):
 
     def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats:
         return poisson_draws(safe_exp(eta) * rng.gamma(self.theta, 1 / self.theta, eta.shape), rng)
+
+    def draw_positive(self, eta: Floats, rng: "np.random.Generator") -> Floats:
+        """Such counts arrive in batches of logarithmic size, which Kemp's method draws."""
+        odds = safe_exp(eta) / self.theta
+        log = np.log1p(odds)
+        go_on = (-np.expm1(-log * rng.random(eta.shape))).clip(1e-300, 1 - 1e-15)
+        batch = 1 + np.floor(np.log1p(-rng.random(eta.shape)) / np.log(go_on))
+        rest = rng.gamma(self.theta * after_the_first(self.theta * log, rng), odds)
+        counts: Floats = batch + poisson_draws(rest, rng)
+        return counts
 
     def at_least(self, y: float, mean: float, row: int) -> float:
         if self.theta > 1e7:

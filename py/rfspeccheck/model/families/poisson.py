@@ -17,6 +17,12 @@ def poisson_draws(mean: Floats, rng: "np.random.Generator") -> Floats:
     return counts
 
 
+def after_the_first(rate: Floats, rng: "np.random.Generator") -> Floats:
+    """Given that an event occurs at this rate, the share of the time that is left after it."""
+    first: Floats = -np.log1p(rng.random(rate.shape) * np.expm1(-rate)) / np.maximum(rate, 1e-300)
+    return (1 - first).clip(0)
+
+
 @dataclass(frozen=True)
 class Poisson(Counts):
     title, offer, in_r = "Poisson", "A count (Poisson)", "poisson"
@@ -41,6 +47,9 @@ class Poisson(Counts):
 
     def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats:
         return poisson_draws(safe_exp(eta), rng)
+
+    def draw_positive(self, eta: Floats, rng: "np.random.Generator") -> Floats:
+        return 1 + poisson_draws(safe_exp(eta) * after_the_first(safe_exp(eta), rng), rng)
 
     def at_least(self, y: float, mean: float, row: int) -> float:
         return 1 - chi2_tail(2 * mean, 2 * y)

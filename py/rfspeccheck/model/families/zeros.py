@@ -17,7 +17,6 @@ from .poisson import Poisson
 from .special import logistic, softplus
 
 _NO_EXTRA = 1e-4  # A share of extra zeros that is as good as none.
-_REDRAWS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -248,18 +247,7 @@ class Hurdle(ZeroForm):
         return np.asarray(y <= 1)
 
     def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats:
-        """Zeros are drawn again. Where they are too likely for that, chances are summed."""
-        flat = eta.ravel()
-        y = self.base.draw(flat, rng)
-        for _ in range(_REDRAWS):
-            y[y == 0] = self.base.draw(flat[y == 0], rng)
-        left = np.flatnonzero(y == 0)
-        rest = rng.random(len(left)) * self._positive(flat[left]) * (1 - 1e-9)
-        while len(left):
-            y[left] += 1
-            rest -= (chance := self.base.chance(y[left], flat[left]))
-            left, rest = left[(more := (rest > 0) & (chance > 1e-10 * rest))], rest[more]
-        return y.reshape(eta.shape) * ~self._by_rule(rng, eta.shape)
+        return self.base.draw_positive(eta, rng) * ~self._by_rule(rng, eta.shape)
 
 
 class Truncated(Hurdle):
