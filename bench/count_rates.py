@@ -1,6 +1,6 @@
 """Error rates for generalised models, as Markdown tables.
 
-    python -m bench.count_rates [alarms] [dropout] [detection] [intervals] [rule] [families]
+    python -m bench.count_rates [PART ...] [--replicates N] [--only NAME]
 
 `--log FILE` resumes a run.
 
@@ -15,7 +15,9 @@ from pathlib import Path
 import numpy as np
 
 import rfspeccheck as rf
+from bench.conclusions import truth_trial
 from bench.count_scenarios import CORRECT, DROPOUT, FAMILIES, FAULTY, NULL_EFFECTS
+from bench.rival_designs import BIASED, floor, rating
 from rfspeccheck.analysis import answer
 from rfspeccheck.diagnose.rule.procedure import verdict_alone
 from rfspeccheck.diagnose.rule.residuals import from_fit
@@ -93,6 +95,14 @@ def replicate(part: str, name: str, seed: int, index: int) -> list[bool] | None:
     return judge(fit, index, about) if fit.converged else None
 
 
+def scales(replicates: int) -> None:
+    """How often a linear model of a rating, or of a score with a floor, excludes the truth."""
+    print("| Design | As fitted | Checked | Not checked |\n| --- | --- | --- | --- |")
+    for name in (name for name, (*_, make) in BIASED.items() if make in (rating, floor)):
+        fitted, checked, _, could = np.mean([truth_trial(name, i) for i in range(replicates)], 0)
+        print(f"| {name} | {fitted:.3f} | {checked:.3f} | {1 - could:.3f} |", flush=True)
+
+
 def outcomes_of(part: str, name: str, arguments: argparse.Namespace) -> list[list[bool] | None]:
     """Those that the log already holds are not run again."""
     key, log = [part, name, arguments.seed], arguments.log
@@ -119,15 +129,19 @@ def table(part: str, arguments: argparse.Namespace) -> None:
 
 
 def main() -> None:
+    parts = [*PARTS, "scales"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("parts", nargs="*", default=parts, help=", ".join(parts))
     parser.add_argument("--replicates", type=int)
     parser.add_argument("--seed", type=int, default=SEED)
     parser.add_argument("--only", default="", help="the scenarios with this in their name")
     parser.add_argument("--log", type=Path, default=os.devnull, help="a file to resume from")
     arguments = parser.parse_args()
     for part in arguments.parts:
-        table(part, arguments)
+        if part == "scales":
+            scales(arguments.replicates or 400)
+        else:
+            table(part, arguments)
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ def _pairs(name: str, value: Any) -> tuple[tuple[str, str], ...]:
 
 def _limits(name: str, value: object) -> tuple[float | None, float | None] | None:
     """From two numbers or texts. None, "none" and an infinity each mean no limit."""
-    ends = value.split(",") if isinstance(value, str) else as_list(name, value)
+    ends = value.replace(";", ",").split(",") if isinstance(value, str) else as_list(name, value)
     try:
         low, high = (
             absent if str(end).strip().lower() in ("", "none") else float(end)

@@ -176,3 +176,23 @@ test("the page's embed code works as copied, and its iframe on a site that forbi
   await expect(inside.getByLabel("Quadratic effect")).toHaveValue("0");
   await expect(inside.locator(".report")).toContainText("No strong evidence");
 });
+
+test("the element takes a family's own options", async ({ page, site }) => {
+  const model = `data="epil.csv" formula="y ~ lbase + (1 | subject)" ${QUICK}`;
+  await embed(
+    page,
+    site,
+    `<rf-spec-check id="a" ${model} family="censored" limits="0; none" quadrature="3"></rf-spec-check>
+     <rf-spec-check id="b" ${model} family="poisson" zeros="hurdle" zero_formula="~ trt"></rf-spec-check>`,
+  );
+  await page.setViewportSize({ width: 1000, height: 4000 });
+  await expect
+    .poll(async () => [
+      await eventsOf(page, "rf-result", "a"),
+      await eventsOf(page, "rf-result", "b"),
+    ])
+    .toMatchObject([
+      [{ fit: { limits: [0, null], quadrature: 3 } }],
+      [{ fit: { zero_formula: "~ trt" } }],
+    ]);
+});
