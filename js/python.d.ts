@@ -124,6 +124,8 @@ export interface Column {
     marks: string;
     option: string;
   } | null;
+  repeats: boolean;
+  sources: string[];
   suspect: string | null;
   term: string;
   time: string;
@@ -395,7 +397,7 @@ export interface PaperTable {
 }
 
 export interface Picks {
-  correlation: { kind: string; time: string; group: string[] } | null;
+  correlation: { kind: string; time: string; group: string[]; by?: string[] } | null;
   fixed: string[];
   groups: Group[];
   intercept: boolean;
@@ -426,6 +428,11 @@ export interface Plan {
     details: Record<string, unknown>;
     message: string;
   } | null;
+  event: {
+    column: string;
+    event: string;
+    levels: string[];
+  } | null;
   factors: Array<{
     column: string;
     levels: string[];
@@ -433,6 +440,11 @@ export interface Plan {
   lacking: string[];
   left_out: string[];
   notes: string[];
+  orders: Array<{
+    column: string;
+    levels: string[];
+    source: string;
+  }>;
   picks: Picks | null;
   picture: Picture | null;
   predictors: string[];
@@ -484,6 +496,10 @@ export interface Preview {
   n_rows: number;
   notes: string[];
   read: Column[];
+  shared_id: {
+    example: string;
+    numbered: boolean;
+  } | null;
   wide: Reshape | null;
 }
 

@@ -15,6 +15,9 @@ export interface ReadOptions {
   types?: Record<string, string>;
   labels?: Record<string, string>;
   stray_as_missing?: string[];
+  keep_summaries?: boolean;
+  /** By the columns' names after any reshaping. */
+  levels?: Record<string, string[]>;
 }
 
 /** `wide_to_long`'s arguments. */
@@ -23,6 +26,7 @@ export interface Reshape {
   times: (string | number)[];
   time: string;
   id: string | null;
+  number_rows?: boolean;
 }
 
 /** How a file becomes a table. */

@@ -103,7 +103,8 @@ test("the work on each sheet outlives Show, saving and a corrected copy", async 
   const { sheets, real, ...second } = { ...JSON.parse(saved.buffer), version: 2 };
   expect([sheets.length, real]).toEqual([1, []]);
   await openFile(page, textFile("version-2.json", JSON.stringify(second)));
-  expect(await workOnShow(page)).toEqual(wide);
+  const remark = expect.stringContaining("An earlier release");
+  expect(await workOnShow(page)).toEqual(wide.toSpliced(1, 0, remark));
 });
 
 test("a corrected copy that lacks an unused column gets the cleaning and the model", async ({

@@ -82,7 +82,7 @@ export async function settle(page) {
 /** A link to an example, with few forests. */
 export function quickLink(example, settings) {
   const s = JSON.stringify({ example, settings: { B: 40, trees: 20, ...settings } });
-  return `#data?${new URLSearchParams({ v: 2, s })}`;
+  return `#data?${new URLSearchParams({ v: 3, s })}`;
 }
 
 /** All that the data and the model show: their text, and the value of each control that is not in `apart`. */

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from cases import checked
 
 import rfspeccheck as rf
 from rfspeccheck.cli import main
@@ -147,3 +148,14 @@ def test_the_shared_cases(shared):
     table = rf.read_table(shared / "cases" / "visits-post-treatment.csv")
     fit = rf.fit_lmm("hamd ~ baseline + arm * visit + ar1h(visit|patient)", table)
     assert fit.loglik == pytest.approx(-525.97, abs=0.005)
+    table = rf.read_table(shared / "cases" / "visits-follow-up.csv")
+    model = "hamd ~ baseline + arm * timepoint + us(timepoint | patient)"
+    remaining = checked(model, table).screen.follow_up.remaining
+    assert [counts[-1] for counts in remaining.values()] == [24, 21]
+
+
+def test_dropout_is_counted_in_the_order_of_the_visits_and_never_on_a_guess():
+    frame, model = trial(AFTER), "y ~ arm * visit + us(visit | id)"
+    follow_up = checked(model, frame).screen.follow_up
+    assert (follow_up.visits, follow_up.remaining["a"]) == (AFTER, [12, 12, 9, 9])
+    assert checked(model, frame.sample(frac=1, random_state=1)).screen.follow_up is None

@@ -95,7 +95,7 @@ _GIVEN = {
     "RepairStep.flagged": "boolean | null",
     "RepairStep.observed": "number | null",
     "correlation": "string | null",
-    "Picks.correlation": "{ kind: string; time: string; group: string[] } | null",
+    "Picks.correlation": "{ kind: string; time: string; group: string[]; by?: string[] } | null",
     "RepairStep.variance": "string | null",
     "Repair.variance": "string | null",
     "Section.status": _STATUS,

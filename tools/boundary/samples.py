@@ -41,6 +41,7 @@ _MODELS: list[tuple[str, dict[str, Any]]] = [
         },
     ),
 ]
+_AFRESH = {"number_rows": True}
 _WIDE = "ID,Dose,bp_week0,bp_week4\n" + "".join(
     f"{i},{i or '<1'},{120 + i * i % 7},{-99 if i == 3 else 118 + i % 5}\n" for i in range(40)
 )
@@ -84,7 +85,11 @@ class Samples:
         self._call("workbench.preview", source=long)
         self._call("workbench.preview", source=_example("sleepstudy"))
         self._call("export.data", source=long)
+        twice = _source("twice.csv", (_WIDE + _WIDE.partition("\n")[2]).encode())
+        self._call("workbench.preview", source=twice | {"reshape": long["reshape"] | _AFRESH})
         self._call("workbench.rows", source=wide, typed="2")
+        yes_no = {"formula": "treatment ~ bdi + (1 | month)", "family": "binomial"}
+        self._call("workbench.plan", source=_example("BtheB"), settings=_whole(yes_no))
         for formula in ("", "bp ~ weak + (1 | ID)"):
             self._call("workbench.plan", source=long, settings=_whole({"formula": formula}))
 

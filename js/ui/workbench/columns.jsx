@@ -34,10 +34,8 @@ export function ColumnTable({ bench, doc }) {
 }
 
 /** @param {Column} column @param {Props} props */
-function cellsOf({ name, kind, examples, missing, doubt }, { bench, doc }) {
-  const stacked = doc.reshape?.columns ?? {};
-  const wasRead = doc.preview.read.some((column) => column.name === name);
-  const sources = Object.hasOwn(stacked, name) ? stacked[name] : wasRead ? [name] : [];
+function cellsOf({ name, kind, examples, missing, doubt, sources }, { bench, doc }) {
+  const numbersRows = sources.length === 0 && name !== doc.reshape?.time;
   const codes = new Set(sources.flatMap((source) => missingCodes(doc.options, source)));
   /** @param {string} label @param {keyof ReadOptions} option @param {() => unknown} value */
   const set = (label, option, value) =>
@@ -53,10 +51,16 @@ function cellsOf({ name, kind, examples, missing, doubt }, { bench, doc }) {
       if (to !== name && [...now.preview.columns, ...now.preview.read].some((c) => c.name === to)) {
         throw new InputError(`Another column is named ${to}.`);
       }
-      return { ...withRenamed(now, name, to), rename: { [name]: to } };
+      if (!numbersRows || !now.reshape) {
+        return { ...withRenamed(now, name, to), rename: { [name]: to } };
+      }
+      // The file's own id then has its name again.
+      const old = now.preview.columns.find((column) => column.sources[0] === name);
+      const reshape = { ...now.reshape, id: to, number_rows: true };
+      return { reshape, rename: { [name]: to, ...(old && { [old.name]: name }) } };
     });
   return [
-    sources[0] === name ? (
+    sources[0] === name || numbersRows ? (
       <TextBox aria-label={`Name of ${name}`} value={name} onEnter={rename} />
     ) : (
       name

@@ -19,7 +19,12 @@ export function draftOf({ reshape, preview }) {
   const measures = entries.map(([name, columns]) => ({ name, columns: columns.map(position) }));
   const times = preview.read.map(({ time }) => time);
   measures[0].columns.forEach((column, index) => (times[column] = String(start?.times[index])));
-  return { measures, times, time: start?.time ?? "time", id: position(start?.id) };
+  return {
+    measures,
+    times,
+    time: start?.time ?? "time",
+    id: position(start?.id ?? (start?.number_rows ? null : "id")),
+  };
 }
 
 /**
@@ -64,8 +69,23 @@ export function reshapeOf(draft, doc) {
     ),
     times: measures[0].columns.map((column, index) => times[column] || `${index + 1}`),
     time,
-    id: read[id]?.name ?? null,
+    ...idOf(read[id], doc),
   };
+}
+
+/**
+ * Rows that share an id are different people, until the data or the user has said otherwise.
+ * @param {import("../../python.js").Column | undefined} column @param {Doc} doc
+ */
+function idOf(column, { reshape, preview }) {
+  const start = reshape ?? preview.wide;
+  if (!column) {
+    const renamed = start?.id && !preview.read.some(({ name }) => name === start.id);
+    return { id: renamed ? start.id : null, number_rows: true };
+  }
+  if (!column.repeats) return { id: column.name };
+  const known = preview.shared_id ? preview.shared_id.numbered : start?.number_rows;
+  return { id: column.name, number_rows: (start?.id ?? "id") !== column.name || (known ?? true) };
 }
 
 /** Refuses measures that share some occasions and would be paired across others. @param {Draft} draft @param {Doc} doc */

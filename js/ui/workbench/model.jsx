@@ -7,6 +7,7 @@ import { MODES, inMode, modeOf } from "./modes.js";
 import { ErrorPickers } from "./pickers/errors.jsx";
 import { EffectsPicker, FixedPicker } from "./pickers/fixed.jsx";
 import { LeftOut } from "./pickers/left-out.jsx";
+import { OrderPickers } from "./pickers/levels.jsx";
 import { MoreOptions } from "./pickers/options.jsx";
 import { FamilyMenu, RatingOrder } from "./pickers/family.jsx";
 import { RandomPickers } from "./pickers/random.jsx";
@@ -66,6 +67,7 @@ export function ModelSection(props) {
           )}
           <RatingOrder {...props} />
           <FixedPicker {...props} />
+          <OrderPickers {...props} />
           <RandomPickers {...props} />
           {doc.settings.family === "gaussian" && <ErrorPickers {...props} />}
           <FormulaBox {...props} check={check} />
@@ -119,7 +121,7 @@ function FormulaBox({ bench, doc, check }) {
     check();
   }
   const hint =
-    "Written by your choices above. You can also edit it, or paste a call of lmer or glmer.";
+    "Written by your choices above. You can also edit it, or paste a call of R, such as lmer(…).";
   return (
     <Field label="Formula" hint={hint}>
       {(marks) => (

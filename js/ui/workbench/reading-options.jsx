@@ -14,6 +14,12 @@ const MENUS = [
   ],
   ["encoding", "Encoding", ["text", "SPSS", "Stata", "SAS"], ENCODINGS],
   ["header", "First row", ["text", "workbook"], { true: "Holds the names", false: "Is data" }],
+  [
+    "keep_summaries",
+    "Rows such as Mean",
+    ["text", "workbook"],
+    { false: "Are skipped", true: "Are data" },
+  ],
   ["decimal", "Decimal mark", ["text", "workbook"], { ".": "Point: 1.5", ",": "Comma: 1,5" }],
   [
     "dates",
@@ -43,7 +49,7 @@ export const ReadingOptions = ({ options, format = "text", set }) => (
         choices={[["", "Automatic"], ...Object.entries(choices)]}
         value={String(options[name] ?? "")}
         onChange={(text) =>
-          set(label, { [name]: text ? (name === "header" ? text === "true" : text) : undefined })
+          set(label, { [name]: text ? ("true" in choices ? text === "true" : text) : undefined })
         }
       />
     ))}

@@ -21,7 +21,7 @@ export function layoutOf(options) {
 }
 
 /** The cleaning of those columns that a file has, by their names in it. @param {ReadOptions} options @param {string[]} names @returns {ReadOptions} */
-export function cleaningOf({ rename, missing, types, labels, stray_as_missing }, names) {
+export function cleaningOf({ rename, missing, types, labels, stray_as_missing, levels }, names) {
   const known = names.map((name) => (rename && Object.hasOwn(rename, name) ? rename[name] : name));
   /** @template T @param {Record<string, T> | undefined} byColumn @param {string[]} kept */
   const only = (byColumn, kept) =>
@@ -33,6 +33,7 @@ export function cleaningOf({ rename, missing, types, labels, stray_as_missing },
     types: only(types, known),
     labels: only(labels, known),
     stray_as_missing: stray_as_missing?.filter((name) => known.includes(name)),
+    levels, // They may be for a column that the reshaping makes.
   };
 }
 
@@ -75,6 +76,7 @@ export function withRenamed({ options, reshape }, from, to) {
       missing: rekey(options.missing),
       types: rekey(options.types),
       labels: rekey(options.labels),
+      levels: rekey(options.levels),
       stray_as_missing: options.stray_as_missing?.map(swap),
     },
     reshape: reshape && {

@@ -3,6 +3,7 @@ import { useRef, useState } from "preact/hooks";
 import { Chips, MenuField, TextField, named } from "../controls.jsx";
 import { Button } from "../widgets.jsx";
 import { applied, draftOf, ordered, reshapeOf } from "./draft.js";
+import { SharedIds } from "./people.jsx";
 
 /** @import { Reshape } from "../../source.js" */
 /** @import { Props } from "./data.jsx" */
@@ -89,6 +90,7 @@ export function Reshaping({ bench, doc, children }) {
           </div>
         )
       )}
+      <SharedIds bench={bench} doc={doc} />
       {children}
       <details ref={box}>
         <summary>Wide to long</summary>
@@ -109,7 +111,7 @@ function DraftForm({ draft, names, edit, apply }) {
   const all = [...names.keys()];
   const free = all.filter((at) => !measures.some(({ columns }) => columns.includes(at)));
   const namesAt = (/** @type {number[]} */ positions) => positions.map((at) => names[at]);
-  const ids = namesAt(free).filter((name) => name !== "id");
+  const ids = namesAt(free);
   /** The other measures' columns that will share a row with this one of the first. @param {number} index */
   const partnersOf = (index) => {
     const others = measures.slice(1).flatMap(({ columns }) => columns[index] ?? []);
@@ -166,7 +168,7 @@ function DraftForm({ draft, names, edit, apply }) {
         />
         <MenuField
           label="Each row’s id"
-          choices={[["", names.includes("id") ? "id" : "Number the rows"], ...named(ids)]}
+          choices={[["", "Number the rows"], ...named(ids)]}
           value={ids.includes(names[draft.id]) ? names[draft.id] : ""}
           onChange={(name) => edit({ id: names.indexOf(name) })}
         />

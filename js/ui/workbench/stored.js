@@ -3,6 +3,7 @@ import { InputError } from "../../engine/errors.js";
 import { otherSheets } from "./carrying.js";
 import { DEFAULT_SETTINGS, kindOf } from "../settings.js";
 import { EXAMPLES } from "./defaults.js";
+import { FROM_AN_EARLIER_RELEASE, asReleased } from "./earlier-releases.js";
 import { newRun } from "./runs.js";
 import { docOf, resumed } from "./work.js";
 
@@ -34,9 +35,10 @@ export const isLink = (hash) => hash.startsWith(LINK_START);
 /** @param {string} hash @returns {Link} */
 export function readLink(hash) {
   const query = new URLSearchParams(hash.slice(LINK_START.length));
-  return decode("link", Number(query.get("v")), LINK_VERSION, () => {
+  const version = Number(query.get("v"));
+  return decode("link", version, LINK_VERSION, () => {
     const stored = JSON.parse(query.get("s") ?? "");
-    return { ...setupOf(stored), example: exampleOf(stored) };
+    return { ...setupOf(stored, version), example: exampleOf(stored) };
   });
 }
 
@@ -76,15 +78,17 @@ export async function readSaved(file, ask) {
   const version = Number(/"version":\s*(\d+)/.exec(start)?.[1]);
   const { data, setup, sheets, ...rest } = decode("saved analysis", version, SAVED_VERSION, () => {
     const stored = JSON.parse(text);
-    for (const { settings } of [stored, ...stored.runs]) keepLaplace(settings);
     return {
       data: new File([fromBase64(stored.file.base64)], stored.file.name),
-      setup: setupOf(stored),
+      setup: setupOf(stored, version),
       // Before version 3, these two were not saved.
-      sheets: /** @type {Setup[]} */ ((stored.sheets ?? []).map(setupOf)),
+      sheets: /** @type {unknown[]} */ (stored.sheets ?? []).map((sheet) =>
+        setupOf(sheet, version),
+      ),
       real: /** @type {string[]} */ ((stored.real ?? []).map(String)),
-      runs: /** @type {Run[]} */ (stored.runs.map(runOf)),
+      runs: /** @type {unknown[]} */ (stored.runs).map((run) => runOf(run, version)),
       example: exampleOf(stored),
+      remark: version < 3 && stored.runs.length > 0 ? FROM_AN_EARLIER_RELEASE : "",
     };
   });
   for (const { outcome } of version === 1 ? rest.runs : []) {
@@ -95,12 +99,6 @@ export async function readSaved(file, ask) {
   for (const sheet of sheets) shelf.push(await resumed(ask, data, sheet));
   const work = await resumed(ask, data, setup);
   return { ...docOf(data, work), settings: setup.settings, shelf, ...rest };
-}
-
-/** Results that were saved before there was quadrature are those of Laplace's approximation. @param {any} settings */
-function keepLaplace(settings) {
-  if (!("quadrature" in settings) && (settings.family ?? "gaussian") !== "gaussian")
-    settings.quadrature = 1;
 }
 
 /** @param {{example?: unknown}} stored */
@@ -121,8 +119,8 @@ function decode(what, version, newest, parse) {
   throw new InputError(`This ${what} is damaged or cut short, so it cannot be opened.`);
 }
 
-/** @param {any} stored @returns {Setup} */
-function setupOf(stored) {
+/** @param {any} stored @param {number} version @returns {Setup} */
+function setupOf(stored, version) {
   const { options = {}, reshape = null } = stored;
   const entries = Object.entries(DEFAULT_SETTINGS).map(([name, usual]) => {
     const value = stored.settings[name] ?? usual;
@@ -131,19 +129,26 @@ function setupOf(stored) {
     if (value !== usual && !alike) throw new TypeError(name);
     return [name, value];
   });
-  const lists = [...Object.values(options.missing ?? {}), ...Object.values(reshape?.columns ?? {})];
+  const lists = [options.missing, options.levels, reshape?.columns].flatMap((byName) =>
+    Object.values(byName ?? {}),
+  );
   if (reshape) lists.push(reshape.times);
   if (!lists.every(Array.isArray)) throw new TypeError("options");
-  return { options: { ...options }, reshape, settings: Object.fromEntries(entries) };
+  const setup = { options: { ...options }, reshape, settings: Object.fromEntries(entries) };
+  return version < 3 ? asReleased(setup) : setup;
 }
 
-/** @param {any} stored @returns {Run} */
-function runOf(stored) {
+/** @param {any} stored @param {number} version @returns {Run} */
+function runOf(stored, version) {
   const { result, pictures } = stored.outcome;
   if (!result.headline.status || ![result.null, result.notes, pictures].every(Array.isArray)) {
     throw new TypeError("outcome");
   }
-  return newRun(setupOf(stored), stored.outcome, { repairs: {}, power: null, ...stored.sequels });
+  return newRun(setupOf(stored, version), stored.outcome, {
+    repairs: {},
+    power: null,
+    ...stored.sequels,
+  });
 }
 
 /** @param {Blob} blob @returns {Promise<string>} */

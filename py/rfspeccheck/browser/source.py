@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from ..table import Table, wide_to_long
+from ..table import Table, as_table, wide_to_long
 from ..table.dataset import Dataset
 from ..table.layout import Layout
 from ..table.options import ReadOptions
@@ -21,11 +21,13 @@ class Source:
     file: Upload
     options_json: str
     reshape_json: str
+    levels_json: str
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Source":
         options = {k: v for k, v in given["options"].items() if v not in (None, [], {})}
-        return cls(given["file"], json.dumps(options), json.dumps(given["reshape"]))
+        levels = json.dumps(ReadOptions(levels=options.pop("levels", {})).levels)
+        return cls(given["file"], json.dumps(options), json.dumps(given["reshape"]), levels)
 
     @property
     def reshape(self) -> dict[str, Any]:
@@ -37,7 +39,7 @@ class Source:
 
     @property
     def table(self) -> Table:
-        return _reshaped(self.as_read, self.reshape_json)
+        return _ordered(_reshaped(self.as_read, self.reshape_json), self.levels_json)
 
 
 @lru_cache(maxsize=1)
@@ -57,3 +59,10 @@ def _read(file: Upload, options: str) -> Table:
 def _reshaped(table: Table, reshape: str) -> Table:
     arguments = json.loads(reshape)
     return wide_to_long(table, **arguments) if arguments else table
+
+
+@lru_cache(maxsize=1)
+def _ordered(table: Table, levels: str) -> Table:
+    """The orders come last, since one may be for a column that only the reshaped table has."""
+    own = {name: listed for name, listed in json.loads(levels).items() if name in table}
+    return as_table(table, levels=own) if own else table

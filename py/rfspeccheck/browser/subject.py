@@ -61,7 +61,7 @@ class Subject:
 
     def analysis(self, result: Mapping[str, Any]) -> Steps[Analysis]:
         """The analysis with `result`'s draws, at this threshold. No forest of the rule is grown."""
-        drawn = RuleResult.revived(result, self.settings)
+        drawn = None if result["observed"] is None else RuleResult.revived(result, self.settings)
         if kept := _recent.get(self._key):
             return replace(kept, rule=drawn).redecide(self.settings.threshold)
         return (yield from self.answer(drawn))

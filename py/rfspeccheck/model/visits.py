@@ -7,13 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, Groups, Ints
+from ..errors import InputError
 from ..formula import Frame, Levels, Name, Node, columns_of, factor_column, label, spell
 from ..formula.functions import bind
-from ..formula.syntax import Call
+from ..formula.syntax import Call, Text
 from ..table import Column, Table
 from ..table.labels import Order, alphabetical, is_sorted
 from ..table.options import question
 from ..table.timeline import MAX_VISITS, contradicts_labels, order_in_labels, speaks_of_time
+from ..text import listing
 from .spec import Model
 
 _FEWEST_PEOPLE = 6  # Shuffled rows would hardly agree in so many.
@@ -114,13 +116,17 @@ def visit_levels(frame: Frame, node: Node, need_order: bool = False) -> Levels:
     name = _column_of(node)
     if need_order and name and order.source == "guess" and len(order.levels) > 2:
         every = list(frame.table.column(name.name).factor().levels)
-        listed = ", ".join(f'"{text}"' for text in order.levels[:12])
-        raise question(
+        asked = question(
             f"The order of the visits cannot be told from the labels of {label(node)} or from the "
-            f"rows. Set the column's order, or in place of {spell(node)} write "
-            f"factor({spell(name)}, levels = c({listed})), with the visits from first to last.",
+            f"rows, so please set it. The guess is {listing(order.levels, 12)}.",
             {"Keep that order": {"levels": {name.name: every}}},
             column=name.name,
+        )
+        listed = ", ".join(spell(Text(text)) for text in order.levels[:12])
+        raise InputError(
+            f"{asked} Or in place of {spell(node)} write factor({spell(name)}, levels = "
+            f"c({listed})). Either way, list the visits from first to last.",
+            **asked.details,
         )
     place = {text: index for index, text in enumerate(levels.labels)}
     return levels.starting_with([place[text] for text in order.levels])

@@ -13,7 +13,6 @@ from ..errors import InputError, require
 from .column import AnyArray, Column, labels_of, with_listed_order
 from .labels import BOOLEANS, Factor, encode, number_label
 from .options import Context, Kind, ReadOptions
-from .origin import Origin
 from .table import Table
 
 
@@ -54,10 +53,11 @@ def as_table(data: Any, **options: Any) -> Table:
         return values if isinstance(values, Column) else column_from_values(name, values, context)
 
     makers = {n: partial(with_listed_order, partial(make, n), context.options) for n in columns}
-    origin = data.origin if isinstance(data, Table) else Origin()
+    was = data if isinstance(data, Table) else Table({}, n_rows)
+    origin = was.origin
     if options:
         origin = origin.then("as_table", context.options.given())
-    return Table(makers, n_rows, origin=origin)
+    return Table(makers, n_rows, was.layout_notes, was.layout, origin)
 
 
 def cell_text(value: object) -> str:

@@ -79,7 +79,8 @@ def decode_pieces(pieces: bytes, encoding: str) -> list[str]:
     """Pieces that each end with NUL. As in ReadStat, one may have been cut inside a character."""
     if pieces.isascii():
         return pieces.decode().split("\0")[:-1]
-    require("chardet", extra="all", purpose="Reading text")  # On the page, it brings the codecs.
+    if encoding.upper() != "UTF-8":
+        require("chardet", extra="all", purpose="Reading text")  # It brings the page its codecs.
     name = _PYTHON_NAMES.get(encoding.upper()) or re.sub(r"(?i)^windows-", "cp", encoding)
     try:
         decoder = codecs.getincrementaldecoder(name)

@@ -4,6 +4,7 @@ import { Chips, MenuField, TextField, named, toggled } from "../../controls.jsx"
 import { FAMILIES, ofFamily } from "../../settings.js";
 import { Button } from "../../widgets.jsx";
 import { typedNumber } from "../reading-options.jsx";
+import { EventMenu } from "./levels.jsx";
 import { byTerm, columnOf, freeColumns, numbersOf } from "./terms.js";
 
 /** @import { Column, Settings } from "../../../python.js" */
@@ -63,6 +64,7 @@ export function FamilyMenu({ bench, doc }) {
         value={family}
         onChange={choose}
       />
+      <EventMenu bench={bench} doc={doc} />
       {family === "binomial" && <TotalsMenu bench={bench} doc={doc} />}
       {about.counts && <ExposureMenu bench={bench} doc={doc} />}
       {about.links.length > 1 && (

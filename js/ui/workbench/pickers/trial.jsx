@@ -1,7 +1,7 @@
 // Repeated measures (MMRM): the subject, the visit, and the treatment to compare at each visit.
 import { ofFamily } from "../../settings.js";
 import { InputError } from "../../../engine/errors.js";
-import { MenuField } from "../../controls.jsx";
+import { Checkbox, MenuField } from "../../controls.jsx";
 import { ReferenceMenu } from "./fixed.jsx";
 import { ResponseMenu } from "./roles.jsx";
 import {
@@ -56,7 +56,9 @@ export function toRepeated(doc) {
     throw new InputError("First choose the cluster: the column that says whose each row is.");
   const [time, few] = [timeOf(doc), fewLevels(doc)];
   const visit =
-    few.find(({ name }) => /visit/i.test(name)) ?? few.find((column) => column === time);
+    few.find(({ name }) => /visit/i.test(name)) ??
+    few.find((column) => column === time) ??
+    few.find(({ name }) => /time|week|month|occasion|wave|session/i.test(name));
   const correlation = { kind: "us", time: "", group };
   const { picks, settings } = visit
     ? withVisit(doc, visit, time, correlation)
@@ -113,34 +115,51 @@ export function TrialPickers({ bench, doc }) {
         : {};
     });
   return (
-    <div class="fields">
-      <ResponseMenu bench={bench} doc={doc} />
-      <MenuField
-        label="Subject"
-        hint="Who was measured"
-        choices={byTerm(doc.preview.columns)}
-        value={correlation.group.join(":")}
-        onChange={setSubject}
-      />
-      <MenuField
-        label="Visit"
-        hint="When"
-        choices={byName(few.filter((one) => one !== treatment))}
-        value={visit?.name}
-        onChange={setVisit}
-      />
-      {visit && (
+    <>
+      <div class="fields">
+        <ResponseMenu bench={bench} doc={doc} />
         <MenuField
-          label="Treatment"
-          hint="Compared at each visit"
-          choices={[["", "None"], ...byName(few.filter((one) => one !== visit))]}
-          value={treatment?.name}
-          onChange={(name) =>
-            bench.change("Change the treatment", (now) => withTreatment(now, column(now, name)))
+          label="Subject"
+          hint="Who was measured"
+          choices={byTerm(doc.preview.columns)}
+          value={correlation.group.join(":")}
+          onChange={setSubject}
+        />
+        <MenuField
+          label="Visit"
+          hint="When"
+          choices={byName(few.filter((one) => one !== treatment))}
+          value={visit?.name}
+          onChange={setVisit}
+        />
+        {visit && (
+          <MenuField
+            label="Treatment"
+            hint="Compared at each visit"
+            choices={[["", "None"], ...byName(few.filter((one) => one !== visit))]}
+            value={treatment?.name}
+            onChange={(name) =>
+              bench.change("Change the treatment", (now) => withTreatment(now, column(now, name)))
+            }
+          />
+        )}
+        {arms && <ReferenceMenu bench={bench} doc={doc} factor={arms} label="Control" />}
+      </div>
+      {(treatment || Boolean(correlation.by?.length)) && correlation.kind !== "order" && (
+        <Checkbox
+          label={`A covariance for each ${correlation.by?.join(" × ") || treatment?.name}`}
+          checked={Boolean(correlation.by?.length)}
+          onChange={(on) =>
+            bench.pick("Change whose the covariance is", (now) => ({
+              correlation: {
+                ...correlation,
+                ...now.correlation,
+                by: on && treatment ? [treatment.term] : [],
+              },
+            }))
           }
         />
       )}
-      {arms && <ReferenceMenu bench={bench} doc={doc} factor={arms} label="Control" />}
-    </div>
+    </>
   );
 }

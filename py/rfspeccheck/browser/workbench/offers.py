@@ -1,15 +1,25 @@
-"""What the pickers offer for a model: its factors' levels, and the effects that can be named."""
+"""What the pickers offer for a model: levels, their order, the event, and effects to name."""
 
+import re
+from collections.abc import Container
 from itertools import permutations
 from typing import Any
 
 from ...effects.asking import Asker
 from ...effects.cells import Cells
-from ...formula import INTERCEPT, Frame, Name, Node, label, spell
-from ...formula.functions import factor_column
+from ...formula import INTERCEPT, Call, Frame, Name, Node, label, spell
+from ...formula.functions import bind, factor_column
 from ...model.design import Design
+from ...model.spec import Model
+from ...model.visits import in_visit_order, visit_order
+from ...table import Table
 
-MOST_LEVELS, MOST_COEFFICIENTS = 50, 60
+MOST_LEVELS, MOST_COEFFICIENTS, MOST_ORDERED = 50, 60, 30
+_CONTROL = re.compile(
+    r"\b(placebo|pbo|controls?|ctrl|kontrolle|sham|vehicle|untreated|(usual|standard)[ _-]care"
+    r"|(treatment|care) as usual|tau|standard of care|soc|wait(ing)?[ _-]?list)\b",
+    re.IGNORECASE,
+)
 
 
 def _column(variable: Node) -> str | None:
@@ -26,6 +36,45 @@ def factors(design: Design) -> list[dict[str, Any]]:
     found = factor_columns(design.model.formula.fixed.variables, design.frame)
     levels = {column: design.frame.levels(variable).labels for column, variable in found.items()}
     return [{"column": c, "levels": own} for c, own in levels.items() if len(own) <= MOST_LEVELS]
+
+
+def orders(model: Model, table: Table) -> list[dict[str, Any]]:
+    """The order of each factor that has few levels, and for visits where that order comes from."""
+    frame, found = Frame.complete(in_visit_order(model, table), []), []
+    for name, variable in factor_columns(model.predictors, frame).items():
+        column = frame.table.column(name)
+        if isinstance(variable, Call) and "levels" in bind(variable):
+            continue
+        if 1 < len(levels := column.factor().levels) <= MOST_ORDERED:
+            own = Frame.complete(frame.table, [name])
+            source = visit_order(own, Name(name)).source if column.order else "given"
+            found.append({"column": name, "levels": levels, "source": source})
+    return found
+
+
+def event(design: Design) -> dict[str, Any] | None:
+    """The two values of a yes/no response, if the user can choose between them."""
+    column, outcome = _column(design.model.formula.response), design.outcome
+    if not (column and outcome.event):
+        return None
+    levels = design.frame.levels(design.model.formula.response).labels
+    return {"column": column, "levels": levels, "event": outcome.event}
+
+
+def references(model: Model, table: Table, new: Container[str]) -> dict[str, str]:
+    """A reference level goes when its term does. A `new` factor starts at its likely control."""
+    factors = factor_columns((*model.predictors, *model.zero_variables), Frame.complete(table, []))
+    guessed = {}
+    for name in (name for name in factors if name in new):
+        column = table.column(name)
+        levels = () if column.is_numeric else column.factor().levels
+        controls = [level for level in levels if _CONTROL.search(level)]
+        if len(controls) == 1 and controls[0] != levels[0] and not column.listed:
+            guessed[name] = controls[0]
+    response = _column(model.formula.response) if model.family == "binomial" else None
+    if response and model.weights and table.column(response).is_numeric:
+        response = None  # It is a proportion.
+    return guessed | {c: level for c, level in model.coding.references if c in (*factors, response)}
 
 
 def effects(design: Design) -> list[tuple[str, str]]:

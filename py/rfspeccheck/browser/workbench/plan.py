@@ -43,9 +43,13 @@ def plan(
     table = Source.of(source).table
     settings = {name: option.default for name, option in OPTIONS.items()} | settings
     run = Settings.of({name: settings[name] for name, o in OPTIONS.items() if o.part == "run"})
+    before = _named_columns(settings)
     settings |= run.part("run") | (written(picks) if picks else {})
-    answer: dict[str, Any] = dict.fromkeys(("picks", "todo", "error", "rows", "picture"))
+    # Only a picker's choice gets a guessed control: a typed formula means what it does in R.
+    new = set(_named_columns(settings)) - set(before) if picks and not rename else set()
+    answer: dict[str, Any] = dict.fromkeys(("picks", "todo", "error", "rows", "picture", "event"))
     answer |= {name: [] for name in ("notes", "predictors", "clusters", "factors", "effects")}
+    answer["orders"] = []
     answer |= {"settings": settings, "left_out": places(table, settings["leave_out_rows"])}
     with suppress(InputError):  # A formula that does not parse is reported below.
         if settings["formula"].strip():
@@ -56,7 +60,7 @@ def plan(
         settings |= renamed(settings, rename) if rename else {}
     try:
         if settings["residual"] is None:
-            _plan_model(table, settings, picks, answer, offered or [], rename or {})
+            _plan_model(table, settings, picks, answer, offered or [], rename or {}, new)
         else:
             _plan_residuals(table, settings, answer)
         Settings.of(settings)
@@ -84,6 +88,7 @@ def _plan_model(
     answer: dict[str, Any],
     offered: list[str],
     rename: dict[str, str],
+    new: set[str],
 ) -> None:
     if todo := picks and still_to_pick(picks):
         answer["todo"] = todo
@@ -99,10 +104,10 @@ def _plan_model(
     if todo := still_to_pick(answer["picks"]):
         answer["todo"] = todo
         return
-    # A reference level goes when its term does.
-    factors = offers.factor_columns(model.formula.predictors, Frame.complete(table, []))
-    given["reference"] = {c: level for c, level in model.coding.references if c in factors}
+    answer["orders"] = offers.orders(model, table)
+    given["reference"] = offers.references(model, table, new)
     design = build_design(Settings.of(given).model, table)
+    answer["event"] = offers.event(design)
     answer["factors"], answer["effects"] = offers.factors(design), offers.effects(design)
     given["effects"], moved = followed(
         given["effects"], design, dict(answer["effects"]), offered, rename
@@ -118,6 +123,11 @@ def _plan_model(
     answer["notes"] = (
         moved + design.notes() + [note for c in used if (note := suspect_note(c.name, c.values))]
     )
+    answer["notes"] += [
+        f"The reference level of {factor['column']} is {given['reference'][factor['column']]}."
+        for factor in answer["factors"]
+        if factor["column"] in given["reference"]
+    ]
     nodes = predictors_of(design, settings.predictors, settings.time)
     answer["predictors"] = list(map(spell, nodes))
     answer["notes"].append(_forest_note(design, nodes))

@@ -10,9 +10,12 @@ from ...errors import InputError
 from ...formula import quote
 from ...steps import Progress, Steps
 from ...table import Column, Table
-from ...table.cells import suspect_code
+from ...table.cells import idle_code_notes, suspect_code
 from ...table.labels import number_label
 from ...table.occasions import NUMBER
+from ...table.options import ReadOptions
+from ...table.origin import Stacked
+from ...table.reshape import repeated_id
 from ..source import Source
 from .guess import Profile, first_formula, guess_cluster, guess_reshape, guess_roles
 
@@ -38,15 +41,16 @@ def preview(source: dict[str, Any]) -> Steps[dict[str, Any]]:
         _, cluster, time = (None, None, None) if wide else roles
         formula = "" if wide else first_formula(roles[0], guess_cluster(profiles), time)
     cells = [_first_cells(p.column) for p in profiles[:FIRST_COLUMNS]]
-    columns = [_describe(p) for p in profiles]
+    columns = [_describe(p, _sources(table, p.name)) for p in profiles]
     return {
         "n_rows": table.n_rows,
         "columns": columns,
-        "read": [_describe(p) for p in read] if reshape else columns,
+        "read": [_describe(p, [p.name]) for p in read] if reshape else columns,
         "first_rows": [list(table)[:FIRST_COLUMNS], *zip(*cells, strict=True)],
-        "notes": [*table.layout_notes, *(n for p in read for n in _remarks(p.column))][:8],
+        "notes": [*table.layout_notes, *_remarks(read, table, source["options"])][:8],
         "layout": table.layout,
         "wide": wide,
+        "shared_id": _shared_id(given.as_read, table, reshape["id"] or "id") if reshape else None,
         "clustered": cluster is not None,
         "guess": {"formula": formula, "time": time},
     }
@@ -71,12 +75,35 @@ def _profiles(table: Table) -> Steps[list[Profile]]:
     return profiles
 
 
-def _remarks(column: Column) -> list[str]:
-    """The notes that the table of columns does not already show."""
-    return [note for note in column.notes if "missing" not in note or "Stray" in note]
+def _remarks(read: list[Profile], table: Table, options: dict[str, Any]) -> list[str]:
+    """The notes that the table of columns does not already show. Idle codes come first."""
+    codes = ReadOptions(missing=options.get("missing") or ())
+    columns = {p.name: p.column for p in read}
+    idle, own = [], set[str]()
+    for name in table:
+        parts = [columns[source] for source in _sources(table, name)]
+        # A code for a stacked measure need not be in each of its columns.
+        matched = frozenset[str]().union(*(part.matched for part in parts))
+        idle += [note for part in parts for note in idle_code_notes(part.name, matched, codes)]
+        own.update(note for p in parts for note in idle_code_notes(p.name, p.matched, codes))
+    notes = (note for column in columns.values() for note in column.notes if note not in own)
+    return idle + [note for note in notes if "missing" not in note or "Stray" in note]
 
 
-def _describe(profile: Profile) -> dict[str, Any]:
+def _sources(table: Table, name: str) -> list[str]:
+    """The file's columns that this one is made of. Times and row numbers have none."""
+    stack = table.origin.rows
+    if not isinstance(stack, Stacked):
+        return [name]
+    return list(stack.measures.get(name, [stack.kept[name]] if name in stack.kept else []))
+
+
+def _shared_id(wide: Table, long: Table, name: str) -> dict[str, Any] | None:
+    example = repeated_id(wide.column(name)) if name in wide else None
+    return {"example": example, "numbered": not _sources(long, name)} if example else None
+
+
+def _describe(profile: Profile, sources: list[str]) -> dict[str, Any]:
     column = profile.column
     firsts = np.sort(np.unique(profile.codes[:5000], return_index=True)[1])
     rows = firsts[~column.missing[firsts]][:EXAMPLES]
@@ -99,6 +126,8 @@ def _describe(profile: Profile) -> dict[str, Any]:
         "doubt": doubt and doubt["problem"],
         "question": doubt and _question(doubt),
         "whole": profile.whole,
+        "repeats": bool(profile.distinct < (~column.missing).sum()),
+        "sources": sources,
     }
 
 

@@ -18,7 +18,7 @@ _ANY = r".*"
 _IDLE = {
     **dict.fromkeys(["verbose", "start", "keep.data"], _ANY),
     "data": r"[\w.:]+|`[^`]+`",
-    "na.action": r"na\.(omit|exclude)",
+    "na.action": r"na\.(omit|exclude|fail)",
 }
 _MMRM_CONTROL = {
     **dict.fromkeys(["n_cores", "start", "optimizer", "optimizers", "accept_singular"], _ANY),
