@@ -81,6 +81,13 @@ def test_a_curve_is_asked_for_its_average_slope_and_a_log_for_a_doubling():
     assert doubling == pytest.approx(fit.fixed["log(Start)"] * np.log(2))
 
 
+def test_a_broken_stick_is_one_curve():
+    fit, answers = asked("Reaction ~ Days + I(Days > 3):I(Days - 3) + (1 | Subject)", "sleepstudy")
+    line = np.polyfit(example("sleepstudy")["Days"], fit.fitted(), 1)[0]
+    assert answers["Days, for each unit, on average"].estimate == pytest.approx(line)
+    assert answers["Days, as a whole"].df1 == 2
+
+
 def test_a_factor_of_many_levels_gets_one_test_and_a_nested_one_is_asked_within_its_parent():
     _, answers = asked("Reaction ~ factor(Subject) + (1 | Days)", "sleepstudy")
     assert [(title, test.df1) for title, test in answers.items()] == [("Subject, as a whole", 17)]

@@ -222,6 +222,41 @@ def test_r_repeats_the_fits_of_random_frames(tmp_path, run_r):
         assert_same(fit, answer)
 
 
+RESPONSES = {
+    "binomial": lambda y: y > y.median(),
+    "poisson": lambda y: (y / 8).round(),
+    "negative_binomial": lambda y: (((y - 30) / 4) ** 2).round(),
+    "gamma": lambda y: y,
+    "beta": lambda y: y / 100,
+    "ordinal": lambda y: pd.qcut(y, 4, labels=["poor", "fair", "NA", "good"]),
+    "censored": lambda y: y.clip(lower=43),
+}
+
+
+def frame_fit_in(family):
+    """One column repeats another, and one level is called NA."""
+    frame = pd.DataFrame(study(random.Random(3))).dropna()
+    frame["y"] = RESPONSES[family](frame["y"])
+    frame["arm"] = pd.Categorical(frame["arm"].replace("low", "NA"), ["très haut", "placebo", "NA"])
+    rf.write_table(frame, f"{family}.csv")
+    options = {"limits": (43, None)} if family == "censored" else {}
+    return rf.fit_glmm("y ~ arm + t + I(2 * t) + (1 | id)", frame, family, **options)
+
+
+@pytest.mark.parametrize("family", RESPONSES)
+def test_python_repeats_a_frames_fit_in_every_family(family):
+    fit = frame_fit_in(family)
+    exec(python_code(fit).replace("'data.csv'", f"'{family}.csv'"), scope := {})
+    assert scope["fit"].fixed == pytest.approx(fit.fixed, rel=1e-4)
+
+
+def test_r_repeats_a_frames_fit_in_every_family(run_r):
+    """Each script compares its fit with ours."""
+    scripts = (r_code(frame_fit_in(f)).replace('"data.csv"', f'"{f}.csv"') for f in RESPONSES)
+    caught = (f'local({{ warning <- function(text) stop(text)\n{s}\n"same" }})' for s in scripts)
+    assert run_r(f"answer <- c({', '.join(caught)})") == ["same"] * len(RESPONSES)
+
+
 def test_r_warns_if_it_does_not_get_the_reported_fit(tmp_path, run_r):
     fit = random_fit(0, tmp_path)
     scripts = [r_code(fit), r_code(replace(fit, loglik=fit.loglik + 1))]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
-from ..formula import Call, Name, Node, Operation, factor_column, label
+from ..arrays import Floats, correlation
+from ..formula import Call, Name, Node, Operation, factor_column, spell
+from ..formula.functions import FACTOR_FUNCTIONS, bind
 from ..formula.syntax import Parenthesis
 from .cells import Cells
 from .grid import sources
@@ -26,13 +27,13 @@ def words(variable: Node) -> str:
     match variable:
         case Call(function="I", arguments=(inner,)) | Parenthesis(inner=inner):
             return words(inner)
-        case Call(function="as.numeric", arguments=(inner,)):
-            return words(inner)
+        case Call(function=function) if function in ("as.numeric", *FACTOR_FUNCTIONS):
+            return words(bind(variable)["x"])
         case Call(function="ave", arguments=(x, group)):
             return f"{words(group)}'s mean {words(x)}"
         case Operation(operators=("-",), operands=(x, Call("ave", (same, group)))) if x == same:
             return f"{words(x)} within {words(group)}"
-    return label(factor_column(variable) or variable)
+    return spell(variable, str)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +71,13 @@ def _of_variable(cells: Cells, variable: Node) -> Predictor:
     if levels := cells.factors.get(variable):
         units = zip(np.eye(len(levels.labels)), levels.labels, strict=True)
         return Predictor(name, (variable,), [_by_value(name, variable, *unit) for unit in units])
-    centre = cells.numeric[variable].mean(axis=1)
+    centre, unit = cells.numeric[variable].mean(axis=1), "unit"
+    if isinstance(variable, Call) and variable.function == "scale" and len(variable.arguments) == 1:
+        name, unit = words(variable.arguments[0]), "SD"
     steps = np.vstack([0 * centre, np.eye(len(centre))])
     points = tuple(_by_value(name, variable, centre + step) for step in steps)
     mix: Mix = [(points[1], 1), (points[0], -1)]
-    slope = (Move(name, unit="unit"), mix) if len(centre) == 1 else None
+    slope = (Move(name, unit=unit), mix) if len(centre) == 1 else None
     return Predictor(name, (variable,), [], slope, points)
 
 
@@ -87,6 +90,15 @@ def _natural_step(variable: Node, column: Name) -> tuple[str, float] | None:
     return None
 
 
+def _multiply(cells: Cells, variables: list[Node]) -> bool:
+    return any(len(set(term).intersection(variables)) > 1 for term in cells.terms)
+
+
+def _is_broken_stick(cells: Cells, variables: list[Node]) -> bool:
+    numeric = any(variable in cells.numeric for variable in variables)
+    return numeric and _multiply(cells, variables) and not any(map(factor_column, variables))
+
+
 def _of_number(cells: Cells, column: Name, variables: list[Node], is_time: bool) -> Predictor:
     frame, name = cells.design.frame, column.name
     x = frame.numbers(column)
@@ -94,8 +106,8 @@ def _of_number(cells: Cells, column: Name, variables: list[Node], is_time: bool)
         own = _of_variable(cells, variables[0])
         mix: Mix = [(own.points[1], step[1]), (own.points[0], -step[1])]
         return replace(own, name=name, slope=(Move(name, unit=step[0]), mix), column=name)
-    basis = np.concatenate([cells.numeric[variable] for variable in variables])
-    curved = len(basis) > 1 or abs(np.corrcoef(x, basis[0])[0, 1]) < 1 - 1e-10
+    basis = np.concatenate([cells.numeric[v] for v in variables if v in cells.numeric])
+    curved = _multiply(cells, variables) or any(abs(correlation(x, b)) < 1 - 1e-10 for b in basis)
     values, counts = np.unique(x, return_counts=True)
     if not curved:
         values, counts = values[[0, -1]], counts[:2]
@@ -132,7 +144,7 @@ def predictors_of(cells: Cells, time: Node | None = None) -> Iterator[Predictor]
             name = words(first)
             levels = [replace(place, name=name) for place in levels_of(cells, first)]
             yield Predictor(name, (first,), levels)
-        elif factors or frame.is_factor(column):
+        elif frame.is_factor(column) or (factors and not _is_broken_stick(cells, own)):
             yield from (_of_variable(cells, variable) for variable in own)
         elif len(values := np.unique(frame.numbers(column))) == 2:
             levels = [held_at(cells, column.name, value) for value in values.tolist()]

@@ -29,7 +29,8 @@ def suits_nlme(fit: Fit) -> bool:
 
 def lmer_call(fit: Fit, variables: Variables) -> str:
     arguments = variables.arguments(variables.spell(fit.model.formula.response))
-    control = 'control = lmerControl("bobyqa")'  # The default one can stop short with slopes.
+    # The default search can stop short where there are slopes.
+    control = 'control = lmerControl("bobyqa", optCtrl = list(maxfun = 2e5))'
     return r_text.call("lmer", [*arguments, f"REML = {str(fit.reml).upper()}", control])
 
 

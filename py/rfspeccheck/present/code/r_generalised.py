@@ -103,7 +103,10 @@ def _censored(fit: GeneralisedFit, variables: Variables, limits: tuple[float, fl
 def _glmer(fit: GeneralisedFit, variables: Variables) -> Fitting:
     arguments = variables.arguments(_events(fit, variables))
     arguments += [f"family = {fit.model.law.in_r}", f"nAGQ = {min(fit.quadrature, _GLMER_POINTS)}"]
-    arguments.append('control = glmerControl("bobyqa", optCtrl = list(maxfun = 2e5))')
+    if all(map(math.isfinite, fit.fixed.values())):  # It is lost on columns of unlike sizes.
+        fixed = r_text.vector(f"{value:.8g}" for value in fit.fixed.values())
+        arguments.append(f"start = list(theta = {fit.random[0].sd[0]:.8g}, fixef = {fixed})")
+    arguments.append('control = glmerControl("Nelder_Mead", nAGQ0initStep = FALSE)')
     loglik = fit.loglik if fit.design.outcome.is_yes_no else None
     return Fitting(["lme4"], r_text.call("glmer", arguments), loglik)
 
