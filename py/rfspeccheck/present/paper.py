@@ -46,7 +46,7 @@ def tables(analysis: Analysis) -> dict[str, PaperTable]:
     )
     if any(c.question.topic and c.question.topic.averaged for c in conclusions.every):
         note += " Averages weigh a factor’s levels equally, and are over the data for a number."
-    heads = ["Question", capitalised(scale.name), "p", "p as fitted"]
+    heads = ["Question", capitalised(scale.name + scale.event), "p", "p as fitted"]
     questions = PaperTable(f"Effects on {response_words(fit)}", heads, [Part("", rows)], [note])
     return ({"questions": questions} if rows else {}) | {"model": model_table(fit)}
 
