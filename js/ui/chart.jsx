@@ -11,7 +11,7 @@ export function svgOf(drawing, width) {
   const svg = plot({ width, ...drawing(width) });
   // A strict policy refuses Plot's <style>, and ARIA allows no label on a plain group.
   svg.querySelector("style")?.remove();
-  for (const group of svg.querySelectorAll("g[aria-label]")) group.removeAttribute("aria-label");
+  for (const group of svg.querySelectorAll("[aria-label]")) group.removeAttribute("aria-label");
   svg.removeAttribute("font-family");
   svg.setAttribute("font-size", "12.5");
   svg.setAttribute("role", "img");

@@ -19,6 +19,7 @@ from ..diagnose.unusual.search import Omitted, Unusual
 from ..distributions import t_quantile
 from ..effects.change import verdict
 from ..effects.choosing import are_alike, questions_of
+from ..effects.influence import shifts_without
 from ..effects.questions import Question, changes_between
 from ..effects.results import Effect
 from ..errors import InputError
@@ -71,12 +72,8 @@ def _omit(
 
 def _shifts(fit: Fit, grouping: Grouping, weights: Floats) -> Floats:
     """(clusters, effects): how far each estimate moves without each cluster, variances held."""
-    if fit.can_be_robust and fit.design.nests_in(grouping.groups):
-        others = fit.without_each_cluster(weights, grouping.groups)
-        return np.nan_to_num(others - weights @ fit.coefficients)
-    # Crossed factors have no exact update, but least squares ranks the clusters well enough.
-    fixed = fit.design.fixed
-    return -grouping.groups.sum(weights @ fixed.unscale @ fixed.basis * fit.view.deviations).T
+    scores = fit.row_scores / fit.view.sigma
+    return np.nan_to_num(shifts_without(fit, grouping.groups, weights, scores))
 
 
 def _pivot(checked: Effect, shifts: Floats) -> int | None:

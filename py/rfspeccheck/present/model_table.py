@@ -57,7 +57,7 @@ def _fixed(fit: Fit) -> Iterator[Row]:
 def _own_part(fit: Fit) -> Iterator[Part]:
     if isinstance(fit, GeneralisedFit):
         rows = [effect_row(name, e, EffectScale()) for name, e in fit.family_effects.items()]
-        yield Part(f"{fit.mode.family.part_title}, on the scale of the link", rows)
+        yield Part(fit.mode.family.part_title, rows)
 
 
 def _spread_name(fit: Fit, spread: Spread) -> str:
