@@ -196,6 +196,17 @@ def test_separation_loses_only_its_own_effect(kind, limit, side):
     assert fit.anova()["arm"].pvalue < 1e-3 and lost.pvalue < 1e-3
 
 
+def test_a_vast_and_loose_sd_gets_limits_from_the_likelihood_ratio():
+    ids, x = np.repeat(np.arange(16), 4), np.tile([0, 0, 1, 1], 16)
+    yes = np.concatenate([[0] * 20, [0, 1, 1, 1], [0, 0, 0, 1], [0, 0, 1, 1] * 3, [1] * 24])
+    data = {"id": ids, "x": x, "yes": yes}
+    fit = rf.fit_glmm("yes ~ x + (1 | id)", data)
+    assert any("likelihood ratio" in note for note in fit.notes)
+    held = data | {"held": x * fit.effects()["x"].lower}
+    at_limit = rf.fit_glmm("yes ~ offset(held) + (1 | id)", held, quadrature=fit.quadrature)
+    assert 2 * (fit.loglik - at_limit.loglik) == pytest.approx(3.84, abs=0.05)
+
+
 def test_two_separated_levels_cannot_be_compared():
     data = rows()
     data["yes"][data["arm"] != "a"] = 1

@@ -212,4 +212,5 @@ def test_the_reference_cases(shared):
     formula = "log(FvFm + 0.001) ~ species + I(t^2) + t * e + I(e^2) + (part|Date)"
     assert "floor: 25%" in checked(formula, read("cases/floor.csv")).headline.text
     nests = checked("emergence ~ treatment + (1|nest)", read("cases/separation.csv"), "binomial")
-    assert [np.isfinite(e.upper) for e in nests.fit.effects().values()] == [True] * 3 + [False]
+    assert np.isfinite(list(nests.fit.fixed.values())).tolist() == [True] * 3 + [False]
+    assert "No result" not in nests.summary and "at least" in nests.summary

@@ -184,8 +184,8 @@ class Fit(Result, Inference):
         """The rows whose responses the fixed effects predict exactly."""
         return self.rows[:0]
 
-    def is_unbounded(self, weights: Floats) -> bool:
-        """Whether separation makes any of these sums of the coefficients infinite."""
+    def is_profiled(self, weights: Floats) -> bool:
+        """Whether these sums of the coefficients need the likelihood ratio, as under separation."""
         return False
 
     @property

@@ -173,7 +173,7 @@ class Checker:
         return Obstacle("doubt", fit.doubt) if fit.doubt else fit
 
     def check(self, question: Question) -> Checked | Obstacle:
-        if self.variants.root.is_unbounded(question.weights):
+        if self.variants.root.is_profiled(question.weights):
             return Obstacle("separated")
         if lagged := self._against_lags(question):
             return lagged

@@ -36,7 +36,8 @@ def _obstacle(obstacle: Obstacle) -> str:
         "estimate and those that go with it, so model the errors' correlation instead.",
         "unanswered": "The repaired model has no such effect.",
         "gaps": f"It compares whole levels of {about}, which is missing in some of the rows.",
-        "separated": "Separation leaves it no finite estimate, so report its one-sided bound.",
+        "separated": "The data determines the response almost exactly, so its size is open. "
+        "Report its limits, which are from the likelihood ratio.",
         "few": "Too few clusters inform it.",
     }.get(obstacle.cause, about)
 

@@ -272,8 +272,8 @@ def model_headline(analysis: "Analysis") -> tuple[Matter, Headline]:
         faults = listing(dict.fromkeys(finding.check.fault for finding in others), 2)
         text = f"{lead.description}." + f" The checks also find {faults}." * bool(others)
     elif matter is Matter.AGREES and analysis.scale and (kind := analysis.scale.kind):
-        title = f"{capitalised(a_model(kind.suits or ''))} model suits it better"
-        text = f"{kind_text(kind)}, so its conclusions were checked on such a model."
+        title = f"{capitalised(a_model(kind.suits or ''))} model agrees"
+        text = f"{kind_text(kind)}, so it was checked on such a model. You may keep the linear one."
     elif matter is Matter.CLEAR and screen:
         title = "No fault was found"
         text = "That is no proof: a small or noisy study can hide a large fault."

@@ -1,4 +1,4 @@
-"""Tests and one-sided bounds, by the likelihood ratio, for effects that separation touches."""
+"""Tests and limits by the likelihood ratio, where the likelihood is too flat for Wald's."""
 
 import math
 
@@ -9,21 +9,22 @@ from ...distributions import normal_quantile, normal_tail
 from ...effects.results import Effect, FTest
 from .laplace import Laplace, Mode
 from .search import descend
-from .separation import Separation
 
 _STRIDE = 3  # Of the certain rows' predictor, in the family's units: the search's longest step.
-_REACH = 6  # Doublings of a step of one unit, after which there is no bound.
+_REACH = 6  # Doublings of the first step, after which there is no bound.
 _MAX_TRIALS = 12
 _EXACT = 1e-3  # In z.
+_LIMIT = normal_quantile(0.975)
 
 
 class Profile:
     """Contrasts are on the design's basis."""
 
-    def __init__(self, mode: Mode, separation: Separation) -> None:
+    def __init__(self, mode: Mode) -> None:
+        basis, separation = mode.laplace.design.fixed.basis, mode.laplace.separation
         self._mode, self._separation = mode, separation
-        moves = np.abs(separation.free @ mode.laplace.design.fixed.basis).max(axis=1)
-        self._free = separation.free.T * _STRIDE * mode.family.unit / moves
+        free = separation.free if separation else basis[:0, : len(basis)]
+        self._free = free.T * _STRIDE * mode.family.unit / np.abs(free @ basis).max(axis=1)
         self._known: dict[bytes, Effect] = {}
 
     def _loss(self, contrasts: Floats, values: Floats) -> float:
@@ -51,29 +52,38 @@ class Profile:
         loss = self._loss(contrasts, np.zeros(len(contrasts)))
         return FTest.of(float(np.nan_to_num(loss)) / count, count, math.inf)
 
-    def effect(self, contrast: Floats) -> Effect:
-        """Its estimate is infinite, or NaN if it has a bound on neither side."""
+    def effect(self, contrast: Floats, wald: Effect) -> Effect:
+        """Its error is infinite if a limit is. So is a separated estimate, or NaN with no limit."""
         if (key := contrast.tobytes()) not in self._known:
-            side = math.copysign(1, contrast @ self._separation.direction)
-            z, bound = self._bound(side * contrast)
-            estimate = side * math.inf if math.isfinite(bound) else math.nan
-            ends = sorted([side * bound, side * math.inf])
-            self._known[key] = Effect(estimate, math.inf, math.inf, 2 * normal_tail(z), *ends)
+            self._known[key] = self._effect(contrast, wald)
         return self._known[key]
 
-    def _bound(self, contrast: Floats) -> tuple[float, float]:
-        """For a contrast whose likelihood rises with it: z at zero, and the lower limit."""
-        limit = normal_quantile(0.975)
+    def _effect(self, contrast: Floats, wald: Effect) -> Effect:
+        z = math.sqrt(np.nan_to_num(self._loss(contrast[None], np.zeros(1))))
+        if self._separation and self._separation.touches(contrast):
+            side = math.copysign(1, contrast @ self._separation.direction)
+            step = math.copysign(float(np.abs(contrast @ self._free).max()) / _STRIDE, z - _LIMIT)
+            bound = self._lower(side * contrast, 0, z - _LIMIT, step)
+            estimate = side * math.inf if math.isfinite(bound) else math.nan
+            lower, upper = sorted([side * bound, side * math.inf])
+        else:
+            estimate = wald.estimate
+            lower, upper = (
+                side * self._lower(side * contrast, side * estimate, -_LIMIT, -wald.se / 4)
+                for side in (1, -1)
+            )
+        se = (upper - lower) / (2 * _LIMIT)
+        return Effect(estimate, se, math.inf, 2 * normal_tail(z), lower, upper)
+
+    def _lower(self, contrast: Floats, a: float, at_a: float, step: float) -> float:
+        """The lower limit, sought from `a`. There the likelihood ratio's z passes it by `at_a`."""
 
         def excess(value: float) -> float:
-            return math.sqrt(self._loss(contrast[None], np.array([value]))) - limit
+            return math.sqrt(self._loss(contrast[None], np.array([value]))) - _LIMIT
 
-        if math.isnan(at_zero := excess(0)):
-            return 0.0, -math.inf
-        step = math.copysign(float(np.abs(contrast @ self._free).max()) / _STRIDE, at_zero)
-        a, at_a = 0.0, at_zero
+        start = a
         for k in range(_REACH + 1):
-            if not (at_b := excess(b := step * 2**k)) * at_zero > 0:
+            if not (at_b := excess(b := start + step * 2**k)) * at_a > 0:
                 break
             a, at_a = b, at_b
         for _ in range(_MAX_TRIALS):  # False position, in the Illinois form.
@@ -81,11 +91,11 @@ class Profile:
                 break
             c = b - at_b * (b - a) / (at_b - at_a)
             if abs(at_c := excess(c)) < _EXACT:
-                return at_zero + limit, c
+                return c
             if math.isnan(at_c):
                 break
             a, at_a = (b, at_b) if at_c * at_b < 0 else (a, at_a / 2)
             b, at_b = c, at_c
         # Where the search fails, the nearest value that is surely excluded stands for the limit.
         excluded = [value for value, at in ((a, at_a), (b, at_b)) if at > 0]
-        return at_zero + limit, max(excluded, default=-math.inf)
+        return max(excluded, default=-math.inf)

@@ -36,6 +36,7 @@ from .working import marginal_view
 
 _STREAM = 16
 _VAST = 1e4
+_PROFILED = "So every interval and p-value here is from the likelihood ratio, and none is Wald's."
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -96,44 +97,57 @@ class GeneralisedFit(Fit):
     @property
     def notes(self) -> list[str]:
         more = [self.separation.note if self.separation else None, self.doubt]
+        more += [_PROFILED] * self._is_flat
         return [*super().notes, *self.mode.family.notes, *filter(None, more)]
 
+    def _log_sd(self, point: Floats) -> Floats:
+        """Of a typical row's random part."""
+        loadings = Loadings(self.design, self.mode.laplace.roots(point)).values
+        return np.log([np.linalg.norm(loadings, axis=0).mean() + 1e-300])
+
     @cached_property
+    def _vast(self) -> str | None:
+        return self.mode.family.doubt(math.exp(self._log_sd(self.mode.point)[0]))
+
+    @cached_property
+    def _is_inexact(self) -> bool:
+        points = self.quadrature
+        return points == 1 or np.abs(errors(self.mode, 2 * points + 1)).mean() > QUADRATURE_ERROR
+
+    @cached_property
+    def _is_flat(self) -> bool:
+        """Whether the likelihood is known well, but leaves a vast SD loose."""
+        if not self._vast or self._is_inexact:
+            return False
+        size = self.mode.laplace.layout.size
+        slopes = np.ravel(differences(self._log_sd, self.mode.point, size))
+        return not 0 < slopes @ self.curvature.covariance[:size, :size] @ slopes < LOOSE_SD**2
+
+    @property
     def doubt(self) -> str | None:
-        mode, size = self.mode, self.mode.laplace.layout.size
-
-        def log_sd(point: Floats) -> Floats:
-            loadings = Loadings(self.design, mode.laplace.roots(point)).values
-            return np.log([np.linalg.norm(loadings, axis=0).mean() + 1e-300])
-
-        doubt = mode.family.doubt(math.exp(log_sd(mode.point)[0]))
-        if not doubt or mode.points == 1:
-            return doubt
-        slopes = np.ravel(differences(log_sd, mode.point, size))
-        spread = math.sqrt(abs(slopes @ self.curvature.covariance[:size, :size] @ slopes))
-        inexact = np.abs(errors(mode, 2 * mode.points + 1)).mean() > QUADRATURE_ERROR
-        return doubt if inexact or not 0 < spread < LOOSE_SD else None
+        return self._vast if self._vast and (self._is_inexact or self._is_flat) else None
 
     @cached_property
     def _profile(self) -> Profile:
-        assert self.separation
-        return Profile(self.mode, self.separation)
+        return Profile(self.mode)
 
-    def is_unbounded(self, weights: Floats) -> bool:
-        unscale = self.design.fixed.unscale
-        return bool(self.separation and self.separation.touches(weights @ unscale).any())
+    def is_profiled(self, weights: Floats) -> bool:
+        separation, unscale = self.separation, self.design.fixed.unscale
+        return self._is_flat or bool(separation and separation.touches(weights @ unscale).any())
 
     def contrast(
         self, vector: Floats | Sequence[float], robust: Robust = False, df: Df = None
     ) -> Effect:
-        if self.is_unbounded(weights := self._checked(vector, 1)):
-            return self._profile.effect(weights @ self.design.fixed.unscale)
+        if self.is_profiled(weights := self._checked(vector, 1)):
+            return self._profile.effect(
+                weights @ self.design.fixed.unscale, super().contrast(weights)
+            )
         return super().contrast(vector, robust, df)
 
     def joint(
         self, matrix: Floats | Sequence[Floats], robust: Robust = False, df: Df = None
     ) -> FTest:
-        if self.is_unbounded(weights := self._checked(matrix, 2)):
+        if self.is_profiled(weights := self._checked(matrix, 2)):
             return self._profile.test(weights @ self.design.fixed.unscale)
         return super().joint(matrix, robust, df)
 
@@ -201,7 +215,7 @@ class GeneralisedFit(Fit):
     def _expected(self, grid: ReferenceGrid, spot: Spot, population: bool) -> Mean:
         mean = population_mean if population else typical_mean
         found = mean(self.mode, grid, spot, self.coefficients, self._averaged)
-        if self.is_unbounded(self.cells.weights(row := mean_row(grid, spot))):
+        if self.is_profiled(self.cells.weights(row := mean_row(grid, spot))):
             return Mean(found.value, row, found.other * math.nan)  # It has no Wald interval.
         return found if self.category is None else replace(found, shifted=None)
 
@@ -209,10 +223,11 @@ class GeneralisedFit(Fit):
         return family.mean(eta) if self.category is None else family.chances(eta)[self.category]
 
     def _effect(self, mean: Mean, weights: Floats, robust: Robust, df: Df) -> Effect:
-        if mean.other.size or not self.is_unbounded(weights):
+        if mean.other.size or not self.is_profiled(weights):
             return super()._effect(mean, weights, robust, df)
         bounded, offset = self.contrast(weights), float(mean.value - weights @ self.coefficients)
-        return replace(bounded, lower=bounded.lower + offset, upper=bounded.upper + offset)
+        ends = ("estimate", "lower", "upper")
+        return replace(bounded, **{end: getattr(bounded, end) + offset for end in ends})
 
     def chances(
         self, factor: str, by: By = None, at: At = None, scale: Scale = "population"

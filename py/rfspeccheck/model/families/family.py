@@ -41,7 +41,7 @@ def laplace_doubt(sd: float, link: str) -> str | None:
         return None
     return (
         f"The random effects have an SD of {sd:.1f} on the {link} scale, as most clusters never "
-        "change their response. Estimates and intervals are unsound there, unless the data pins "
+        "change their response. The usual intervals are unsound there, unless the data pins "
         "that SD down and the likelihood is found by quadrature."
     )
 
