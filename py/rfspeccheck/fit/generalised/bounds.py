@@ -91,7 +91,7 @@ class Profile:
                 break
             c = b - at_b * (b - a) / (at_b - at_a)
             if abs(at_c := excess(c)) < _EXACT:
-                return c
+                return float(c)
             if math.isnan(at_c):
                 break
             a, at_a = (b, at_b) if at_c * at_b < 0 else (a, at_a / 2)
