@@ -88,7 +88,7 @@ class Analysis(Result):
 
     @property
     def tables(self) -> dict[str, "PaperTable"]:
-        """For a paper: that of the "questions", and that of the "model"."""
+        """Of the "questions", of a factor's "means" if there is one, and of the "model"."""
         return cast("dict[str, PaperTable]", self._present("tables"))
 
     @property

@@ -191,6 +191,17 @@ def test_the_models_table_is_in_words_and_its_csv_in_numbers():
     assert len(analysis.tables["questions"].parts[0].rows) == len(analysis.conclusions.every)
 
 
+def test_the_table_of_means_gives_risks_and_their_differences_over_all_clusters():
+    analysis = analysed("cbpp")
+    means, pairs = analysis.tables["means"].parts
+    risks = [mean.estimate for mean in analysis.fit.means("period", scale="population").values()]
+    assert [float(row.figures[0]) for row in means.rows] == pytest.approx(risks, abs=1e-3)
+    assert len(pairs.rows) == 6 and pairs.rows[-1].label == "period4 - period3"
+    assert float(pairs.rows[-1].figures[0]) == pytest.approx(risks[3] - risks[2], abs=1e-3)
+    assert len(analysed("ChickWeight").tables["means"].parts) == 1  # Checking moves its slopes.
+    assert "means" not in analysed("sleepstudy").tables
+
+
 def test_a_tables_labels_stay_text():
     label = "=1+1 <img src=x> \\input{x} 5% & $y_1$"
     table = PaperTable(label, ["Term", "Estimate"], [Part(label, [Row(label, ("-1",))])], [label])

@@ -92,7 +92,14 @@ def _points(fit: Fit, x: Floats, rows: Flags, step: int) -> list[list[float]]:
     return list(np.column_stack([x, y])[order].tolist())
 
 
-def _widest(effects: list[Effect]) -> Effect:
+def scale_of(fit: Fit) -> Scale:
+    if not fit.model.generalised:
+        return "link"
+    return "population" if fit.n_obs <= _MOST_AVERAGED_ROWS else "response"
+
+
+def widest(effects: list[Effect]) -> Effect:
+    """Of the model's own interval and any robust one that has enough df."""
     usable = [effects[0], *(e for e in effects[1:] if e.df >= cutoffs.ROBUST_DF)]
     return max(usable, key=lambda effect: effect.upper - effect.lower)
 
@@ -117,8 +124,7 @@ def means_figure(fit: Fit, asker: Asker, names: Sequence[str]) -> MeansFigure | 
         return None
     (x, by), shown = axes, EffectScale() if fit.model.generalised else EffectScale.of(fit)
     values, places, levels = _along(fit, x)
-    scale: Scale = "population" if fit.n_obs <= _MOST_AVERAGED_ROWS else "response"
-    scale = scale if fit.model.generalised else "link"
+    scale = scale_of(fit)
     series, robust = [], False
     for group in by.levels if by else [None]:
         rows = np.ones(fit.n_obs, dtype=bool) if group is None else np.asarray(group.rows)
@@ -128,9 +134,9 @@ def means_figure(fit: Fit, asker: Asker, names: Sequence[str]) -> MeansFigure | 
             if low - slack <= at <= high + slack:
                 spot = [[place, *filter(None, [group])]]
                 ways = [False, True] if fit.can_be_robust else [False]
-                if effects := fit.mean_at(asker.grid, spot, scale, ways):
+                if effects := fit.cautious.mean_at(asker.grid, spot, scale, ways):
                     robust |= any(e.df >= cutoffs.ROBUST_DF for e in effects[1:])
-                    means.append([at, *shown.shown(_widest(effects))])
+                    means.append([at, *shown.shown(widest(effects))])
         points = _points(fit, values, rows, fit.n_obs // _MOST_POINTS + 1)
         series.append(Series(group.text if group else "", points, means))
     days = x.column and fit.design.frame.table.column(x.name).kind == "date" and not levels

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import Analysis
+from ..analysis import Analysis, Measured
 from ..diagnose.screening.pictures import Picture
 from ..effects.asking import Asker
 from ..effects.influence import shifts_without
 from ..effects.results import Effect
+from ..effects.topics import Topic
+from ..fit.base import Fit
 from ..judge.basis import Basis
 from ..judge.conclusions import Conclusion
 from ..model.grouping import cluster_labels
@@ -17,6 +19,7 @@ from ..text import capitalised, number, p_digits
 from .blocks import TextTable
 from .effects import EffectScale, f_text, response_words
 from .means_figure import MeansFigure, means_figure
+from .means_table import means_table
 from .model_table import effect_row, model_table
 from .paper_table import PaperTable, Part, Row
 from .standing import is_withheld
@@ -48,19 +51,24 @@ def tables(analysis: Analysis) -> dict[str, PaperTable]:
         note += " Averages weigh a factor’s levels equally, and are over the data for a number."
     heads = ["Question", capitalised(scale.name + scale.event), "p", "p as fitted"]
     questions = PaperTable(f"Effects on {response_words(fit)}", heads, [Part("", rows)], [note])
-    return ({"questions": questions} if rows else {}) | {"model": model_table(fit)}
+    assert analysis.measured is not None
+    reported = not all(is_withheld(conclusion, analysis) for conclusion in conclusions.every)
+    biased = any(c.change.shifts or c.turns is not None for c in conclusions.having("changes"))
+    means = means_table(*_subject(analysis.measured), not biased) if reported else None
+    found = {"questions": questions if rows else None, "means": means, "model": model_table(fit)}
+    return {name: table for name, table in found.items() if table}
+
+
+def _subject(measured: Measured) -> tuple[Fit, Asker, list[str]]:
+    """The model as fitted, and the predictors of the first question."""
+    fit, time = measured.variants.root, measured.layout.time
+    first = next(filter(None, (question.topic for question in measured.questions)), Topic(()))
+    names = [move.name for move in first.moves] + [place.name for place in first.at]
+    return fit, Asker(fit.cells, time.node if time else None), names
 
 
 def figure(analysis: Analysis) -> MeansFigure | None:
-    """Of the first question's predictors, by the model as fitted."""
-    if analysis.measured is None or (fit := analysis.fit) is None:
-        return None
-    layout, topics = analysis.measured.layout, (q.topic for q in analysis.measured.questions)
-    first = next(filter(None, topics), None)
-    names = (
-        [move.name for move in first.moves] + [place.name for place in first.at] if first else []
-    )
-    return means_figure(fit, Asker(fit.cells, layout.time.node if layout.time else None), names)
+    return means_figure(*_subject(analysis.measured)) if analysis.measured else None
 
 
 def _without_each(conclusion: Conclusion[Any]) -> tuple[str, dict[str, float]] | None:
