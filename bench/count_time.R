@@ -1,11 +1,16 @@
 # One turn of a peer for bench/count_time.js: its seconds and log-likelihood, as JSON.
-# Usage: Rscript bench/count_time.R FILE CALL, where the call reads the data `d`.
+# Usage: Rscript bench/count_time.R FILE CALL SECONDS, where the call reads the data `d`.
+# A call that outlasts those seconds is stopped, and has no log-likelihood.
 arguments <- commandArgs(trailingOnly = TRUE)
 suppressMessages({library(lme4); library(glmmTMB); library(ordinal)})
 whole <- read.csv(arguments[1], stringsAsFactors = TRUE)
 whole$id <- factor(whole$id)
 fit <- function(d) suppressMessages(suppressWarnings(eval(str2lang(arguments[2]))))
 invisible(try(fit(droplevels(head(whole, 160))), silent = TRUE)) # Only to warm up.
-seconds <- system.time(fitted <- fit(whole))[["elapsed"]]
-answer <- list(seconds = seconds, loglik = as.numeric(logLik(fitted)))
+limit <- as.numeric(arguments[3])
+setTimeLimit(elapsed = limit)
+seconds <- system.time(fitted <- try(fit(whole), silent = TRUE))[["elapsed"]]
+setTimeLimit()
+stopped <- seconds > 0.98 * limit
+answer <- c(list(seconds = seconds), if (!stopped) list(loglik = as.numeric(logLik(fitted))))
 cat(jsonlite::toJSON(answer, auto_unbox = TRUE, digits = NA))

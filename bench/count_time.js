@@ -15,6 +15,7 @@ import { summary } from "./measure.js";
 const [folder = join(ROOT, "dist"), rounds = 5, only = ""] = process.argv.slice(2);
 const ANSWERS = "r2 ~ Anger + Gender + btype + situ + (1 | id) + (1 | item)";
 const SEIZURES = "y ~ lbase + trt + lage + period + (1 | subject)";
+const PATIENCE = 6; // A peer is stopped once it has taken about so many times as long as we did.
 const ARMS = "y ~ t * arm + (1 | id)";
 const clmm = (more) => `clmm(ordered(y) ~ t * arm + (1 | id), data = d${more})`;
 const glmer = (link) => `glmer(${ARMS}, d, binomial("${link}"))`;
@@ -79,15 +80,22 @@ async function timeFits(page) {
       );
       await stock.python(TIMED_FIT); // Only to warm up.
       const turns = [];
+      let stopped = "";
       while (turns.length < rounds) {
         const ours = await stock.python(TIMED_FIT);
-        const script = [join(ROOT, "bench/count_time.R"), file, peer];
+        const script = [
+          join(ROOT, "bench/count_time.R"),
+          file,
+          peer,
+          String(PATIENCE * ours.seconds),
+        ];
         const theirs = peer ? JSON.parse(execFileSync("Rscript", script)) : { seconds: NaN };
         // Laplace's approximation is out by less than this.
         if (Math.abs(theirs.loglik / ours.loglik - 1) > 0.02) throw new Error(`${name} differs.`);
+        if (peer && theirs.loglik === undefined) stopped = " (stopped)";
         turns.push([ours.seconds, theirs.seconds]);
       }
-      printRow(`${name}, against ${peer?.split("(")[0] ?? "nothing"}`, turns);
+      printRow(`${name}, against ${peer?.split("(")[0] ?? "nothing"}${stopped}`, turns);
     }
   } finally {
     stock.close();

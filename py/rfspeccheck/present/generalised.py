@@ -40,15 +40,16 @@ def _effects(caption: str, effects: dict[str, Effect], scale: EffectScale) -> Te
 
 
 def _typical_predictors(fit: GeneralisedFit) -> Iterator[tuple[str, float]]:
-    """At each level of a column that has few, and at the quartiles of a number that has many."""
+    """At each level of a factor that has few, and at the quartiles of a number."""
     frame = fit.design.frame
     for column in columns_of(frame.table, *fit.model.formula.fixed.variables)[:_MAX_COLUMNS]:
-        at = None
-        if frame.levels(Name(column)).groups.count > _MAX_LEVELS:
+        at, count = None, frame.levels(Name(column)).groups.count
+        if Name(column) in fit.cells.numeric or count > _MAX_LEVELS:
             if frame.is_factor(Name(column)):
                 continue
-            quartiles = np.quantile(frame.numbers(Name(column)), [0.25, 0.75], method="nearest")
-            at = {column: np.unique(quartiles).tolist()}
+            shares = [0.25, 0.75] if count > 2 else [0, 1]
+            values = np.quantile(frame.numbers(Name(column)), shares, method="nearest")
+            at = {column: np.unique(values).tolist()}
         try:
             means = fit.means(column, at=at)
         except InputError:
