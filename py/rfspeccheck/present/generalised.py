@@ -49,7 +49,7 @@ def _typical_predictors(fit: GeneralisedFit) -> Iterator[tuple[str, float]]:
                 continue
             shares = [0.25, 0.75] if count > 2 else [0, 1]
             values = np.quantile(frame.numbers(Name(column)), shares, method="nearest")
-            at = {column: np.unique(values).tolist()}
+            at = {column: [float(f"{value:.6g}") for value in np.unique(values)]}
         try:
             means = fit.means(column, at=at)
         except InputError:
