@@ -149,6 +149,13 @@ def _leading(conclusions: Conclusions) -> list[Conclusion[Any]]:
     return (chosen + [c for c in grave if c not in chosen])[:_MOST_LINES]
 
 
+def _fewer(shown: list[Conclusion[Any]], conclusions: Conclusions) -> list[Conclusion[Any]]:
+    """The last one takes its family along, but for any that are in doubt."""
+    family = next(own for own in families(conclusions.every) if shown[-1] in own)
+    kept = [c for c in shown[:-1] if c not in family or c.status in TONES]
+    return kept if len(kept) > 1 else shown[:-1]
+
+
 def _rest(conclusions: Conclusions, shown: list[Conclusion[Any]]) -> str:
     hidden = [c for c in conclusions.every if c not in shown]
     changed = sum(c.status in TONES for c in hidden)
@@ -194,4 +201,4 @@ def answer(analysis: Analysis) -> Answer | None:
         found = replace(found, lines=lines, rest=_rest(conclusions, shown))
         if len(shown) <= 1 or count_words(str(found)) <= MOST_WORDS:
             return found
-        shown.pop()
+        shown = _fewer(shown, conclusions)
