@@ -132,6 +132,8 @@ def _on_conclusions(conclusions: Conclusions) -> Verdict:
     if judged and not any(verdict(c.reported) for c in judged):
         title = "No clear effect, before or after checking"
     said = f"{claim(lead)}. " * (bool(main) or len(every) == 1)
+    if not said and (found := sum(bool(verdict(c.reported)) for c in judged)):
+        said = f"An effect is found for {found} of the {len(judged)} questions. "
     return Verdict("clear", title, said + _others(conclusions))
 
 
