@@ -11,6 +11,7 @@ from ...variants.refits import Variants
 from . import r_censored, r_text
 from .r_variables import Variables
 
+_NEAR = 0.02  # Standard errors, within which two approximations give one answer.
 _GLMER_POINTS = 25  # Its limit.
 
 
@@ -49,8 +50,10 @@ def _by_laplace(fit: GeneralisedFit, package: str, call: str) -> Fitting:
         f"# For this model {package} has only Laplace's approximation, which is our quadrature=1.",
         f"# The reported fit used {fit.quadrature} points, so its estimates differ from these.",
     ]
-    loglik = rough.loglik if isinstance(rough, Fit) else fit.loglik
-    return Fitting([package], call, loglik, before, same=False)
+    if not isinstance(rough, Fit):
+        return Fitting([package], call, fit.loglik, before, same=False)
+    same = all(abs(rough.fixed[k] - v) < _NEAR * fit.se[k] for k, v in fit.fixed.items())
+    return Fitting([package], call, rough.loglik, before, same)
 
 
 def _has_one_effect(fit: GeneralisedFit) -> bool:
