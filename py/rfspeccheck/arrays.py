@@ -43,6 +43,13 @@ class Groups:
     def mean(self, values: Floats) -> Floats:
         return self.sum(values) / self.sizes
 
+    def median(self, values: Floats) -> Floats:
+        apart = 2 * np.ptp(values)  # So that one sort orders the groups, and the rows of each.
+        ordered, first = np.sort(values + apart * self.codes), self.starts
+        middle = ordered[..., first + (self.sizes - 1) // 2] + ordered[..., first + self.sizes // 2]
+        medians: Floats = middle / 2 - apart * np.arange(self.count)
+        return medians
+
     def expand(self, per_group: Floats) -> Floats:
         """One value a group, along the last axis, to one a row."""
         return per_group.take(self.codes, axis=-1)

@@ -29,8 +29,8 @@ class Omission(Generic[Test]):
 
     @property
     def grave(self) -> bool:
-        """Whether those rows are unusual in their own right."""
-        return self.omitted.why != "pivot"
+        """Whether those rows stand apart from the rest. Tails and pivots are ordinary data."""
+        return self.omitted.why in ("gross", "apart")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -72,9 +72,11 @@ class Conclusion(Result, Generic[Test]):
     @property
     def status(self) -> str:
         """One of `STATUSES`."""
-        grave = [omission.change for omission in self.omissions if omission.grave]
-        telling = [self.change] * self.real + grave
-        if self.turns is not None or any(change.overturns for change in telling):
+        own = [self.change] * self.real
+        # To drop sound data can put a result in doubt, but cannot show that it was wrong.
+        faults = own + [o.change for o in self.omissions if o.omitted.why == "gross"]
+        telling = own + [omission.change for omission in self.omissions if omission.grave]
+        if self.turns is not None or any(change.overturns for change in faults):
             return "changes"
         if self.checked is None:
             return "unchecked"

@@ -17,7 +17,7 @@ from ..result import Result, Worded
 from ..settings import Settings
 from ..variants import edits
 from ..variants.elsewhere import Elsewhere
-from ..variants.repairs import Repair, precedence
+from ..variants.repairs import Repair, gain, precedence
 
 
 @dataclass(frozen=True, repr=False)
@@ -164,6 +164,12 @@ def is_barred(repair: Repair | None, layout: Layout) -> bool:
     return bool(repair and kept and edits.changes_mean(layout.fit.model, repair.model))
 
 
+def _as_a_reading(finding: Finding) -> tuple[bool, bool, float]:
+    """Among accounts of one fault, even a repair of last resort wins if it gains the most."""
+    repair = finding.repair
+    return not finding.material, not (repair and repair.helps), -gain(repair)
+
+
 def _findings(readings: Readings, threshold: float) -> Iterator[Finding]:
     """Each suspected check's likeliest reading."""
     layout, pvalues = readings.layout, {check.kind: check.pvalue for check in readings.checks}
@@ -171,7 +177,8 @@ def _findings(readings: Readings, threshold: float) -> Iterator[Finding]:
     checks_run = sum(pvalue is not None for pvalue in pvalues.values())
     for kind, own in readings.by_kind.items():
         pvalue = pvalues[kind] or 0
-        lead, *others = ranked(Finding(**vars(r), pvalue=pvalue, threshold=threshold) for r in own)
+        found = (Finding(**vars(reading), pvalue=pvalue, threshold=threshold) for reading in own)
+        lead, *others = sorted(found, key=_as_a_reading)
         more = (u for f in others if not f.repair for u in f.unfitted if not u.elsewhere)
         if (
             lead.repair and follow_up and follow_up.related

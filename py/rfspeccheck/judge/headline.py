@@ -22,11 +22,12 @@ class Matter(Enum):
     RULE_STOPPED = "none", 7
     RULE = "flag", 8
     NOTHING_RAN = "none", 9
-    FRAGILE = "small", 10
-    AGREES = "small", 11
-    MOVES = "small", 12
-    SMALL = "small", 13
-    CLEAR = "clear", 14
+    HARMLESS_GROSS = "small", 10
+    FRAGILE = "small", 11
+    AGREES = "small", 12
+    MOVES = "small", 13
+    SMALL = "small", 14
+    CLEAR = "clear", 15
 
     @property
     def status(self) -> str:
@@ -34,8 +35,14 @@ class Matter(Enum):
 
 
 def _scale_comes_first(scale: ResponseScale, screen: ScreenResult) -> bool:
+    """Skew alone leaves the mean and the covariance right, so it is no fault by itself."""
     rivals = screen.material[:1]
-    return scale.material and all(precedence(scale.repair) < precedence(f.repair) for f in rivals)
+    faulty = rivals or scale.spread_grows or any(change.overturns for change in scale.changes)
+    return (
+        bool(faulty)
+        and scale.material
+        and all(precedence(scale.repair) < precedence(f.repair) for f in rivals)
+    )
 
 
 def gravest(
@@ -57,9 +64,11 @@ def gravest(
         and not suited.material
         and statuses <= {"holds", "fragile"}
     )
+    gross = screen and screen.unusual and screen.unusual.is_gross
+    harmless = statuses and statuses <= {"holds", "fragile"} and not (screen and screen.material)
     applies = {
         Matter.FAMILY: bent or (scale and scale.unsuited and not excused),
-        Matter.GROSS: screen and screen.unusual and screen.unusual.is_gross,
+        Matter.GROSS: gross and not harmless,
         Matter.SCALE: scale and screen and _scale_comes_first(scale, screen),
         Matter.FINDING: screen and screen.material and not excused,
         Matter.OVERTURNED: "changes" in statuses,
@@ -67,6 +76,7 @@ def gravest(
         Matter.RULE_STOPPED: rule and rule.undecided,
         Matter.RULE: rule and rule.flagged,
         Matter.NOTHING_RAN: screen and screen.pvalue is None,
+        Matter.HARMLESS_GROSS: gross,
         Matter.FRAGILE: "fragile" in statuses,
         Matter.AGREES: suited and "moves" not in statuses,
         Matter.MOVES: "moves" in statuses,

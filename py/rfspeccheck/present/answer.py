@@ -173,8 +173,8 @@ def _rest(conclusions: Conclusions, shown: list[Conclusion[Any]]) -> str:
 
 def _next_step(conclusions: Conclusions, matter: Matter, model: Headline) -> str:
     """Checked results can be reported from an imperfect model, but not from wrong data."""
-    mending = model.next_step
-    urgent = matter in (Matter.GROSS, Matter.RULE_PENDING, Matter.RULE_STOPPED)
+    mending, wrong_data = model.next_step, matter in (Matter.GROSS, Matter.HARMLESS_GROSS)
+    urgent = wrong_data or matter in (Matter.RULE_PENDING, Matter.RULE_STOPPED)
     if urgent or not any(c.checked for c in conclusions.every):
         return mending
     if matter is Matter.FAMILY and model.actions:

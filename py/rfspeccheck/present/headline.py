@@ -11,7 +11,7 @@ from ..judge.conclusions import Conclusions
 from ..judge.findings import Finding, ScreenResult
 from ..judge.headline import Matter, gravest
 from ..model.spec import Model
-from ..text import capitalised, listing
+from ..text import capitalised, listing, uncapitalised
 from ..variants.repairs import Repair
 from .response_words import a_model, kind_advice, kind_text, skew_text
 from .unusual_words import gross_sentences, omitted_text
@@ -189,6 +189,8 @@ def _small(screen: ScreenResult | None, scale: ResponseScale | None, held: bool)
     step = "These are no reason to change the model. Mention them if you report the check."
     if scale and scale.kind:
         step = kind_advice(scale.kind)
+    elif scale and scale.repair:
+        step = f"The model can stay. To fit better, {uncapitalised(scale.repair.action)}."
     elif not held or (screen and any(not finding.change for finding in screen.findings)):
         step = "Not all that these do to the conclusions could be measured, so report with caution."
     return "Only small departures found", _departures(screen, scale), step
@@ -213,7 +215,7 @@ def _words(matter: Matter, analysis: "Analysis") -> tuple[Words, tuple[Action, .
     match matter:
         case Matter.FAMILY if scale and scale.kind:
             return _wrong_family(scale.kind), rescaling(scale)
-        case Matter.GROSS if unusual and screen:
+        case Matter.GROSS | Matter.HARMLESS_GROSS if unusual and screen:
             return _gross(unusual, screen), leaving_out(unusual)
         case Matter.SCALE if scale and scale.repair and screen:
             return _wrong_scale(scale, scale.repair, screen), rescaling(scale)
@@ -240,7 +242,8 @@ def _words(matter: Matter, analysis: "Analysis") -> tuple[Words, tuple[Action, .
         case Matter.AGREES if scale and scale.kind:
             return _agrees(scale.kind, screen), rescaling(scale)
         case Matter.SMALL:
-            return _small(screen, scale, not conclusions or conclusions.status == "holds"), ()
+            held = not conclusions or conclusions.status == "holds"
+            return _small(screen, scale, held), rescaling(scale) if scale else ()
     return _clear(rule, screen), ()
 
 
@@ -264,7 +267,7 @@ def model_headline(analysis: "Analysis") -> tuple[Matter, Headline]:
     """Of the model and the data alone, with nothing on what that does to the conclusions."""
     screen = analysis.screen
     suited, matter = analysis.suited.screen if analysis.suited else None, analysis.matter
-    if matter is not Matter.FAMILY:
+    if matter not in (Matter.FAMILY, Matter.HARMLESS_GROSS):
         matter = gravest(analysis.rule, screen, analysis.scale, None, suited)
     (title, text, step), actions = _words(matter, analysis)
     if matter is Matter.FINDING and screen:

@@ -41,6 +41,6 @@ def checking(conclusion: Conclusion[Any]) -> str:
         before = p_digits(change.before.pvalue)
         return f"{'Changed it' if change.overturns else 'Tipped it'}: p was {before}"
     if turned := [omission for omission in conclusion.omissions if omission.change.turn]:
-        grave = any(omission.grave for omission in turned)
-        return "Hinges on unusual data" if grave else "Hinges on one cluster"
+        ordinary = all(omission.omitted.why == "pivot" for omission in turned)
+        return "Hinges on one cluster" if ordinary else "Hinges on unusual data"
     return "Agrees, with new figures" if conclusion.status == "moves" else "Agrees"

@@ -45,6 +45,7 @@ class _Magnitudes:
         self._null, design = null, null.layout.fit.design
         self._groups = null.layout.cluster.groups
         self._batch: tuple[Batch, Floats, Floats] | None = None
+        self._mixed: tuple[Batch, Floats] | None = None
         # A power below 2 resists outliers. But where the projection treats a cluster's rows
         # unequally, only squares have a mean that does not depend on the errors' distribution.
         z = np.concatenate([grouping.z for grouping in design.groupings])
@@ -70,10 +71,17 @@ class _Magnitudes:
         return self.detrended((groups.sum(null.observed**2) / expected) ** (self.power / 2))
 
     def mixed(self, batch: Batch) -> Floats:
-        """Each row's size against its own usual one, as the fit leaves more of some than others."""
-        usual = np.maximum(self._null.row_variances, 0.1) ** 0.5
-        sizes: Floats = np.abs(batch.mixed) / usual
-        return sizes
+        """Each row's distance from its cluster's median, against what the fit leaves of that row.
+
+        About the mean, skewed errors would pass for a spread that differs.
+        """
+        if self._mixed is None or self._mixed[0] is not batch:
+            usual, groups = np.maximum(self._null.row_variances, 0.1) ** 0.5, self._groups
+            self._mixed = (
+                batch,
+                np.abs(batch.mixed - groups.expand(groups.median(batch.mixed))) / usual,
+            )
+        return self._mixed[1]
 
     def of(self, batch: Batch) -> tuple[Floats, Floats]:
         if self._batch is None or self._batch[0] is not batch:
@@ -188,7 +196,7 @@ class _Score(_Spread):
 
 
 class _Apart(_Spread):
-    """Levene's statistic over the clusters, or over groups of them, with all rows shuffled."""
+    """Brown and Forsythe's statistic over clusters, or groups of them, with all rows shuffled."""
 
     lean = 1
 
@@ -198,9 +206,9 @@ class _Apart(_Spread):
 
     def measure(self, batch: Batch) -> Floats:
         sizes, groups = self._sizes.mixed(batch), self._groups
-        means = groups.mean(sizes) / sizes.mean(axis=1, keepdims=True)
-        levene: Floats = (means - 1) ** 2 @ groups.sizes
-        return levene[:, None]
+        between = (groups.mean(sizes) - sizes.mean(axis=1, keepdims=True)) ** 2 @ groups.sizes
+        share: Floats = between / np.maximum(sizes.var(axis=1), 1e-300)
+        return share[:, None]
 
     def size(self, measured: Floats) -> float:
         """Each level's SD is drawn towards the common one by the share that chance explains."""
