@@ -215,13 +215,23 @@ def _exposed(layout: Layout, original: Fit, candidates: Iterable[Lack]) -> list[
     return sorted(found, key=found.__getitem__)
 
 
-def _afforded(design: Design, rivals: list[Rival]) -> tuple[list[Rival], Floats]:
-    """As many as the data can afford, and the basis of the fixed effects with the shared ones."""
+def _afforded(
+    design: Design, rivals: list[Rival], freed: frozenset[Node]
+) -> tuple[list[Rival], Floats]:
+    """As many as the data can afford, and the basis of the fixed effects with the shared ones.
+
+    A variable that is `freed` to take any course needs no curve as well.
+    """
     shared, chosen = design.fixed.basis, list[Rival]()
     for rival in (rival for rival in rivals if rival.lack.is_shared):
         wider = np.concatenate([shared, new := _beyond(shared, rival.columns)])
-        if len(new) == len(rival.columns) and _affordable(design, wider, cutoffs.CLUSTERS_A_TERM):
+        if len(new) < len(rival.columns) or (
+            rival.lack.kind == "curve" and rival.lack.own <= freed
+        ):
+            continue
+        if _affordable(design, wider, cutoffs.CLUSTERS_A_TERM):
             shared, chosen = wider, [*chosen, rival]
+            freed |= rival.lack.own if rival.lack.kind == "times" else frozenset()
     basis = shared
     for rival in (rival for rival in rivals if not rival.lack.is_shared):
         wider = np.concatenate([basis, new := _beyond(basis, rival.columns)])
@@ -244,7 +254,8 @@ def rivals_of(layout: Layout, original: Fit, plain: bool = False) -> Rivals:
     if leaving and layout.time and not (plain or lags):
         model, dropout = _under_dropout(layout, layout.time), Lack("dropout", (layout.time.node,))
     candidates = lacks(layout, original.model.formula.fixed, [] if plain else times, lags)
-    chosen, basis = _afforded(design, _exposed(layout, original, candidates))
+    exposed = _exposed(layout, original, candidates)
+    chosen, basis = _afforded(design, exposed, sources(*dropout.about) if dropout else frozenset())
     model = edits.add_terms(model, [t for r in chosen if r.lack.is_shared for t in r.lack.terms])
 
     def has_shocks(time: Predictor) -> bool:
