@@ -89,18 +89,19 @@ def _gains(before: Fit, after: Fit) -> bool:
 
 
 def _causes(
-    question: Question, result: Effect | FTest, rivals: dict[Lack, float], contradicted: list[Lack]
+    change: Change[Any], plain: Effect | FTest, rivals: dict[Lack, float], contradicted: list[Lack]
 ) -> tuple[Lack, ...]:
-    """The rivals that moved the estimate, or that gave the interval most of its new width."""
-    fitted = question.ask(question.fit)
-    if isinstance(fitted, Effect) and isinstance(result, Effect):
-        if not Change(question.name, fitted, result).shifts:
-            growth = (result.se / fitted.se) ** 2 - 1
-            return tuple(lack for lack, exposure in rivals.items() if exposure > growth / 2)
+    """The rivals that moved the estimate, or that gave the interval most of its new width.
+
+    `plain` is the result with the rivals alone, and so without robust errors or new slopes.
+    """
+    if isinstance(plain, FTest):
+        return tuple(k for k in rivals if rivals[k] >= 1 or (k in contradicted and k.terms))
+    if change.shifts:
         return tuple(contradicted or rivals)
-    return tuple(
-        lack for lack in rivals if rivals[lack] >= 1 or (lack in contradicted and lack.terms)
-    )
+    own, whole = ((result.se / change.before.se) ** 2 - 1 for result in (plain, change.after))
+    least = max(rivals.values(), default=0) / 2
+    return tuple(lack for lack in rivals if rivals[lack] > least) if own > whole / 2 else ()
 
 
 def _split(question: Question, fit: Fit, contradicted: list[Lack]) -> Split | None:
@@ -229,11 +230,13 @@ class Checker:
             widest,
             robust_fit=fit,
         )
-        basis = replace(basis, causes=_causes(question, result, rivals, denied))
+        change = Change[Any](question.name, question.ask(question.fit), result)
+        basis = replace(basis, causes=_causes(change, plain, rivals, denied))
         if self.variants.root.model.quadrature and final.can_integrate:
             basis = replace(basis, integrated=True)
         turns = question.turning_point(self.rivals.fit)
-        return Checked(result, basis, real, _split(question, final, denied), turns)
+        split = _split(question, final, [*denied, *self.rivals.mended])
+        return Checked(result, basis, real, split, turns)
 
     def _approximation_matters(self, question: Question) -> bool:
         """Whether the user's own number of quadrature points moved the result."""

@@ -145,6 +145,7 @@ class Rivals:
     """The rivals of one fit's effects. `model` holds those that all the effects share.
 
     `shocks` are the times that have no means of their own in it. `lags` are earlier responses.
+    `mended` are those that a repair has already added.
     """
 
     fit: Fit
@@ -154,6 +155,7 @@ class Rivals:
     shocks: tuple[Predictor, ...] = ()
     lags: tuple[Node, ...] = ()
     time: Node | None = None
+    mended: tuple[Lack, ...] = ()
 
     def of(self, question: Question) -> dict[Lack, float]:
         """Those that bear on it, with their exposures, the largest first."""
@@ -253,7 +255,9 @@ def rivals_of(layout: Layout, original: Fit, plain: bool = False) -> Rivals:
     leaving = follow_up and (follow_up.related or follow_up.lost >= cutoffs.SUBSTANTIAL_LOSS)
     if leaving and layout.time and not (plain or lags):
         model, dropout = _under_dropout(layout, layout.time), Lack("dropout", (layout.time.node,))
-    candidates = lacks(layout, original.model.formula.fixed, [] if plain else times, lags)
+    candidates = list(lacks(layout, original.model.formula.fixed, [] if plain else times, lags))
+    added = set(fit.model.formula.fixed.terms) - set(original.model.formula.fixed.terms)
+    mended = tuple(lack for lack in candidates if set(lack.terms) <= added)
     exposed = _exposed(layout, original, candidates)
     chosen, basis = _afforded(design, exposed, sources(*dropout.about) if dropout else frozenset())
     model = edits.add_terms(model, [t for r in chosen if r.lack.is_shared for t in r.lack.terms])
@@ -268,4 +272,4 @@ def rivals_of(layout: Layout, original: Fit, plain: bool = False) -> Rivals:
         return enough and not freed and bool(len(_beyond(basis, any_course)))
 
     shocks = tuple(filter(has_shocks, times))
-    return Rivals(fit, model, tuple(chosen), dropout, shocks, tuple(lags), first)
+    return Rivals(fit, model, tuple(chosen), dropout, shocks, tuple(lags), first, mended)
