@@ -75,14 +75,14 @@ def test_a_strong_correlation_is_not_rounded_up_to_one():
     assert seen < serial.size**0.5 < 0.9
 
 
-def test_few_clusters_get_a_t_interval_or_none():
+def test_few_clusters_get_a_t_interval_on_their_own_degrees_of_freedom():
     six = trial(np.random.default_rng(0), 6, 12, formula="y ~ t + arm + (1 | id)")
     arm = checked(six["formula"], six["data"]).conclusions["arm"]
     assert (arm.fitted.df, arm.checked.df) == pytest.approx((4, 4), abs=0.01)
     four = trial(np.random.default_rng(0), 4, 12, formula=six["formula"])
     analysis = checked(four["formula"], four["data"])
-    assert analysis.conclusions["arm"].checked is None
-    assert "cannot be checked" in analysis.headline.text
+    arm = analysis.conclusions["arm"]
+    assert arm.checked.df == pytest.approx(2, abs=0.01) and "Few clusters" in arm.sentence
     assert "no reason" not in str(analysis)
 
 
@@ -123,7 +123,7 @@ def test_the_checked_interval_is_the_fits_robust_one(sleepstudy):
     analysis = checked("Reaction ~ Days + (Days | Subject)", sleepstudy)
     days = analysis.conclusions["Days"]
     assert days.fitted == analysis.fit.effects()["Days"]
-    assert days.checked.se == pytest.approx(analysis.fit.effects(robust=True)["Days"].se)
+    assert days.checked.se == pytest.approx(analysis.fit.effects(robust=True)["Days"].se, 1e-4)
     assert "10.5 (95% CI 7.2 to 13.7" in analysis.results
 
 

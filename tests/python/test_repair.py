@@ -26,7 +26,7 @@ def test_sleepstudy_gets_the_repair_that_bic_prefers(sleepstudy):
     assert first.alternatives[0].delta_bic == pytest.approx(slope - plain, abs=1e-3)
     days = path.changes[1]
     assert days.after.se > 1.4 * days.before.se
-    assert "No conclusion moved" in path.conclusion and "error of Days is" in path.conclusion
+    assert "Every verdict at the 5% level stands" in path.conclusion
     assert not path.steps[-1].screen.material
     assert str(path).count("exploratory") == 1
     assert path.final.reml

@@ -132,6 +132,8 @@ def _why_it_turned(conclusion: Conclusion[Any]) -> str:
         return f" The fitted result rests on {rests}, which the data neither shows nor rules out."
     if change.overturns and conclusion.real:
         return ""
+    if change.overturns and how.widest == "own" and change.grows:
+        return " Few clusters inform it, and the fitted interval makes too little of that."
     return " Chance alone could explain that change."
 
 
