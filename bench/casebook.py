@@ -36,7 +36,7 @@ class Case:
         package, name = self.data.split("::")
         if not (path := DATA / f"{name}.csv").exists():
             DATA.mkdir(parents=True, exist_ok=True)
-            load = f'library({package}); data("{name}"); d <- as.data.frame({name})'
+            load = f'library({package}); suppressWarnings(data("{name}")); d <- data.frame({name})'
             save = "write.csv(d, commandArgs(TRUE)[1], row.names = FALSE)"
             subprocess.run(["Rscript", "-e", f"{load}\n{self.prepare}\n{save}", path], check=True)
         return rf.read_table(path)

@@ -4,7 +4,9 @@ python -m bench.error_rates [detection] [alarms] [naming] [slips] [rule] [--repl
 """
 
 import json
+import zlib
 from concurrent.futures import Executor
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -17,6 +19,7 @@ from bench.harness import SEED, Make, answered, fitted, main, show
 from bench.scenarios import CORRECT, FAULTY, Problem, Rng
 from rfspeccheck.diagnose.rule.procedure import verdict_alone
 from rfspeccheck.diagnose.rule.residuals import from_fit
+from rfspeccheck.diagnose.screening.procedure import detects
 from rfspeccheck.diagnose.unusual.search import find_unusual
 from rfspeccheck.forest import run
 from rfspeccheck.settings import Settings
@@ -89,22 +92,26 @@ def _flag(name: str, index: int) -> bool:
     return run(verdict_alone(residuals, Settings(B=200, seed=index)), workers=1)
 
 
+def _detected(cell: Cell, index: int) -> bool:
+    seed = int(
+        np.random.default_rng([SEED, index, zlib.crc32(repr(cell).encode())]).integers(2**63)
+    )
+    fit = rf.fit_lmm(FORMULA, cell.generate(seed))
+    return run(detects(layout_of(fit, Settings(seed=index))), workers=1)
+
+
 def detection(pool: Executor, replicates: int | None) -> None:
-    """From the stored run of the whole grid, unless a number of replicates asks for a new one."""
-    if replicates:
-        study = rf.run_study(replicates=replicates, B=200, seed=SEED, executor=pool).to_dict()
-    else:
-        study = json.loads(data_text("stored_study.json"))
-    faulty = [cell for cell in study["cells"] if cell["effect"]]
+    """The rule's rates are those of the stored run. The screen's are measured anew."""
+    cells = json.loads(data_text("stored_study.json"))["cells"]
+    for cell in cells:
+        own = Cell(*(cell[field.name] for field in fields(Cell)))
+        cell["now"] = mean(pool.map(partial(_detected, own), range(replicates or 100), chunksize=5))
+    faulty = [cell for cell in cells if cell["effect"]]
     parts = {name: [cell for cell in faulty if cell["study"] == name] for name in STUDIES}
-    parts |= {
-        "all with an effect": faulty,
-        "no effect": [c for c in study["cells"] if not c["effect"]],
-    }
+    parts |= {"all with an effect": faulty, "no effect": [c for c in cells if not c["effect"]]}
     rows = [
-        [name, len(cells), mean(c["published"] for c in cells)]
-        + [mean(c[check]["rate"] for c in cells) for check in ("rule", "screen")]
-        for name, cells in parts.items()
+        [name, len(own), *np.mean([[c["published"], c["rule"]["rate"], c["now"]] for c in own], 0)]
+        for name, own in parts.items()
     ]
     show(["Study", "Cells", "Rule, as published", "Rule, our run", "Screen"], rows)
 

@@ -14,11 +14,12 @@ from conftest import ROOT
 from dask.distributed import Client, LocalCluster
 
 import rfspeccheck as rf
-from rfspeccheck.diagnose.screening.checks import CHECKS
+from rfspeccheck.diagnose.screening.checks import CHECKS, checks_for
 from rfspeccheck.fit.fitting import fit_model
 from rfspeccheck.settings import Settings
 from rfspeccheck.study import runner
 from rfspeccheck.study.framingham import MODELS, read_framingham
+from rfspeccheck.study.generators import FORMULA
 from rfspeccheck.study.plan import grid
 from rfspeccheck.study.published import published_rates, published_rows
 from rfspeccheck.study.rates import Rate
@@ -211,7 +212,7 @@ def test_power_rises_with_the_fault_and_is_put_in_words(sleepstudy):
     assert result.summary[0].startswith("With this design, a curve in Days that holds")
 
 
-@pytest.mark.parametrize("kind", [k for k in CHECKS if CHECKS[k].models != "generalised"])
+@pytest.mark.parametrize("kind", list(checks_for(Settings(formula=FORMULA).model)))
 def test_planted_faults_have_the_size_that_the_screen_measures(kind):
     data = rf.simulate(clusters=300, size=12, sigma=0.5, effect=0)
     cluster, rng = data["cluster"].astype(int), np.random.default_rng(1)
