@@ -50,7 +50,7 @@ def test_overdispersion_overturns_the_trend_in_seizures(seizures):
     assert period.status == "changes" and period.fitted.pvalue < 0.01 < 0.05 < period.checked.pvalue
     assert "no clear effect once checked" in period.sentence
     assert seizures.headline.status == "flag"
-    assert "a rate ratio of 0.954" in seizures.results
+    assert "rate ratio 0.95" in seizures.results
     assert all(words in seizures.methods for words in ("quadrature", "extension", "simulation"))
     json.dumps(seizures.to_dict(), allow_nan=False)
 

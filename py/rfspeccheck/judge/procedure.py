@@ -55,7 +55,8 @@ def _omit(
     fewer, variants = checker.without(omitted), checker.variants
     for question in questions:
         yield Progress("conclude")
-        conclusion = found[question]
+        if (conclusion := found[question]).turns is not None:
+            continue  # It has no figure to give, with or without them.
         if conclusion.checked:
             checked = fewer.check(question)
             result = checked.result if isinstance(checked, Checked) else None
