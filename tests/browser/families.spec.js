@@ -49,7 +49,9 @@ test("a rating in words is put in order by ticking, and comes back whole", async
   await expect(picker(page, "Kind of response")).toHaveValue("ordinal");
   expect(await resultsJson(page)).toEqual(result);
 
-  const older = String(saved.buffer).replaceAll('"quadrature":1,', "");
+  const older = String(saved.buffer)
+    .replaceAll('"quadrature":1,', "")
+    .replace('"version":3', '"version":2');
   await page.reload();
   await openFile(page, textFile("older.json", older));
   await expect(picker(page, "Quadrature points")).toHaveValue("1");

@@ -187,7 +187,7 @@ test("the Framingham table is stored, and is recomputed from a file", async ({ p
 
 test("the worked example stops, resumes and gives each model its verdicts", async ({ page }) => {
   await page.goto("#lab?example");
-  await page.locator(".verdicts").first().waitFor();
+  await page.locator(".rulings").first().waitFor();
   await press(page, "Stop");
   await press(page, "Resume");
   await task(page, "done").waitFor();

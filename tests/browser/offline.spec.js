@@ -39,7 +39,7 @@ test("the single file runs alone from disk, with the network off", async ({
   await page.getByRole("link", { name: "Lab", exact: true }).click();
   await expect(page.locator(".study svg").first()).toBeVisible();
   await page.getByRole("link", { name: "Worked example" }).click();
-  await page.locator(".verdicts").first().waitFor();
+  await page.locator(".rulings").first().waitFor();
   expect(requests.filter((scheme) => !["data", "blob"].includes(scheme))).toEqual(["file"]);
 
   await page.getByRole("link", { name: "About" }).click();

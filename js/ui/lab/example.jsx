@@ -95,7 +95,7 @@ const Card = ({ example: { name, about, sabotaged, settings }, checked }) => (
 function Verdicts({ result }) {
   const findings = result.screen?.findings ?? [];
   return (
-    <dl class="verdicts">
+    <dl class="rulings">
       <dt>Published rule</dt>
       <dd class="rule">
         <RuleVerdict flagged={result.flagged} />

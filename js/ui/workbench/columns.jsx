@@ -51,7 +51,9 @@ function cellsOf({ name, kind, examples, missing, doubt, sources }, { bench, doc
       if (to !== name && [...now.preview.columns, ...now.preview.read].some((c) => c.name === to)) {
         throw new InputError(`Another column is named ${to}.`);
       }
-      if (!numbersRows || !now.reshape) {
+      // A step that was still under way when the name was typed may have numbered the rows.
+      const isMade = now.preview.columns.some((c) => c.name === name && c.sources.length === 0);
+      if (!isMade || !now.reshape) {
         return { ...withRenamed(now, name, to), rename: { [name]: to } };
       }
       // The file's own id then has its name again.
