@@ -41,7 +41,7 @@ export function AnswerView({ answer, figure, subject, children }) {
   const calm = answer.conclusions.status === "clear" && answer.model.status === "flag";
   return (
     <div class="headline answer stack" data-status={status}>
-      <div class="verdicts">
+      <div class="two-answers">
         <VerdictCard
           name="stand"
           question="Do the conclusions stand?"
