@@ -8,9 +8,11 @@ whole$id <- factor(whole$id)
 fit <- function(d) suppressMessages(suppressWarnings(eval(str2lang(arguments[2]))))
 invisible(try(fit(droplevels(head(whole, 160))), silent = TRUE)) # Only to warm up.
 limit <- as.numeric(arguments[3])
+began <- proc.time()[["elapsed"]]
 setTimeLimit(elapsed = limit)
-seconds <- system.time(fitted <- try(fit(whole), silent = TRUE))[["elapsed"]]
+fitted <- try(fit(whole), silent = TRUE)
 setTimeLimit()
-stopped <- seconds > 0.98 * limit
+seconds <- proc.time()[["elapsed"]] - began
+stopped <- seconds >= limit
 answer <- c(list(seconds = seconds), if (!stopped) list(loglik = as.numeric(logLik(fitted))))
 cat(jsonlite::toJSON(answer, auto_unbox = TRUE, digits = NA))

@@ -1,6 +1,6 @@
 // In Chromium: each family's fit beside its peer in native R, and epil's headline beside a linear model's.
 // Usage, after a build: node bench/count_time.js [SITE_FOLDER] [ROUNDS] [ONLY], where ONLY
-// is part of the names of the rows to time. Needs lme4, glmmTMB, ordinal and ../shared.
+// is a pattern for the names of the rows to time. Needs lme4, glmmTMB, ordinal and ../shared.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -57,11 +57,11 @@ function printRow(name, turns) {
 /** Gives each fit's name, its file, our keywords as JSON, and R's call. */
 function* fits(scratch) {
   const verbAgg = [JSON.stringify({ formula: ANSWERS }), `glmer(${ANSWERS}, d, binomial)`];
-  if ("VerbAgg".includes(only)) yield ["VerbAgg", join(REFERENCE, "data/VerbAgg.csv"), ...verbAgg];
+  if ("VerbAgg".match(only)) yield ["VerbAgg", join(REFERENCE, "data/VerbAgg.csv"), ...verbAgg];
   for (const rows of [2000, 20000]) {
     for (const [family, peer] of Object.entries(PEERS)) {
       const [name, file] = [`${family}, ${rows.toLocaleString("en")} rows`, join(scratch, "d.csv")];
-      if (!name.includes(only)) continue;
+      if (!name.match(only)) continue;
       const command = ["-c", WRITE_DATA, family, String(rows), file];
       yield [name, file, String(execFileSync(PYTHON, command, { cwd: ROOT })), peer];
     }
@@ -137,7 +137,7 @@ console.log("| Task | Ours | The other | Ratio |\n| --- | ---: | ---: | ---: |")
 const browser = await chromium.launch(launchOptions());
 try {
   await timeFits(await browser.newPage());
-  if ("headline".includes(only)) await timeHeadlines(await browser.newPage());
+  if ("headline".match(only)) await timeHeadlines(await browser.newPage());
 } finally {
   await browser.close();
 }
