@@ -25,7 +25,7 @@ class Profile:
         self._mode, self._separation = mode, separation
         free = separation.free if separation else basis[:0, : len(basis)]
         self._free = free.T * _STRIDE * mode.family.unit / np.abs(free @ basis).max(axis=1)
-        self._known: dict[bytes, Effect] = {}
+        self._known: dict[tuple[str | float, ...], Effect] = {}
 
     def _loss(self, contrasts: Floats, values: Floats) -> float:
         """The rise of the deviance when the contrasts are held at these values; NaN if unknown."""
@@ -54,7 +54,9 @@ class Profile:
 
     def effect(self, contrast: Floats, wald: Effect) -> Effect:
         """Its error is infinite if a limit is. So is a separated estimate, or NaN with no limit."""
-        if (key := contrast.tobytes()) not in self._known:
+        size = float(np.abs(contrast).max())  # One effect is asked for in several ways.
+        key = (f"{size:.8g}", *(contrast / size).round(8).tolist())
+        if key not in self._known:
             self._known[key] = self._effect(contrast, wald)
         return self._known[key]
 
