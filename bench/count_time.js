@@ -1,4 +1,4 @@
-// In Chromium: each family's fit beside its peer in native R, and epil's headline beside a linear model's.
+// In Chromium: each family's fit beside its peer in R, and epil's headline beside a linear one's.
 // Usage, after a build: node bench/count_time.js [SITE_FOLDER] [ROUNDS] [ONLY], where ONLY
 // is a pattern for the names of the rows to time. Needs lme4, glmmTMB, ordinal and ../shared.
 import { execFileSync } from "node:child_process";
