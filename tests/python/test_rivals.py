@@ -175,3 +175,9 @@ def test_a_gamma_model_is_checked_and_mended():
     assert analysis.screen.findings[0].kind == "shape"
     assert "t^2" in str(analysis.screen.findings[0].repair.model)
     assert analysis.conclusions["t"].checked is not None
+
+
+def test_free_means_under_dropout_take_the_place_of_random_ones():
+    analysis = checked("weight ~ Time + (1 | Chick) + (1 | Time)", example("ChickWeight"))
+    model = str(analysis.conclusions["Time"].how.fit.model)
+    assert "factor(Time)" in model and "| Time)" not in model

@@ -109,6 +109,11 @@ def add_random(model: Model, group: tuple[Name, ...], effects: Terms = _INTERCEP
     return _with_random(model, (*model.formula.random, RandomTerm(effects, group)))
 
 
+def without_group(model: Model, group: Node) -> Model:
+    kept = [term for term in model.formula.random if term.group != (group,)]
+    return model if len(kept) == len(model.formula.random) else _with_random(model, kept)
+
+
 def with_response(model: Model, text: str) -> Model:
     return _rewritten(model, replace(model.formula, response=parse(text)))
 

@@ -129,14 +129,14 @@ def _under_dropout(layout: Layout, time: Predictor) -> Model:
         if len(new) and (len(basis) + len(new)) * cutoffs.ROWS_A_TERM <= len(design.y):
             basis, added = np.concatenate([basis, new]), [*added, term]
     model = _covariance_over(layout, time)
-    if free == Call("factor", (time.node,)):  # It holds any line or curve that it replaces.
+    if free == Call("factor", (time.node,)):  # It holds any line, curve or shock that it replaces.
         freed = {frozenset(term) - {free} for term in added}
         spent = [
             t
             for t in model.formula.fixed.terms
             if frozenset(v for v in t if not sources(v) <= own) in freed and sources(*t) & own
         ]
-        model = edits.without_terms(model, spent)
+        model = edits.without_group(edits.without_terms(model, spent), time.node)
     return edits.add_terms(model, added)
 
 
