@@ -22,7 +22,7 @@ def test_fit_prints_the_librarys_answer(capsys, sleepstudy):
 
 def test_exit_codes_tell_a_flag_from_an_error(capsys, monkeypatch):
     assert cli.main(["check", *SLEEP, *QUICK]) == 1
-    assert capsys.readouterr().out.startswith("The model misses serial correlation")
+    assert "\n\nThe model misses serial correlation\n" in capsys.readouterr().out
     assert cli.main(["check", *SLEEP, *QUICK, "--no-screen"]) == 0
     assert cli.main(["check", *SLEEP, "--predictors", "~ days"]) == 2
     assert "Did you mean 'Days'" in capsys.readouterr().err
@@ -98,7 +98,7 @@ def test_no_check_means_no_verdict(tmp_path, capsys):
     path = tmp_path / "three.csv"
     path.write_text("y,g\n" + "".join(f"{k % 3 + k * 37 % 11 / 7},{k % 3}\n" for k in range(30)))
     assert cli.main(["check", str(path), "--formula", "y ~ 1 + (1 | g)"]) == 4
-    assert capsys.readouterr().out.startswith("No check could run")
+    assert "\n\nNo check could run\n" in capsys.readouterr().out
 
 
 def test_a_row_is_left_out_by_the_number_that_the_report_gives(tmp_path, capsys, sleepstudy):

@@ -124,7 +124,7 @@ def test_the_checked_interval_is_the_fits_robust_one(sleepstudy):
     days = analysis.conclusions["Days"]
     assert days.fitted == analysis.fit.effects()["Days"]
     assert days.checked.se == pytest.approx(analysis.fit.effects(robust=True)["Days"].se, 1e-4)
-    assert "10.5 (95% CI 7.2 to 13.7" in analysis.results
+    assert "10.5 for each unit, 95% CI 7.2 to 13.7" in analysis.results
 
 
 def test_named_comparisons_and_whole_terms():

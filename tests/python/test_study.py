@@ -182,8 +182,8 @@ def test_a_resumed_study_says_which_screen_judged_its_replicates(tmp_path):
     saved.write_text("\ufeff" + "\r\n".join([*released[:5], "", *released[5:-2]]), "utf-8")
     grid = {"study": "slope", "clusters": 20, "size": 10, "sigma": 3, "replicates": 4}
     study = rf.run_study(**grid, B=40, trees=20, seed=7, save=saved, workers=1)
-    assert study.screens == {1: 10, 2: 2}
-    assert "version 1 judged 10 and version 2 judged 2" in " ".join(str(study).split())
+    assert study.screens == {1: 10, 3: 2}
+    assert "version 1 judged 10 and version 3 judged 2" in " ".join(str(study).split())
     assert rf.StudyResult.parse(saved.read_text("utf-8") + "\n \n") == study
 
 
