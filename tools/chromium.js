@@ -14,7 +14,8 @@ export function onPath(names) {
 export function launchOptions() {
   const executablePath =
     process.env.CHROMIUM ??
-    onPath(["chromium", "chromium-browser", "google-chrome"]) ??
+    // The shell draws no window around each page, which saves the tests about a sixth of their time.
+    onPath(["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]) ??
     [
       chromium.executablePath(),
       "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
