@@ -44,6 +44,9 @@ def test_the_effects_within_and_between_are_those_of_the_split_model():
     split = rf.fit_lmm("y ~ within + between + (1 | id)", data).fixed
     assert conclusion.checked.estimate == pytest.approx(split["within"], abs=0.02)
     assert conclusion.split.between.estimate == pytest.approx(split["between"], abs=0.1)
+    data["y"][7] += 40
+    slipped = checked("y ~ x + (1 | id)", data, effects="x", predictors="x").conclusions["x"]
+    assert slipped.omissions[0].result.estimate == pytest.approx(split["within"], abs=0.03)
 
 
 def test_a_rival_that_the_data_does_not_favour_is_no_fault():
@@ -181,3 +184,9 @@ def test_free_means_under_dropout_take_the_place_of_random_ones():
     analysis = checked("weight ~ Time + (1 | Chick) + (1 | Time)", example("ChickWeight"))
     model = str(analysis.conclusions["Time"].how.fit.model)
     assert "factor(Time)" in model and "| Time)" not in model
+
+
+def test_a_result_that_is_lost_to_a_wider_interval_is_not_blamed_on_its_estimate():
+    first = checked(GROWTH, example("ChickWeight")).conclusions.having("changes")[0]
+    assert first.checked.estimate > first.fitted.estimate > 0
+    assert first.sentence.endswith("The fitted interval was too narrow.")

@@ -97,10 +97,10 @@ def _causes(
     """
     if isinstance(plain, FTest):
         return tuple(k for k in rivals if rivals[k] >= 1 or (k in contradicted and k.terms))
-    if change.shifts:
+    if change.by_shift:
         return tuple(contradicted or rivals)
     own, whole = ((result.se / change.before.se) ** 2 - 1 for result in (plain, change.after))
-    least = max(rivals.values(), default=0) / 2
+    least = max(max(rivals.values(), default=0) / 2, whole / 10)
     return tuple(lack for lack in rivals if rivals[lack] > least) if own > whole / 2 else ()
 
 
@@ -108,7 +108,9 @@ def _split(question: Question, fit: Fit, contradicted: list[Lack]) -> Split | No
     """For a slope, or a contrast of two levels, whose cluster means have an effect of their own."""
     own = [lack for lack in contradicted if lack.grouping and [lack.about] == question.terms]
     weights, terms = question.weights_on(fit), question.fit.design.fixed.terms
-    if len(own) != 1 or weights is None or not (grouping := own[0].grouping):
+    names = [lack.grouping.name for lack in own if lack.grouping]
+    grouping = next((g for g in fit.design.groupings if [g.name] == names), None)  # On these rows.
+    if weights is None or grouping is None:
         return None
     if terms.count(own[0].about) != 1 or len(mean := _columns_of(own[0], fit)) != 1:
         return None

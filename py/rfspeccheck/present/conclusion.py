@@ -124,14 +124,14 @@ def _why_it_turned(conclusion: Conclusion[Any]) -> str:
     mended = [r for r in how.repairs if changes_mean(conclusion.question.fit.design.model, r.model)]
     if change.overturns and denied:
         return f" It rested on {assumption(denied[0])}, which the data contradicts."
-    if change.overturns and change.shifts and mended:
+    if change.overturns and change.by_shift and mended:
         repairs = "; ".join(uncapitalised(repair.action) for repair in mended)
         return f" The estimate moves once the mean is repaired ({repairs})."
     if change.overturns and how.causes:
         rests = listing(dict.fromkeys(map(assumption, how.causes[:2])))
         return f" The fitted result rests on {rests}, which the data neither shows nor rules out."
     if change.overturns and conclusion.real:
-        return ""
+        return " The fitted interval was too narrow." * (change.turn == "lost" and change.grows)
     if change.overturns and how.widest == "own" and change.grows:
         return " Few clusters inform it, and the fitted interval makes too little of that."
     return " Chance alone could explain that change."
