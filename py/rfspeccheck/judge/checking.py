@@ -100,8 +100,9 @@ def _causes(
     if change.by_shift:
         return tuple(contradicted or rivals)
     own, whole = ((result.se / change.before.se) ** 2 - 1 for result in (plain, change.after))
-    least = max(max(rivals.values(), default=0) / 2, whole / 10)
-    return tuple(lack for lack in rivals if rivals[lack] > least) if own > whole / 2 else ()
+    costs = {lack: cost for lack, cost in rivals.items() if not lack.is_bend}
+    least = max(max(costs.values(), default=0) / 2, whole / 10)
+    return tuple(lack for lack in costs if costs[lack] > least) if own > whole / 2 else ()
 
 
 def _split(question: Question, fit: Fit, contradicted: list[Lack]) -> Split | None:

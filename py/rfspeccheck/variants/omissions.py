@@ -38,6 +38,11 @@ class Lack:
     grouping: Grouping | None = field(default=None, compare=False)
 
     @property
+    def is_bend(self) -> bool:
+        """Whether it lets a repair's curve differ by arm. That seems dearer than it proves."""
+        return self.kind == "product" and len(self.only_for) == 1
+
+    @property
     def is_shared(self) -> bool:
         """Whether it can join the model of every effect, and leave each one's meaning alone."""
         return not (self.only_for or self.grouping)
