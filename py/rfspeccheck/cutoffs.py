@@ -86,16 +86,16 @@ SLIGHT_SKEW = 0.3  # About that of Poisson counts with a mean of 10.
 STRONG_SKEW = 1.5  # More than a bounded score usually has.
 OUTLYING_SHARE = 0.01  # A skew that so few rows make, or just two, is outliers and no scale.
 LOW_COUNT = 5  # A median up to which counts are far from normal.
-COUNT_STARTS_BY = 2  # Whole numbers that start higher are more likely a measure.
+COUNT_STARTS_BY = 2  # Whole numbers that keep further from their start are more likely a measure.
 WIDE_COUNTS = 2  # A variance of so many means calls for the negative binomial.
-SCORE_AT_TOP = 0.02  # Counts thin out towards their largest value, and scores need not.
-TOP_SCORE = 10  # Scales seldom run higher,
-MAX_RATINGS = 11  # so they have no more values than this.
+COUNT_TAIL = 0.05  # Of the rows. The skew of counts does not hang on so few, as that of slips does.
+COUNT_SKEW_Z = 2  # In standard errors. A rounded measure seldom has more skew by chance.
+LONG_TRAIL = 1  # The skew without those rows, from which counts need not crowd their start.
+MAX_RATINGS = 11  # Scales seldom run beyond 0 to 10.
 PILED_UP = 0.15  # The share of rows at an end from which it bends an effect,
 LEAST_PILE = 5  # if there are also so many of them.
 NEAR_END = 0.05  # Of a proportion's range.
 REACHES_TOP = 0.8  # A score that stays lower is not taken for a percentage.
-UNBOUNDED_TAIL = 3  # Rows that counts would have had above the top. None occurs 1 time in 20.
 OTHER_LINK = 2  # In log-likelihood. Odds ratios are easier to read, so the probit must gain this.
 
 # --- Unusual data, with distances in robust SDs

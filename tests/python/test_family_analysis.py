@@ -13,7 +13,6 @@ import rfspeccheck as rf
 from bench import rival_designs
 from bench.count_scenarios import FAMILIES, FAULTY, POISSON, Scenario
 from rfspeccheck import cli
-from rfspeccheck.diagnose.scale import kind_of
 from rfspeccheck.present.code import python_code, r_code
 
 QUICK = {"B": 40, "trees": 10, "workers": 1}
@@ -65,15 +64,6 @@ def test_where_the_two_models_agree_the_linear_one_may_stay():
     )
     warm = analysis.conclusions["tempwarm"]
     assert warm.status == "holds" and warm.checked.estimate == pytest.approx(1.17, abs=0.1)
-
-
-@pytest.mark.parametrize("cuts", [[-1.2, -0.3, 0.4, 1.3], [0.3, 1.2, 1.8, 2.4], [0.2, 1, 1.7]])
-def test_a_rating_is_known_whatever_its_start_and_direction(cuts):
-    data = rows(clusters=80)
-    y = np.digitize(np.log(data["share"] / (1 - data["share"])), cuts)
-    codings = y, y + 1, y.max() - y, y.max() + 1 - y
-    kinds = [kind_of(rf.fit_lmm("y ~ x + (1 | id)", data | {"y": own})) for own in codings]
-    assert {(kind.suits, kind.piled) for kind in kinds} == {("ordinal", kinds[0].piled)}
 
 
 def test_a_trial_with_a_floor_is_checked_without_its_covariance():

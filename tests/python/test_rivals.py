@@ -127,9 +127,9 @@ def test_two_outliers_are_not_skew():
 def test_a_pain_score_is_not_a_count():
     rng, id, t, _ = panel(8, 30, 5)
     data = {"pain": rng.poisson(2, 150).clip(0, 10), "t": t, "id": id}
-    assert checked("pain ~ t + (1 | id)", data).scale.family is None
+    assert checked("pain ~ t + (1 | id)", data).scale.if_counts is None
     data["seizures"] = data.pop("pain")
-    assert checked("seizures ~ t + (1 | id)", data).scale.family == "poisson"
+    assert checked("seizures ~ t + (1 | id)", data).scale.if_counts == "poisson"
 
 
 @pytest.mark.parametrize("by", ["id", "arm"])

@@ -1,11 +1,8 @@
 """Is the response on a scale that suits a linear model with normal errors?"""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
 
 import numpy as np
 
@@ -15,10 +12,8 @@ from ..effects.change import Change
 from ..effects.questions import Question, changes_between
 from ..effects.results import Effect
 from ..fit.base import Fit
-from ..formula import Name, label, spell
-from ..layout.labels import words_of
+from ..formula import Name, spell
 from ..model.families import links_of
-from ..model.outcome import Limits
 from ..model.spec import Model
 from ..result import Result
 from ..steps import Steps
@@ -27,10 +22,7 @@ from ..variants.edits import Candidate
 from ..variants.refits import NoFit, Variants
 from ..variants.repairs import Repair, Repairer, preferred
 from ..variants.suited import recast
-
-_SCORE_WORDS = re.compile(
-    r"pain|score|rating|scale|likert|vas|nrs|grade|severity|satisfaction|mood"
-)
+from .kind import ResponseKind, if_counts, kind_of, skewness
 
 # Each has its formula, its function and the log of its derivative. All of them keep the order.
 _TRANSFORMS: dict[str, tuple[str, Callable[[Floats], Floats], Callable[[Floats], Floats]]] = {
@@ -40,95 +32,13 @@ _TRANSFORMS: dict[str, tuple[str, Callable[[Floats], Floats], Callable[[Floats],
 }
 
 
-@dataclass(frozen=True)
-class ResponseKind:
-    """`sign` is what gave it away, and `share` the rows that show it, at or near `value`.
-
-    It may need another `family`, or be `piled` up at one end. A rating or a pile is checked on
-    the family that `suits` it, which may have `limits`.
-    """
-
-    sign: Literal["binary", "count", "rating", "floor", "ceiling", "proportion"]
-    response: str
-    y: Floats
-    value: float = 0.0
-    share: float = 0.0
-    family: str | None = None
-    piled: bool = False
-    suits: str | None = None
-    limits: Limits | None = None
-
-    @property
-    def unsuited(self) -> bool:
-        """Whether a linear model is known to be wrong for it."""
-        return bool(self.family or self.piled)
-
-    @property
-    def name(self) -> str:
-        return {"rating": "bounded", "proportion": "bounded", "ceiling": "floor"}.get(
-            self.sign, self.sign
-        )
-
-
-def skewness(values: Floats) -> float:
-    return float(np.mean(((values - values.mean()) / (values.std() or 1)) ** 3))
-
-
-def _is_count(y: Floats, name: str) -> bool:
-    skew, top = skewness(y), y.max()
-    if (y % 1).any() or not 0 <= y.min() <= cutoffs.COUNT_STARTS_BY:
-        return False
-    at_top, next_down = (y == top).sum(), max((y == top - 1).sum(), 1)
-    full_top = at_top >= max(cutoffs.LEAST_PILE, cutoffs.SCORE_AT_TOP * len(y))
-    cut_short = at_top**2 / next_down * top / (top + 1) >= cutoffs.UNBOUNDED_TAIL
-    from_one = y.min() >= 1 and skew < cutoffs.STRONG_SKEW
-    named = any(map(_SCORE_WORDS.fullmatch, words_of(name)))
-    bounded = named or from_one or (full_top and (np.ptp(y) > 3 or cut_short))
-    if np.ptp(y) <= cutoffs.TOP_SCORE and bounded:
-        return False
-    low = np.median(y) <= cutoffs.LOW_COUNT and skew > cutoffs.SLIGHT_SKEW
-    return bool(skew > cutoffs.STRONG_SKEW or low)
-
-
-def kind_of(fit: Fit) -> ResponseKind | None:
-    """None for a response that could well be continuous, or that has a family of its own."""
-    if fit.model.generalised:
-        return None
-    y = fit.design.y
-    values, counts = np.unique(y, return_counts=True)
-    kind = partial(ResponseKind, response=label(fit.model.formula.response), y=y)
-    if len(values) == 2:
-        return kind("binary", family="binomial")
-    if _is_count(y, label(fit.model.formula.response)):
-        wide = y.var() > cutoffs.WIDE_COUNTS * y.mean()
-        return kind("count", family="negative_binomial" if wide else "poisson")
-    end = 0 if counts[0] >= counts[-1] else -1
-    piled = counts[end] >= max(cutoffs.LEAST_PILE, cutoffs.PILED_UP * len(y))
-    pile = {"value": values[end], "share": counts[end] / len(y), "piled": True} if piled else {}
-    if len(values) <= min(cutoffs.MAX_RATINGS, len(y) / cutoffs.LEAST_PILE):
-        return kind("rating", suits="ordinal", **pile)
-    if piled:
-        low, high = (
-            float(values[at])
-            if at == end or counts[at] >= max(cutoffs.LEAST_PILE, 2 * counts[inner])
-            else None
-            for at, inner in ((0, 1), (-1, -2))
-        )
-        return kind("ceiling" if end else "floor", suits="censored", limits=(low, high), **pile)
-    for top in (1, 100):
-        near_ends = float(np.mean(np.minimum(y, top - y) < cutoffs.NEAR_END * top))
-        within = values[0] >= 0 and cutoffs.REACHES_TOP * top < values[-1] <= top
-        if within and near_ends >= cutoffs.PILED_UP:
-            return kind("proportion", value=top, share=near_ends)
-    return None
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class ResponseScale(Result):
     """`transforms` are those that clearly lower the BIC, and `repair` is the one to prefer.
 
     `changes` are what that one does to the effects. Or a few rows, `skewed_by`, make all the skew.
     `suited` is the user's model in the family that suits a rating or a pile, if that has a fit.
+    `if_counts` is the family for a response that is not surely a count, in case it is one.
     """
 
     presenter = "response_scale"
@@ -140,6 +50,7 @@ class ResponseScale(Result):
     changes: tuple[Change[Effect], ...] = ()
     skewed_by: tuple[str, ...] = ()
     suited: Model | None = None
+    if_counts: str | None = None
 
     @property
     def family(self) -> str | None:
@@ -209,7 +120,8 @@ def _suited(kind: ResponseKind | None, variants: Variants) -> Model | None:
 
 def assess_scale(repairer: Repairer, questions: Sequence[Question]) -> Steps[ResponseScale]:
     scale = yield from _transformed(repairer, questions)
-    return replace(scale, suited=_suited(scale.kind, repairer.variants))
+    counts = None if scale.family else if_counts(repairer.fit)
+    return replace(scale, suited=_suited(scale.kind, repairer.variants), if_counts=counts)
 
 
 def _transformed(repairer: Repairer, questions: Sequence[Question]) -> Steps[ResponseScale]:

@@ -20,10 +20,9 @@ __all__ = ["headline", "methods", "record", "results", "text"]  # The result hoo
 def sections(analysis: Analysis) -> list[Section]:
     """What stands beside the screen, with any flags first."""
     found = []
-    if analysis.scale and (
-        analysis.scale.kind or analysis.scale.repair or analysis.scale.skewed_by
-    ):
-        found.append(response_scale.section(analysis.scale))
+    scale = analysis.scale
+    if scale and (scale.kind or scale.if_counts or scale.repair or scale.skewed_by):
+        found.append(response_scale.section(scale))
     if analysis.unusual and analysis.conclusions is not None:
         tables = conclusions.omission_tables(analysis.conclusions)
         found.append(unusual.section(analysis.unusual, tables))

@@ -178,7 +178,9 @@ def _next_step(conclusions: Conclusions, matter: Matter, model: Headline) -> str
     if urgent or not any(c.checked for c in conclusions.every):
         return mending
     if matter is Matter.FAMILY and model.actions:
-        mending = f"{model.actions[-1].label}."
+        mending = (
+            " ".join(f"{a.label}." for a in model.actions if "family" in a.settings) or mending
+        )
     report = what_to_report(conclusions, conclusions.status)
     if matter.status != "flag" or mending == KEEP:
         return report

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..analysis import Analysis
+from ..diagnose.kind import ResponseKind
 from ..diagnose.rule.result import VERDICTS, RuleResult
-from ..diagnose.scale import ResponseKind, ResponseScale
+from ..diagnose.scale import ResponseScale
 from ..diagnose.unusual.search import Unusual
 from ..judge.conclusions import Conclusions
 from ..judge.findings import Finding, ScreenResult
@@ -63,8 +64,10 @@ def leaving_out(unusual: Unusual) -> tuple[Action, ...]:
 
 
 def rescaling(scale: ResponseScale) -> tuple[Action, ...]:
-    if family := scale.family:
-        cleared = {"correlation": None, "variance": None, "weights": None}
+    cleared: dict[str, Any] = {"correlation": None, "variance": None, "weights": None}
+    if scale.kind and (family := scale.family):
+        if recounted := scale.kind.recounted:
+            cleared["formula"] = recounted.to_dict()["formula"]
         return (Action(f"Refit as {a_model(family)} model", {"family": family, **cleared}),)
     actions = []
     if repair := scale.repair:
@@ -80,6 +83,9 @@ def rescaling(scale: ResponseScale) -> tuple[Action, ...]:
         actions.append(
             Action(f"Refit as {a_model(suited.family)} model", {k: model[k] for k in names})
         )
+    if family := scale.if_counts:
+        label = f"If it counts events, refit as {a_model(family)} model"
+        actions.append(Action(label, {"family": family, **cleared}))
     return tuple(actions)
 
 
@@ -96,7 +102,7 @@ def _agrees(kind: ResponseKind, screen: ScreenResult | None) -> Words:
     )
 
 
-def _wrong_family(kind: ResponseKind) -> Words:
+def _wrong_family(kind: ResponseKind, advice: str) -> Words:
     text = (
         f"{kind_text(kind)}. A linear model assumes normal errors of one variance, which such a "
         "response cannot have, so no repair of this model will make it right."
@@ -105,7 +111,7 @@ def _wrong_family(kind: ResponseKind) -> Words:
     if kind.suits:
         title = "The response piles up at an end of its scale" if kind.piled else "This is a rating"
         text += " An effect there looks smaller than elsewhere, which can pass for an interaction."
-    return title, text, kind_advice(kind)
+    return title, text, advice
 
 
 def _gross(unusual: Unusual, screen: ScreenResult) -> Words:
@@ -188,7 +194,7 @@ def _small(screen: ScreenResult | None, scale: ResponseScale | None, held: bool)
     """Only conclusions that held still make small departures no reason to act."""
     step = "These are no reason to change the model. Mention them if you report the check."
     if scale and scale.kind:
-        step = kind_advice(scale.kind)
+        step = kind_advice(scale)
     elif scale and scale.repair:
         step = f"The model can stay. To fit better, {uncapitalised(scale.repair.action)}."
     elif not held or (screen and any(not finding.change for finding in screen.findings)):
@@ -214,7 +220,7 @@ def _words(matter: Matter, analysis: "Analysis") -> tuple[Words, tuple[Action, .
     unusual, conclusions = analysis.unusual, analysis.conclusions
     match matter:
         case Matter.FAMILY if scale and scale.kind:
-            return _wrong_family(scale.kind), rescaling(scale)
+            return _wrong_family(scale.kind, kind_advice(scale)), rescaling(scale)
         case Matter.GROSS | Matter.HARMLESS_GROSS if unusual and screen:
             return _gross(unusual, screen), leaving_out(unusual)
         case Matter.SCALE if scale and scale.repair and screen:

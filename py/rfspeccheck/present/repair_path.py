@@ -53,7 +53,7 @@ def stopped(path: RepairPath) -> str:
     match path.ending:
         case "family" if scale and (kind := scale.kind):
             return (
-                f"{kind_text(kind)}, so no repair of a linear model suits it. {kind_advice(kind)}"
+                f"{kind_text(kind)}, so no repair of a linear model suits it. {kind_advice(scale)}"
             )
         case "limit":
             return f"A material finding remains after step {len(path.steps)}."

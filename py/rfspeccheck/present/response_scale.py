@@ -11,7 +11,8 @@ from .response_words import kind_advice, kind_text, skew_text
 
 
 def section(scale: ResponseScale) -> Section:
-    paragraphs = [f"{kind_text(scale.kind)}. {kind_advice(scale.kind)}"] if scale.kind else []
+    found = f"{kind_text(scale.kind)}. " if scale.kind else ""
+    paragraphs = [found + kind_advice(scale)] if scale.kind or scale.if_counts else []
     if scale.skewed_by:
         paragraphs.append(
             f"The residuals are skewed, but only through {listing(scale.skewed_by, 4)}. That is "

@@ -3,7 +3,9 @@
 import numpy as np
 
 from .. import cutoffs
-from ..diagnose.scale import ResponseKind, ResponseScale
+from ..diagnose.kind import ResponseKind
+from ..diagnose.scale import ResponseScale
+from ..formula import spell
 from ..model.families import family_named
 from ..text import percent
 
@@ -20,8 +22,8 @@ def kind_text(kind: ResponseKind) -> str:
     low, high, share = kind.y.min(), kind.y.max(), percent(kind.share)
     signs = {
         "binary": f"is a yes/no response: it is always {low:g} or {high:g}",
-        "count": f"looks like a count: whole numbers from {low:g}, skewed to the right, with a "
-        f"median of {np.median(kind.y):g}",
+        "count": f"looks like a count: whole numbers that crowd near {kind.value:g} and trail "
+        f"{'upward' if kind.value == low else 'downward'}, with a median of {np.median(kind.y):g}",
         "rating": f"takes only {len(np.unique(kind.y))} values, from {low:g} to {high:g}"
         + f", and {share} of its rows are {kind.value:g}" * kind.piled,
         "proportion": f"lies between 0 and {kind.value:g}, with {share} of it near those ends",
@@ -30,9 +32,17 @@ def kind_text(kind: ResponseKind) -> str:
     return f"{kind.response} {signs.get(kind.sign, piled)}"
 
 
-def kind_advice(kind: ResponseKind) -> str:
+def kind_advice(scale: ResponseScale) -> str:
+    advice = [_advice(scale.kind)] if scale.kind else []
+    if family := scale.if_counts:
+        advice.append(f"If the response counts events, fit {a_model(family)} mixed model.")
+    return " ".join(advice)
+
+
+def _advice(kind: ResponseKind) -> str:
     if kind.family:
-        return f"Fit {a_model(kind.family)} mixed model."
+        to = f" to {spell(kind.recounted.formula.response)}" if kind.recounted else ""
+        return f"Fit {a_model(kind.family)} mixed model{to}."
     return {
         "rating": "If it is a rating, an ordinal mixed model suits it better.",
         "proportion": "If it is a share of trials, fit a binomial model to "

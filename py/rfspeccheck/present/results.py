@@ -103,7 +103,7 @@ def results(analysis: Analysis) -> str:
         return ""
     if scale and scale.kind and scale.unsuited and not analysis.suited:
         kind = scale.kind
-        return f"{kind_text(kind)}, so this model has no results to report. {kind_advice(kind)}"
+        return f"{kind_text(kind)}, so this model has no results to report. {kind_advice(scale)}"
     withheld = [c for c in conclusions.every if c.checked is None and is_withheld(c, analysis)]
     closing = list(_closing(analysis))
     if withheld:

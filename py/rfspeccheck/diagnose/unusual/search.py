@@ -16,7 +16,7 @@ from ...model.spec import Model
 from ...result import Result
 from ...variants import edits
 from ...variants.refits import NoFit, Variants
-from ..scale import kind_of
+from ..kind import kind_of
 from .clusters import OddCluster, in_other_units, standing_apart
 from .counts import gross_counts, least_scores
 from .rows import GrossValue, gross_predictors, gross_responses, residual_scores
