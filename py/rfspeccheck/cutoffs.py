@@ -90,7 +90,6 @@ COUNT_STARTS_BY = 2  # Whole numbers that keep further from their start are more
 WIDE_COUNTS = 2  # A variance of so many means calls for the negative binomial.
 COUNT_TAIL = 0.05  # Of the rows. The skew of counts does not hang on so few, as that of slips does.
 COUNT_SKEW_Z = 2  # In standard errors. A rounded measure seldom has more skew by chance.
-LONG_TRAIL = 1  # The skew without those rows, from which counts need not crowd their start.
 MAX_RATINGS = 11  # Scales seldom run beyond 0 to 10.
 PILED_UP = 0.15  # The share of rows at an end from which it bends an effect,
 LEAST_PILE = 5  # if there are also so many of them.

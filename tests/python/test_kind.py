@@ -65,7 +65,7 @@ def test_a_count_is_refitted_from_where_it_starts(start, way):
 
 
 def test_large_counts_are_known_by_their_trail():
-    assert known_as(np.random.default_rng(1).geometric(1 / 40, 300) - 1)[0] == "count"
+    assert known_as(np.random.default_rng(1).geometric(1 / 40, 1200) - 1)[0] == "count"
 
 
 def test_rounded_measures_are_not_counts_even_with_slips():

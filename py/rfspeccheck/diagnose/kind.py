@@ -91,7 +91,8 @@ def _are_counts(steps: Floats) -> bool:
     skew = skewness(np.minimum(steps, np.quantile(steps, 1 - cutoffs.COUNT_TAIL)))
     trails = skew > max(cutoffs.SLIGHT_SKEW, cutoffs.COUNT_SKEW_Z * math.sqrt(6 / len(steps)))
     near = np.sum(steps <= cutoffs.COUNT_STARTS_BY)
-    enough = cutoffs.LEAST_PILE if skew > cutoffs.LONG_TRAIL else cutoffs.PILED_UP * len(steps)
+    far = skewness(steps) > cutoffs.STRONG_SKEW
+    enough = cutoffs.LEAST_PILE if far else cutoffs.PILED_UP * len(steps)
     spike = np.mean(steps == 0) >= max(cutoffs.PILED_UP, 2 * np.mean(steps == 1))
     floor = spike and skewness(steps[steps > 0]) < cutoffs.STRONG_SKEW
     return bool(trails and near >= enough and not floor)
