@@ -26,6 +26,7 @@ class Finding(Result, Reading):
 
     So its finding `leads` if its check has the strongest evidence. A repair is `barred` if it
     would change a mean that is to be kept. A finding may be the cause of the `noise` in another.
+    It then has that one's p-value, and `over_noise` is of the test that tells the two apart.
     """
 
     presenter = "finding"
@@ -36,6 +37,7 @@ class Finding(Result, Reading):
     barred: bool = False
     leads: bool = False
     noise: "Finding | None" = None
+    over_noise: float = 1.0
 
     @property
     def check(self) -> Check:
@@ -212,9 +214,9 @@ def _cause_of_noise(findings: list[Finding], mimics: Readings, threshold: float)
     if not (noise and noise.repair and noise.repair.model == mimics.layout.fit.model):
         return None
     cause = min(_findings(mimics, threshold), key=lambda finding: finding.pvalue, default=None)
-    if cause is None or cause.pvalue > cutoffs.ALPHA:
+    if cause is None or cause.pvalue > cutoffs.SUSPECTED_CHANCE:
         return None
-    return replace(cause, pvalue=max(cause.pvalue, noise.pvalue), leads=True, noise=noise)
+    return replace(cause, pvalue=noise.pvalue, leads=True, noise=noise, over_noise=cause.pvalue)
 
 
 def judge_screen(

@@ -15,7 +15,10 @@ def title(finding: Finding) -> str:
 
 def size_text(finding: Finding) -> str:
     if finding.noise:
-        return "That makes the response vary too much as well, which looks like overdispersion"
+        return (
+            "That makes the response vary too much as well, which looks like overdispersion. "
+            f"Independent noise explains the data less well ({p_value(finding.over_noise)})"
+        )
     return finding.check.units.sentence(finding.size)
 
 

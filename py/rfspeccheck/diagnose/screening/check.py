@@ -71,7 +71,8 @@ class Check:
     planted: Callable[[Layout], Fault | str]
     sizes: tuple[float, ...]
     of_mean: bool = False  # Such a fault biases the estimates, and not only their errors.
-    mimics_noise: bool = False  # In a generalised model it also shows as extra variance.
+    # In a generalised model it also shows as extra variance. These probes tell the two apart.
+    mimics_noise: Callable[[Null], list[Probe] | str] | None = None
     suits: Callable[[Model], bool] = lambda _: True
 
     @property

@@ -24,14 +24,14 @@ _UNMOVED = "With clusters this small, shuffling does not change its statistics."
 
 
 def run_checks(
-    layout: Layout, among: Container[str] = CHECKS
+    layout: Layout, of_noise: bool = False
 ) -> Steps[tuple[list[CheckStatus], list[Evidence]]]:
     yield Progress("screen")
     null = null_for(layout)
     plans = {
-        kind: check.probes(null)
+        kind: probes(null)
         for kind, check in checks_for(layout.fit.model).items()
-        if kind in among
+        if (probes := check.mimics_noise if of_noise else check.probes)
     }
     kinds = {p: kind for kind, plan in plans.items() if not isinstance(plan, str) for p in plan}
     parts: dict[Probe, list[Floats]] = {probe: [] for probe in kinds}
@@ -91,10 +91,10 @@ def read_screen(
     variants: Variants,
     questions: Sequence[Question],
     only: Container[str] = CHECKS,
-    among: Container[str] = CHECKS,
+    of_noise: bool = False,
 ) -> Steps[Readings]:
-    """The checks `among` these run, but `only` some kinds may need to be explained."""
-    checks, evidence = yield from run_checks(layout, among)
+    """`only` some kinds may need to be explained, or only the causes `of_noise` be sought."""
+    checks, evidence = yield from run_checks(layout, of_noise)
     repairer, by_kind, strength = Repairer(layout.fit, variants), {}, {}
     for kind in (check.kind for check in checks if check.suspected and check.kind in only):
         own = [found for found in evidence if found.kind == kind]
@@ -110,7 +110,7 @@ def read_screen(
     mimics, alarmed = None, any(check.significant for check in checks)
     if noise and alarmed and only is CHECKS and noise.model.zeros == layout.fit.model.zeros:
         kinds = [kind for kind, check in CHECKS.items() if check.mimics_noise]
-        mimics = yield from read_screen(layout.on(noise.fit), variants, (), kinds, kinds)
+        mimics = yield from read_screen(layout.on(noise.fit), variants, (), kinds, of_noise=True)
     return Readings(layout, checks, by_kind, strength, beyond, mimics)
 
 

@@ -18,6 +18,7 @@ from ..check import Check, Fault, relative_sd, share_of
 from ..null import Batch, Null
 from ..pictures import Picture, scatter
 from ..probe import FITTED_SHARE, Probe
+from ..simulated import SimulatedBatch
 
 WEIGHTS = {"neighbours": 0.22, "near in time": 0.02, "second neighbours": 0.04, "pattern": 0.04}
 _FEW_VISITS = 8
@@ -25,6 +26,7 @@ _LATENT = 0.8  # The correlation of the process that power plants in a generalis
 # The best test against a correlation of twice this, not only against a vanishing one, also counts
 # each series' first and last squares by this much.
 _END_WEIGHT = 0.2
+_FADING, _MEMORY = 0.5, 5  # Noise that lasts is sought at this correlation, over so many visits.
 
 
 def over_visits(layout: Layout, rival: Model) -> list[Candidate]:
@@ -58,13 +60,13 @@ class _Serial(Probe):
         self, null: Null, form: str, time: Predictor, pairs: Ints, weights: Floats
     ) -> None:
         super().__init__(null, form, WEIGHTS[form], time)
-        self._pairs, self._weights = pairs, weights
+        self.pairs, self._weights = pairs, weights
         if form == "neighbours" and self.layout.fit.model.correlation:
             self.weight *= FITTED_SHARE
         self._ends = np.flatnonzero(np.bincount(pairs.ravel()) == 1)
 
     def measure(self, batch: Batch) -> Floats:
-        earlier, later = (batch.residuals.take(rows, axis=1) for rows in self._pairs)
+        earlier, later = (batch.residuals.take(rows, axis=1) for rows in self.pairs)
         ends = (batch.residuals.take(self._ends, axis=1) ** 2).sum(axis=1)
         return np.column_stack([(earlier * later) @ self._weights, ends])
 
@@ -74,7 +76,7 @@ class _Serial(Probe):
 
     def _raw(self, measured: Floats) -> Floats:
         """The residuals' correlation, and what the fit alone would induce."""
-        earlier, later = self.null.observed[self._pairs] ** 2 @ self._weights
+        earlier, later = self.null.observed[self.pairs] ** 2 @ self._weights
         raw: Floats = np.array([measured[0, 0], measured[1:, 0].mean()]) / np.sqrt(earlier * later)
         return raw
 
@@ -130,17 +132,36 @@ class _Serial(Probe):
         fit = self.layout.fit
         generalised = fit.model.generalised
         residuals = self.null.plotted if generalised else fit.residuals(fit.model.residual_kind)
-        earlier, later = residuals[self._pairs]
+        earlier, later = residuals[self.pairs]
         lag = (
             "Residual two visits before"
             if self.form == "second neighbours"
             else "Previous residual"
         )
         title = f"Each residual against an earlier one of its {self.layout.cluster.name}"
-        order = np.argsort(np.argsort(self.layout.order)[self._pairs[1]])
+        order = np.argsort(np.argsort(self.layout.order)[self.pairs[1]])
         picture = scatter(title, Predictor(Name(lag), earlier), later, "Residual", order)
         means = [row[:2] for row in picture.curve]
         return replace(picture, points=means, y_label="Mean residual") if generalised else picture
+
+
+class _Lasting(_Serial):
+    """The score for extra noise that lasts from visit to visit, against noise that does not."""
+
+    lean = 1.0
+
+    def __init__(self, null: Null, time: Predictor, pairs: Ints) -> None:
+        super().__init__(null, "neighbours", time, pairs, np.ones(pairs.shape[1]))
+
+    def measure(self, batch: Batch) -> Floats:
+        assert isinstance(batch, SimulatedBatch)
+        (earlier, later), past = self.pairs, np.zeros(batch.score.shape)
+        for _ in range(_MEMORY):  # Each row's earlier scores, the older ones faded.
+            past[:, later] = (batch.score + _FADING * past).take(earlier, axis=1)
+        return np.column_stack([super().measure(batch), (past * batch.score).sum(axis=1)])
+
+    def log_evidence(self, measured: Floats) -> Floats | None:
+        return Probe.log_evidence(self, measured[:, -1:])
 
 
 class _Pattern(_Serial):
@@ -212,6 +233,15 @@ def probes(null: Null) -> list[Probe] | str:
     return found
 
 
+def _as_noise(null: Null) -> list[Probe] | str:
+    """One statistic, as there is one question left."""
+    if isinstance(found := probes(null), str):
+        return found
+    neighbours = found[0]
+    assert isinstance(neighbours, _Serial)
+    return [_Lasting(null, neighbours.variables[0], neighbours.pairs)]
+
+
 def _correlation_of(size: float) -> str:
     """The size is ρ², the share of the variance that a neighbour explains."""
     return f"{size**0.5:.2g}"
@@ -252,5 +282,5 @@ CHECK = Check(
     probes=probes,
     planted=_planted,
     sizes=(0.0625, 0.16, 0.36),
-    mimics_noise=True,
+    mimics_noise=_as_noise,
 )
