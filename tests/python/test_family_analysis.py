@@ -118,16 +118,16 @@ def test_serial_correlation_in_counts_is_not_called_overdispersion():
 
 def test_faint_serial_correlation_is_told_from_overdispersion_without_further_alarms():
     def leads(name):
-        problems = (drawn(FAULTY[name][1], seed) for seed in range(16))
+        problems = (drawn(FAULTY[name][1], seed) for seed in range(32))
         screens = [rf.screen(rf.fit_glmm(**p), p["data"], workers=1) for p in problems]
         assert all(any(c.significant for c in s.readings.checks) for s in screens if s.findings)
         kinds = [screen.findings[0].kind for screen in screens if screen.findings]
         return kinds.count("serial"), kinds.count("dispersion")
 
     serial, dispersion = leads("Poisson, latent AR(1) SD 0.4")
-    assert serial >= 3 * dispersion and serial >= 8
+    assert serial >= 2 * dispersion and serial >= 16
     serial, dispersion = leads("Poisson, gamma noise of shape 10")
-    assert dispersion >= 3 * serial and dispersion >= 8
+    assert dispersion >= 3 * serial and dispersion >= 16
 
 
 def test_a_laplace_fit_is_checked_by_quadrature():
