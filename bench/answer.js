@@ -1,5 +1,5 @@
 // How soon the workbench shows its headline: on Framingham beside ranger, and at 200,000 rows.
-// Usage, after a build: node bench/answer.js [framingham|large] [ROUNDS] [SITE_FOLDER]
+// Usage, after a build: node bench/answer.js [SITE_FOLDER] [framingham|large] [ROUNDS]
 // Framingham needs R with ranger, and ../shared. Memory is measured on Linux only.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -7,21 +7,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { PYTHON } from "../tests/browser/fixtures.js";
-import {
-  enter,
-  headline,
-  openFile,
-  press,
-  settle,
-  textFile,
-} from "../tests/browser/workbench-helpers.js";
+import { enter, openFile, press, settle, textFile } from "../tests/browser/workbench-helpers.js";
 import { ROOT } from "../tools/bundle.js";
 import { launchOptions } from "../tools/chromium.js";
 import { listen, staticFiles } from "../tools/serve.js";
 import { LARGE_FORMULA, csvOf } from "./large-table.js";
-import { peakMegabytes, summary } from "./measure.js";
+import { peakMegabytes, printMeasures } from "./measure.js";
 
-const [only, rounds = 3, site = join(ROOT, "dist")] = process.argv.slice(2);
+const [site = join(ROOT, "dist"), only, rounds = 3] = process.argv.slice(2);
 const FRAMINGHAM = join(ROOT, "../shared/reference/data/framingham.csv");
 const WORKERS = 2;
 
@@ -57,30 +50,22 @@ async function measure(url, text, formula) {
       { polling: 50 },
     );
     const seconds = (performance.now() - began) / 1000;
-    const title = await headline(page).getByRole("heading").textContent();
     await page.getByText(/^: [1-9]\d* of 500/).waitFor(); // The permutations need memory too.
-    await page.getByRole("button", { name: "Results as JSON" }).waitFor();
     const pause = await page.evaluate(() => window.longestPause);
-    return { seconds, title, pause, memory: await peakMegabytes(browser) };
+    return { seconds, pause, memory: await peakMegabytes(browser) };
   } finally {
     await browser.close();
   }
 }
 
-const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
-
-function report(name, turns, more = []) {
-  console.log(`\n${name}: “${turns[0].title}”\n`);
-  row("Measure", `Median (range) of ${turns.length}`);
-  row("---", "---:");
-  for (const [label, value, digits] of [
+function report(turns, more = []) {
+  const measures = [
     [`Time to the headline on ${WORKERS} workers, s`, (turn) => turn.seconds, 1],
     ...more,
     ["Peak memory of the tab, MB", (turn) => turn.memory, 0],
     ["Longest pause of the page, ms", (turn) => turn.pause, 0],
-  ]) {
-    row(label, summary(turns.map(value), digits));
-  }
+  ];
+  printMeasures(measures, turns);
 }
 
 async function framingham(url) {
@@ -97,7 +82,7 @@ async function framingham(url) {
     });
   }
   rmSync(folder, { recursive: true });
-  report("Framingham", turns, [
+  report(turns, [
     ["One native ranger forest, s", (turn) => turn.ranger, 1],
     ["The headline, in ranger forests", (turn) => turn.seconds / turn.ranger, 2],
   ]);
@@ -106,7 +91,7 @@ async function framingham(url) {
 async function large(url) {
   const [text, turns] = [csvOf(200_000), []];
   while (turns.length < rounds) turns.push(await measure(url, text, LARGE_FORMULA));
-  report("200,000 rows", turns);
+  report(turns);
 }
 
 const server = await listen(staticFiles(site));

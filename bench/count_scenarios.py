@@ -141,8 +141,8 @@ FAMILIES = {
 }
 
 DROPOUT = {
-    "yes/no, 100 × 6": _yes_no(_ARMS, 100, 6, dropout=0.3),
-    "Poisson, 100 × 6": _poisson(_ARMS, 100, 6, dropout=0.3),
+    "yes/no, with dropout": _yes_no(_ARMS, 100, 6, dropout=0.3),
+    "Poisson, with dropout": _poisson(_ARMS, 100, 6, dropout=0.3),
 }
 
 # Each has the kind of check that should name it.

@@ -1,21 +1,20 @@
-// In Chromium: each family's fit beside its peer in R, and epil's headline beside a linear one's.
+// Each family's fit in Chromium, beside its peer in native R.
 // Usage, after a build: node bench/count_time.js [SITE_FOLDER] [ROUNDS] [ONLY], where ONLY
-// is a pattern for the names of the rows to time. Needs lme4, glmmTMB, ordinal and ../shared.
+// is a pattern for the names of the families to time. Needs R with lme4, glmmTMB and ordinal.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
-import { PYTHON, example, openEngine, serveSite } from "../tests/browser/fixtures.js";
-import { REFERENCE, openStockPyodide } from "../tests/browser/stock-pyodide.js";
+import { PYTHON } from "../tests/browser/fixtures.js";
+import { openStockPyodide } from "../tests/browser/stock-pyodide.js";
 import { ROOT } from "../tools/bundle.js";
 import { launchOptions } from "../tools/chromium.js";
-import { summary } from "./measure.js";
+import { printTable, summary } from "./measure.js";
 
 const [folder = join(ROOT, "dist"), rounds = 5, only = ""] = process.argv.slice(2);
-const ANSWERS = "r2 ~ Anger + Gender + btype + situ + (1 | id) + (1 | item)";
-const SEIZURES = "y ~ lbase + trt + lage + period + (1 | subject)";
-const PATIENCE = 6; // A peer is stopped once it has taken about so many times as long as we did.
+const SIZES = [2000, 20000];
+const PATIENCE = 4; // A peer is stopped once it has taken about so many times as long as we did.
 const ARMS = "y ~ t * arm + (1 | id)";
 const clmm = (more) => `clmm(ordered(y) ~ t * arm + (1 | id), data = d${more})`;
 const glmer = (link) => `glmer(${ARMS}, d, binomial("${link}"))`;
@@ -48,96 +47,47 @@ fit = rf.fit_glmm(data=table, **json.loads(keywords))
 assert fit.converged
 {"seconds": time.perf_counter() - began, "loglik": fit.loglik}`;
 
-/** `turns` holds pairs of seconds: ours, and the peer's. */
-function printRow(name, turns) {
-  const columns = [([ours]) => ours, ([, peer]) => peer, ([ours, peer]) => ours / peer];
-  console.log(`| ${name} | ${columns.map((one) => summary(turns.map(one), 2)).join(" | ")} |`);
-}
-
-/** Gives each fit's name, its file, our keywords as JSON, and R's call. */
-function* fits(scratch) {
-  const verbAgg = [JSON.stringify({ formula: ANSWERS }), `glmer(${ANSWERS}, d, binomial)`];
-  if ("VerbAgg".match(only)) yield ["VerbAgg", join(REFERENCE, "data/VerbAgg.csv"), ...verbAgg];
-  for (const rows of [2000, 20000]) {
-    for (const [family, peer] of Object.entries(PEERS)) {
-      const [name, file] = [`${family}, ${rows.toLocaleString("en")} rows`, join(scratch, "d.csv")];
-      if (!name.match(only)) continue;
-      const command = ["-c", WRITE_DATA, family, String(rows), file];
-      yield [name, file, String(execFileSync(PYTHON, command, { cwd: ROOT })), peer];
-    }
-  }
-}
-
-async function timeFits(page) {
-  const stock = await openStockPyodide(page, folder);
-  const scratch = mkdtempSync(join(tmpdir(), "count-time-"));
-  try {
-    for (const [name, file, keywords, peer] of fits(scratch)) {
-      const given = { text: readFileSync(file, "utf8"), keywords };
-      await page.evaluate(
-        (given) => Object.entries(given).forEach((pair) => window.pyodide.globals.set(...pair)),
-        given,
-      );
-      await stock.python(TIMED_FIT); // Only to warm up.
-      const turns = [];
-      let stopped = "";
-      while (turns.length < rounds) {
-        const ours = await stock.python(TIMED_FIT);
-        const script = [
-          join(ROOT, "bench/count_time.R"),
-          file,
-          peer,
-          String(PATIENCE * ours.seconds),
-        ];
-        const theirs = peer ? JSON.parse(execFileSync("Rscript", script)) : { seconds: NaN };
-        // Laplace's approximation is out by less than this.
-        if (Math.abs(theirs.loglik / ours.loglik - 1) > 0.02) throw new Error(`${name} differs.`);
-        if (peer && theirs.loglik === undefined) stopped = " (stopped)";
-        turns.push([ours.seconds, theirs.seconds]);
-      }
-      printRow(`${name}, against ${peer?.split("(")[0] ?? "nothing"}${stopped}`, turns);
-    }
-  } finally {
-    stock.close();
-    rmSync(scratch, { recursive: true });
-  }
-}
-
-/** The permutations come after the headline, so the fewest are drawn. */
-const waitForHeadline = (page, family) =>
-  page.evaluate(
-    async (request) => {
-      const began = performance.now();
-      let wait;
-      const onProgress = ({ details }) => details?.headline && (wait ??= performance.now() - began);
-      await window.engine.check(request, { onProgress });
-      return wait / 1000;
-    },
-    { data: example("epil.csv"), formula: SEIZURES, family, B: 40 },
+/** Two cells: our seconds, and their ratio to the peer's. */
+async function compare(page, stock, file, family, rows) {
+  const command = ["-c", WRITE_DATA, family, String(rows), file];
+  const keywords = String(execFileSync(PYTHON, command, { cwd: ROOT }));
+  await page.evaluate(
+    (given) => Object.entries(given).forEach((pair) => window.pyodide.globals.set(...pair)),
+    { text: readFileSync(file, "utf8"), keywords },
   );
-
-async function timeHeadlines(page) {
-  const site = await serveSite(folder);
-  try {
-    await openEngine(page, site);
-    for (const family of ["poisson", "negative_binomial"]) {
-      const turns = [];
-      while (turns.length <= rounds) {
-        turns.push([await waitForHeadline(page, family), await waitForHeadline(page, "gaussian")]);
-      }
-      printRow(`epil's headline as ${family}, against linear`, turns.slice(1));
-    }
-  } finally {
-    site.close();
+  if (rows === SIZES[0]) await stock.python(TIMED_FIT); // Only to warm up.
+  const [peer, seconds, ratios] = [PEERS[family], [], []];
+  let stopped = false;
+  while (seconds.length < rounds) {
+    const ours = await stock.python(TIMED_FIT);
+    seconds.push(ours.seconds);
+    if (!peer) continue;
+    const script = [join(ROOT, "bench/count_time.R"), file, peer, String(PATIENCE * ours.seconds)];
+    const theirs = JSON.parse(execFileSync("Rscript", script));
+    // Laplace's approximation is out by less than this.
+    if (Math.abs(theirs.loglik / ours.loglik - 1) > 0.02) throw new Error(`${family} differs.`);
+    stopped ||= theirs.loglik === undefined;
+    ratios.push(ours.seconds / theirs.seconds);
   }
+  return [summary(seconds, 2), peer ? (stopped ? "under " : "") + summary(ratios, 2) : ""];
 }
 
-console.log(`Seconds, once warm; median (range) of ${rounds}.\n`);
-console.log("| Task | Ours | The other | Ratio |\n| --- | ---: | ---: | ---: |");
+const scratch = mkdtempSync(join(tmpdir(), "count-time-"));
 const browser = await chromium.launch(launchOptions());
+const page = await browser.newPage();
+const stock = await openStockPyodide(page, folder);
+const table = [];
 try {
-  await timeFits(await browser.newPage());
-  if ("headline".match(only)) await timeHeadlines(await browser.newPage());
+  for (const family of Object.keys(PEERS).filter((name) => name.match(only))) {
+    const cells = [family, PEERS[family]?.split("(")[0] ?? "none"];
+    for (const rows of SIZES)
+      cells.push(...(await compare(page, stock, join(scratch, "d.csv"), family, rows)));
+    table.push(cells);
+  }
 } finally {
   await browser.close();
+  stock.close();
+  rmSync(scratch, { recursive: true });
 }
+const heads = SIZES.flatMap((rows) => [`${rows.toLocaleString("en")} rows, s`, "÷ peer"]);
+printTable(["Family", "Peer", ...heads], table);

@@ -7,7 +7,7 @@ import { chromium } from "@playwright/test";
 import { REFERENCE, openStockPyodide } from "../tests/browser/stock-pyodide.js";
 import { ROOT } from "../tools/bundle.js";
 import { launchOptions } from "../tools/chromium.js";
-import { summary } from "./measure.js";
+import { printTable, summary } from "./measure.js";
 
 const [site = join(ROOT, "dist"), rounds = 5] = process.argv.slice(2);
 const framingham = (name, random) => ({
@@ -16,11 +16,15 @@ const framingham = (name, random) => ({
   formula: `cholesterol ~ time + age + sex + bmi + (${random} | id)`,
   reml: true,
 });
+const LABELS = {
+  scotssec_crossed_ml: "ScotsSec, crossed, 3,435 rows",
+  chem97_large: "Chem97, nested, 31,022 rows",
+};
 const MODELS = [
   framingham("intercept", "1"),
   framingham("slope", "time"),
   ...JSON.parse(readFileSync(join(REFERENCE, "fits.json"), "utf8"))
-    .filter(({ name }) => ["chem97_large", "scotssec_crossed_ml"].includes(name))
+    .filter(({ name }) => name in LABELS)
     .map(({ name, data, formula, reml }) => ({ name, data, formula, reml })),
 ];
 
@@ -46,26 +50,20 @@ try {
     turns.push({ ours, lme4: JSON.parse(execFileSync("Rscript", script)) });
   }
 
-  console.log(`Seconds a fit; median (range) of ${rounds}.\n`);
-  console.log("| Model | Chromium | lme4 | Chromium ÷ lme4 | Log-likelihood, ours − lme4's |");
-  console.log("| --- | ---: | ---: | ---: | ---: |");
-  MODELS.forEach(({ name }, i) => {
+  const rows = MODELS.map(({ name }, i) => {
     const cell = (value, digits) =>
       summary(
         turns.map(({ ours, lme4 }) => value(ours[i], lme4[i])),
         digits,
       );
-    const cells = [
+    return [
+      LABELS[name] ?? name,
       cell((ours) => ours.seconds, 3),
-      cell((_, lme4) => lme4.seconds, 3),
       cell((ours, lme4) => ours.seconds / lme4.seconds, 2),
       cell((ours, lme4) => ours.loglik - lme4.loglik, 4),
     ];
-    console.log(`| ${name} | ${cells.join(" | ")} |`);
   });
-  // WebAssembly memory never shrinks, so its size at the end is its peak.
-  const bytes = await page.evaluate(() => window.pyodide._module.HEAP8.length);
-  console.log(`\nPython's memory at its peak, over all these fits: ${Math.ceil(bytes / 1e6)} MB.`);
+  printTable(["Model", "Chromium, s", "Chromium ÷ lme4", "Log-likelihood, ours − lme4's"], rows);
 } finally {
   await browser.close();
   stock.close();

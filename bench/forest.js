@@ -9,7 +9,7 @@ import { PYTHON } from "../tests/browser/fixtures.js";
 import { ROOT } from "../tools/bundle.js";
 import { launchOptions } from "../tools/chromium.js";
 import { listen, staticFiles } from "../tools/serve.js";
-import { summary, warmPanel } from "./measure.js";
+import { printMeasures, printTable, summary } from "./measure.js";
 
 const [site = join(ROOT, "dist"), rounds = 5] = process.argv.slice(2);
 const LABELS = {
@@ -54,13 +54,6 @@ async function inChromium(browser, url, name, size) {
   return { seconds: seconds / forests[name][0], bytes };
 }
 
-async function defaultPanel(browser, url) {
-  const page = await browser.newPage();
-  page.setDefaultTimeout(120_000);
-  await page.goto(`${url}site/`);
-  return warmPanel(page).finally(() => page.close());
-}
-
 async function round(browser, url) {
   const one = {};
   for (const name of Object.keys(forests)) one[name] = await inChromium(browser, url, name, 1);
@@ -74,7 +67,6 @@ async function round(browser, url) {
     native: python("ours"),
     ranger: call("Rscript", "bench/forest.R", folder, ...counts),
     sklearn: python("sklearn"),
-    panel: await defaultPanel(browser, url),
   };
 }
 
@@ -95,35 +87,22 @@ try {
 }
 
 const cell = (value, digits) => summary(turns.map(value), digits);
-const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
-
-console.log(`Milliseconds a permutation of 500 trees, on one core; median (range) of ${rounds}.\n`);
-row("Data", "Chromium", "Native", "ranger", "scikit-learn", "ranger ÷ Chromium", "ranger ÷ native");
-row("---", ...Array(6).fill("---:"));
-for (const [name, label] of Object.entries(LABELS)) {
-  const digits = name === "framingham" ? 0 : 1;
-  row(
+printTable(
+  ["Data", "Chromium, ms", "ranger ÷ Chromium", "ranger ÷ native", "scikit-learn ÷ native"],
+  Object.entries(LABELS).map(([name, label]) => [
     label,
-    cell((t) => 1000 * t.one[name].seconds, digits),
-    cell((t) => 1000 * t.native[name], digits),
-    cell((t) => 1000 * t.ranger[name], 0),
-    cell((t) => 1000 * t.sklearn[name], 0),
+    cell((t) => 1000 * t.one[name].seconds, 1),
     cell((t) => t.ranger[name] / t.one[name].seconds, 1),
     cell((t) => t.ranger[name] / t.native[name], 1),
-  );
-}
-
-console.log();
-row("In Chromium", "Median (range)");
-row("---", "---:");
-for (const [label, value, digits] of [
-  ["Two workers' speed ÷ one's, 200 rows", (t) => t.one[200].seconds / t.two[200].seconds, 2],
-  ["The same, Framingham", (t) => t.one.framingham.seconds / t.two.framingham.seconds, 2],
-  ["Time, 136,600 rows ÷ 13,660", ({ one }) => one.tenfold.seconds / one.framingham.seconds, 1],
-  ["A worker's memory, the same", ({ one }) => one.tenfold.bytes / one.framingham.bytes, 1],
-  ["A worker's memory at 136,600 rows, MB", ({ one }) => one.tenfold.bytes / 1e6, 0],
-  [`The default panel, warm, on ${turns[0].panel.workers} workers, s`, (t) => t.panel.panel, 2],
-  ["Share of that time outside the kernel, %", (t) => t.panel.outside, 0],
-]) {
-  row(label, cell(value, digits));
-}
+    cell((t) => t.sklearn[name] / t.native[name], 0),
+  ]),
+);
+printMeasures(
+  [
+    ["Two workers' speed ÷ one's, 200 rows", (t) => t.one[200].seconds / t.two[200].seconds, 2],
+    ["The same, Framingham", (t) => t.one.framingham.seconds / t.two.framingham.seconds, 2],
+    ["Time, 136,600 rows ÷ 13,660", ({ one }) => one.tenfold.seconds / one.framingham.seconds, 1],
+    ["A worker's memory at 136,600 rows, MB", ({ one }) => one.tenfold.bytes / 1e6, 0],
+  ],
+  turns,
+);

@@ -1,13 +1,17 @@
-"""CPU time and memory of a fit and its tests as the rows grow: python bench/inference_scale.py."""
+"""CPU time of a fit and its tests, for each error structure, as the rows grow.
 
+python -m bench.inference_scale [ROUNDS]
+"""
+
+import sys
 import time
-import tracemalloc
 
 import numpy as np
 
 import rfspeccheck as rf
+from bench.page import table
 
-SIZES = (50_000, 200_000)
+SIZES = (20_000, 200_000)
 VISITS = 8
 MEAN = "y ~ arm * x"
 SERIAL = {"correlation": "ar1(time)", "variance": "exp(x)"}
@@ -18,8 +22,6 @@ CASES = [
     ("Unstructured, 8 visits", lambda n: n // VISITS, "+ us(time | id)", {}),
     ("Unstructured and `ident`, 4 visits", lambda n: n // 4, "+ us(time | id) + ident(arm)", {}),
     ("Unstructured in 20 sites, 4 visits", lambda n: n // 4, "+ (1 | site) + us(time | id)", {}),
-    ("AR(1) and `exp`, 400 clusters", lambda _: 400, "+ (1 | id)", SERIAL),
-    ("Random slope, 3 clusters", lambda _: 3, "+ (x | id)", {}),
     ("AR(1) and `exp`, 3 clusters", lambda _: 3, "+ (1 | id)", SERIAL),
 ]
 
@@ -42,18 +44,19 @@ def timed(work):
 def measure(formula, data, options):
     fit, fitting = timed(lambda: rf.fit_lmm(formula, data, **options))
     assert fit.converged
-    tracemalloc.start()
-    _, summary = timed(lambda: str(fit))
-    _, robust = timed(lambda: (fit.effects(robust=True), fit.anova(robust=True)))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return f"{fitting:.1f}", f"{summary:.1f}", f"{robust:.1f}", f"{peak / 1e6:.0f}"
+    _, testing = timed(lambda: (str(fit), fit.effects(robust=True), fit.anova(robust=True)))
+    return fitting, testing
+
+
+def row(name, clusters, random, options, rounds):
+    formula, medians = f"{MEAN} {random}", []
+    measure(formula, simulate(2000, clusters(2000)), options)  # The first fit loads modules.
+    for rows in SIZES:
+        data = simulate(rows, clusters(rows))
+        medians.append(np.median([measure(formula, data, options) for _ in range(rounds)], axis=0))
+    return [name, *(f"{small:.2f} → {large:.2f}" for small, large in zip(*medians, strict=True))]
 
 
 if __name__ == "__main__":
-    print(f"Each cell is for {SIZES[0]:,} → {SIZES[1]:,} rows.\n")
-    print("| Model | Fit, s | Summary's tests, s | CR2, s | Peak of the tests, MB |")
-    print("| --- | ---: | ---: | ---: | ---: |")
-    for name, clusters, random, options in CASES:
-        runs = [measure(f"{MEAN} {random}", simulate(n, clusters(n)), options) for n in SIZES]
-        print("|", " | ".join([name, *map(" → ".join, zip(*runs, strict=True))]), "|", flush=True)
+    rounds = int(sys.argv[1]) if sys.argv[1:] else 3
+    print(table(["Model", "Fit, s", "Tests, s"], [row(*case, rounds) for case in CASES]))

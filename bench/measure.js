@@ -34,6 +34,20 @@ export async function warmPanel(page) {
   return { panel: wall / 1000, outside: 100 * (1 - inKernel / wall), workers: busy.length };
 }
 
+/** Prints a table in Markdown, for bench/timings.py to put into the manual. */
+export function printTable(header, rows) {
+  for (const cells of [header, header.map(() => "---"), ...rows])
+    console.log(`| ${cells.map((cell) => String(cell).replaceAll("|", "\\|")).join(" | ")} |`);
+  console.log();
+}
+
+/** A row for each `[label, value of a round, digits]`. */
+export const printMeasures = (measures, rounds) =>
+  printTable(
+    ["Measure", "Result"],
+    measures.map(([label, value, digits]) => [label, summary(rounds.map(value), digits)]),
+  );
+
 /** The median, and the range. */
 export function summary(values, digits) {
   const sorted = values.toSorted((a, b) => a - b);

@@ -8,7 +8,7 @@ from statistics import mean
 
 from scipy.stats import fisher_exact
 
-from bench.harness import show
+from bench.page import table
 from rfspeccheck.study.generators import STUDIES
 from rfspeccheck.study.published import data_text
 
@@ -26,14 +26,14 @@ def main() -> None:
         ]
         cell |= {"gap": abs(ours["rate"] - cell["published"]), "p": fisher_exact(counts).pvalue}
     parts = {name: [cell for cell in cells if cell["study"] == name] for name in STUDIES}
-    show(
+    gaps = table(
         ["Study", "Cells", "Mean absolute gap", "Failed fits"],
         [
             [name, len(own), mean(c["gap"] for c in own), sum(c["failed"] for c in own)]
             for name, own in (parts | {"all": cells}).items()
         ],
     )
-    show(
+    differing = table(
         ["Study", "Clusters", "Size", "σ", "Effect", "Published", "Ours"],
         [
             [c["study"], *(f"{c[key]:g}" for key in ("clusters", "size", "sigma", "effect"))]
@@ -42,6 +42,7 @@ def main() -> None:
             if c["p"] < LEVEL
         ],
     )
+    print(gaps, differing, sep="\n\n")
 
 
 if __name__ == "__main__":

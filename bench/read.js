@@ -6,7 +6,7 @@ import { ROOT } from "../tools/bundle.js";
 import { launchOptions } from "../tools/chromium.js";
 import { listen, staticFiles } from "../tools/serve.js";
 import { LARGE_FORMULA, csvOf } from "./large-table.js";
-import { peakMegabytes } from "./measure.js";
+import { peakMegabytes, printTable } from "./measure.js";
 
 const [site = join(ROOT, "dist"), rounds = 3] = process.argv.slice(2);
 const SIZES = [20_000, 200_000];
@@ -26,7 +26,7 @@ async function readAndFit([text, formula]) {
     .call("analysis.check", { source, settings }, { onProgress, signal: fitted.signal })
     .catch((failure) => fitted.signal.aborted || Promise.reject(failure));
   const ended = performance.now();
-  return { read: (read - began) / 1000, fit: (ended - read) / 1000, both: (ended - began) / 1000 };
+  return { read: (read - began) / 1000, fit: (ended - read) / 1000 };
 }
 
 async function measure(url, text) {
@@ -53,21 +53,12 @@ for (let round = 0; round < rounds; round++) {
 server.close();
 
 const median = (runs, key) => runs.map((run) => run[key]).sort((a, b) => a - b)[runs.length >> 1];
-console.log(`Median of ${rounds}; ${LARGE_FORMULA}\n`);
-console.log(
-  "| Rows | File, MB | Read, s | Fit, s | Both, s | Ratio | Peak memory of the tab, MB |",
-);
-console.log("| ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
-for (const { rows, text, runs } of cases) {
-  const seconds = ["read", "fit", "both"].map((key) => median(runs, key).toFixed(2));
-  const ratio = (median(runs, "both") / median(cases[0].runs, "both")).toFixed(1);
-  const size = (text.length / 1e6).toFixed(1);
-  const cells = [
+printTable(
+  ["Rows", "File, MB", "Read, s", "Fit, s", "Peak memory of the tab, MB"],
+  cases.map(({ rows, text, runs }) => [
     rows.toLocaleString("en"),
-    size,
-    ...seconds,
-    ratio,
+    (text.length / 1e6).toFixed(1),
+    ...["read", "fit"].map((key) => median(runs, key).toFixed(2)),
     median(runs, "memory").toFixed(0),
-  ];
-  console.log(`| ${cells.join(" | ")} |`);
-}
+  ]),
+);

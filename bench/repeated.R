@@ -24,11 +24,10 @@ time_fit <- function(formula) {
   }
   fit() # As in the browser, the first fit only warms up.
   took <- system.time(answer <- fit())
-  # A busy machine then counts against the browser alone, which has only elapsed time.
-  c(answer, seconds = min(took[["elapsed"]], took[["user.self"]] + took[["sys.self"]]))
+  c(answer, seconds = took[["elapsed"]])
 }
 formulas <- jsonlite::fromJSON(commandArgs(trailingOnly = TRUE)[1])
 cat(jsonlite::toJSON(auto_unbox = TRUE, digits = NA, list(
   csv = paste(capture.output(write.csv(trial, row.names = FALSE)), collapse = "\n"),
-  fits = lapply(formulas, time_fit), version = packageDescription("mmrm")$Version
+  fits = lapply(formulas, time_fit)
 )))

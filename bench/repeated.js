@@ -7,7 +7,7 @@ import { chromium } from "@playwright/test";
 import { openStockPyodide } from "../tests/browser/stock-pyodide.js";
 import { ROOT } from "../tools/bundle.js";
 import { launchOptions } from "../tools/chromium.js";
-import { summary } from "./measure.js";
+import { printTable, summary } from "./measure.js";
 
 const [site = join(ROOT, "dist"), rounds = 3] = process.argv.slice(2);
 const FORMULAS = [
@@ -34,30 +34,25 @@ const stock = await openStockPyodide(await browser.newPage(), site);
 const turns = [];
 try {
   while (turns.length < rounds) {
-    const { csv, fits, version } = JSON.parse(execFileSync(rscript, script));
+    const { csv, fits } = JSON.parse(execFileSync(rscript, script));
     const ours = [];
     for (const formula of FORMULAS) ours.push(await stock.python(timedFit(formula, csv)));
-    turns.push({ ours, fits, version });
+    turns.push({ ours, fits });
   }
 } finally {
   await browser.close();
   stock.close();
 }
 
-console.log(`Seconds a fit; median (range) of ${rounds}, beside mmrm ${turns[0].version}.\n`);
-console.log(
-  "| Model | Chromium | mmrm | Chromium ÷ mmrm | Log-likelihood, ours − mmrm's | Largest gap in df, % |",
-);
-console.log("| --- | ---: | ---: | ---: | ---: | ---: |");
-FORMULAS.forEach((formula, i) => {
+const rows = FORMULAS.map((formula, i) => {
   const cell = (value, digits) =>
     summary(
       turns.map(({ ours, fits }) => value(ours[i], fits[i])),
       digits,
     );
-  const cells = [
+  return [
+    `\`${formula}\``,
     cell((ours) => ours.seconds, 2),
-    cell((_, mmrm) => mmrm.seconds, 2),
     cell((ours, mmrm) => ours.seconds / mmrm.seconds, 2),
     cell((ours, mmrm) => ours.loglik - mmrm.loglik, 4),
     cell(
@@ -65,5 +60,14 @@ FORMULAS.forEach((formula, i) => {
       2,
     ),
   ];
-  console.log(`| \`${formula.replace("|", "\\|")}\` | ${cells.join(" | ")} |`);
 });
+printTable(
+  [
+    "Model",
+    "Chromium, s",
+    "Chromium ÷ mmrm",
+    "Log-likelihood, ours − mmrm's",
+    "Largest gap in df, %",
+  ],
+  rows,
+);

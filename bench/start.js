@@ -7,7 +7,7 @@ import { chromium } from "@playwright/test";
 import { ROOT } from "../tools/bundle.js";
 import { launchOptions } from "../tools/chromium.js";
 import { listen } from "../tools/serve.js";
-import { summary, warmPanel } from "./measure.js";
+import { printMeasures, warmPanel } from "./measure.js";
 
 const [site = join(ROOT, "dist"), rounds = 5] = process.argv.slice(2);
 const WHEELS = join(ROOT, ".cache/site/wheels");
@@ -111,6 +111,4 @@ const rows = [
   [`The default panel, warm, on ${visits[0].ours.workers} workers, s`, ({ ours }) => ours.panel, 2],
   ["Share of that time outside the kernel, %", ({ ours }) => ours.outside, 0],
 ];
-console.log(`| Measure | Median (range) of ${rounds} |\n| --- | --- |`);
-for (const [name, value, digits] of rows)
-  console.log(`| ${name} | ${summary(visits.map(value), digits)} |`);
+printMeasures(rows, visits);

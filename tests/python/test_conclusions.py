@@ -6,7 +6,7 @@ from cases import GROWTH, SLEEP, checked, example, mended, reference
 from conftest import ROOT
 
 import rfspeccheck as rf
-from bench.conclusions import null_trial
+from bench.conclusions import truth_trial
 from bench.designs import NULL_EFFECTS, condition, items, sites, trial
 from rfspeccheck.text import p_value
 
@@ -163,9 +163,9 @@ def test_checked_intervals_keep_their_level_where_fitted_ones_do_not():
     names = [
         n for n in NULL_EFFECTS if any(w in n for w in ("24 of 100", "walk", "sites", "steep"))
     ]
-    trials = np.array([null_trial(name, index) for name in names for index in range(20)])
-    as_fitted, once_checked, _, could = trials.mean(axis=0)
-    assert as_fitted >= 0.15 and once_checked <= 0.09 and could == 1
+    trials = np.array([truth_trial(name, index) for name in names for index in range(20)])
+    as_fitted, once_checked, _, unchecked = trials.mean(axis=0)
+    assert as_fitted >= 0.15 and once_checked <= 0.09 and not unchecked
 
 
 def test_the_guide_quotes_the_real_results_paragraph():

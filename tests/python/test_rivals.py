@@ -25,8 +25,8 @@ def test_checked_intervals_cover_the_truth_where_fitted_ones_are_biased():
     """A small run of bench.conclusions, on its linear designs."""
     names = [n for n in designs.BIASED if "for " not in n.partition(",")[2]]
     trials = np.array([truth_trial(name, index) for name in names for index in range(4)])
-    as_fitted, once_checked, _, could = trials.mean(axis=0)
-    assert as_fitted >= 0.3 and once_checked <= 0.12 and could >= 0.9
+    as_fitted, once_checked, _, unchecked = trials.mean(axis=0)
+    assert as_fitted >= 0.3 and once_checked <= 0.12 and unchecked <= 0.1
 
 
 def test_rivals_cost_a_randomised_design_little():

@@ -6,10 +6,27 @@ from cases import SLEEP, checked, example, mended, reference, scaled
 
 import rfspeccheck as rf
 from bench.designs import sites
-from bench.error_rates import EXAMPLES, alarm_and_flag, slip_is_named
+from bench.error_rates import alarm_and_flag
 from bench.scenarios import plain, slopes
+from rfspeccheck.diagnose.unusual.search import find_unusual
+from rfspeccheck.settings import Settings
+from rfspeccheck.variants.refits import Variants, layout_of
 
 SPLIT_PLOT = "yield ~ Variety * factor(nitro) + (1 | Block)"
+EXAMPLES = {
+    "sleepstudy": "Reaction ~ Days + (1 | Subject)",
+    "ChickWeight": "log(weight) ~ Time * factor(Diet) + (Time | Chick)",
+    "dietox": "Weight ~ Time + Feed + Cu + (1 | Pig)",
+    "Oats": "yield ~ Variety * factor(nitro) + (1 | Block)",
+}
+
+
+def slip_is_named(name, row):
+    """Whether this row is named, once its response is multiplied by ten."""
+    table, formula = example(name), EXAMPLES[name]
+    response = formula.split()[0].removeprefix("log(").removesuffix(")")
+    fit = rf.fit_lmm(formula, scaled(table, response, [row], 10))
+    return row in find_unusual(layout_of(fit, Settings()), Variants(fit)).rows
 
 
 def kinds(analysis):

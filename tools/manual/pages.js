@@ -63,6 +63,8 @@ function render(source, names, addresses) {
           .replace(/<td\b/g, () => `<td data-head="${heads[cell++ % heads.length]}"`);
         return `<div class="scroll" tabindex="0">${html}</div>`;
       },
+      // Comments mark where the benchmarks write their tables.
+      html: ({ text }) => text.replace(/<!--.*?-->/gs, ""),
       code(token) {
         return Renderer.prototype.code.call(this, token).replace("<pre>", '<pre tabindex="0">');
       },
