@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from cases import GROWTH, SLEEP, checked, example, mended, reference
-from conftest import ROOT
 
 import rfspeccheck as rf
 from bench.conclusions import truth_trial
@@ -166,13 +165,6 @@ def test_checked_intervals_keep_their_level_where_fitted_ones_do_not():
     trials = np.array([truth_trial(name, index) for name in names for index in range(20)])
     as_fitted, once_checked, _, unchecked = trials.mean(axis=0)
     assert as_fitted >= 0.15 and once_checked <= 0.09 and not unchecked
-
-
-def test_the_guide_quotes_the_real_results_paragraph():
-    guide = (ROOT / "docs/guide.md").read_text(encoding="utf-8")
-    quoted = " ".join(guide.split("\n\n> ")[1].split("\n\n")[0].split("\n> "))
-    analysis = checked(GROWTH, example("ChickWeight"), main="Diet by Time, as a whole")
-    assert analysis.results.startswith(quoted) and "Diet 3" in quoted
 
 
 @pytest.mark.parametrize(

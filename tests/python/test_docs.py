@@ -20,6 +20,13 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
+def quotes(page):
+    """A page quotes its examples' output in curly quotes, or as a block quotation."""
+    text = page.read_text(encoding="utf-8")
+    found = re.findall(r"“(.*?)”", text, re.S) + re.findall(r"(?:^> .*\n)+", text, re.M)
+    return [" ".join(re.sub(r"(?m)^> ", "", quote).split()) for quote in found]
+
+
 def having(language):
     return pytest.mark.parametrize(
         "page", [p for p in PAGES if blocks(p, language)], ids=lambda p: p.name
@@ -32,17 +39,22 @@ def among_the_examples(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "Agg")
+    monkeypatch.setenv("PYTHONUTF8", "1")
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "py"))
 
 
 @having("python")
-def test_python_examples_run(page, request):
+def test_python_examples_run_and_print_what_is_quoted(page, request):
     for recipe in blocks(page, "r"):
         request.getfixturevalue("run_r")(f"{recipe}answer <- 0")
     done = subprocess.run(
-        [sys.executable, "-c", "\n".join(blocks(page, "python"))], capture_output=True, text=True
+        [sys.executable, "-c", "\n".join(blocks(page, "python"))],
+        capture_output=True,
+        encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr
+    printed = " ".join(done.stdout.split())
+    assert [quote for quote in quotes(page) if quote not in printed] == []
 
 
 def test_the_page_shows_the_recipes_of_the_manual():
