@@ -218,3 +218,21 @@ def test_the_reference_cases(shared):
     nests = checked("emergence ~ treatment + (1|nest)", read("cases/separation.csv"), "binomial")
     assert np.isfinite(list(nests.fit.fixed.values())).tolist() == [True] * 3 + [False]
     assert "No result" not in nests.summary and "at least" in nests.summary
+
+
+def test_limits_by_the_likelihood_ratio_are_not_called_walds():
+    data = {name: rows(clusters=45)[name] for name in ("yes", "arm", "id")}
+    data["yes"][data["arm"] == "a"] = 0
+    analysis = checked("yes ~ arm + (1 | id)", data, "binomial")
+    assert "the likelihood ratio for an effect that separation touches" in analysis.methods
+    assert "Type III Wald tests" not in str(analysis)
+    assert "Report the limits as fitted" in analysis.summary
+
+
+def test_no_second_factor_is_tried_on_a_fit_that_needs_quadrature():
+    rng, ids = np.random.default_rng(1), np.repeat(np.arange(150), 8)
+    year = np.tile(np.arange(8), 150)
+    x = rng.normal(size=8)[year] + rng.normal(0, 0.3, len(ids))
+    data = {"y": 1 * (rng.logistic(size=len(ids)) < x + rng.normal(0, 7, 150)[ids])}
+    analysis = checked("y ~ x + (1 | id)", data | {"x": x, "time": year, "id": ids}, "binomial")
+    assert analysis.fit.needs_quadrature and analysis.conclusions["x"].how.fit.quadrature > 1

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -183,6 +184,16 @@ class Fit(Result, Inference):
     def separated(self) -> Ints:
         """The rows whose responses the fixed effects predict exactly."""
         return self.rows[:0]
+
+    @property
+    def needs_quadrature(self) -> bool:
+        """Whether Laplace's approximation would leave it in `doubt`."""
+        return False
+
+    @property
+    def profiles(self) -> Literal["none", "some", "all"]:
+        """Which of its intervals are from the likelihood ratio."""
+        return "none"
 
     def is_profiled(self, weights: Floats) -> bool:
         """Whether these sums of the coefficients need the likelihood ratio, as under separation."""

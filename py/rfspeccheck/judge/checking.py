@@ -201,7 +201,7 @@ class Checker:
         for group in lacking:
             model = edits.add_random(model, (group,))
         shocked = model
-        for group in self.rivals.shocks_of(question):
+        for group in () if fit.needs_quadrature else self.rivals.shocks_of(question):
             shocked = edits.add_random(shocked, (group,))
         final = self._sound_fit(shocked)
         if isinstance(final, Obstacle) and final.cause == "doubt":

@@ -137,7 +137,7 @@ def _known_wrong(screen: ScreenResult | None, scale: ResponseScale | None) -> Ob
         if screen and finding.check.mimics_noise and not has_few_clusters(screen.fit.design):
             continue  # It lies inside the clusters, so robust errors allow for it.
         if biases and finding.unfitted and not (finding.repair and finding.repair.helps):
-            return Obstacle("unmended", finding.check.fault)
+            return Obstacle("unmended", finding.description)
     return None
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..analysis import Analysis
 from ..effects.change import verdict
+from ..judge.basis import Obstacle
 from ..judge.conclusions import Conclusion, Conclusions
 from ..judge.headline import Matter
 from ..text import capitalised, columns, counted, paragraph, uncapitalised
@@ -171,10 +172,17 @@ def _rest(conclusions: Conclusions, shown: list[Conclusion[Any]]) -> str:
     return text
 
 
+def _are_open(conclusions: Conclusions) -> bool:
+    causes = {c.how.cause if isinstance(c.how, Obstacle) else None for c in conclusions.every}
+    return causes == {"separated"}
+
+
 def _next_step(conclusions: Conclusions, matter: Matter, model: Headline) -> str:
     """Checked results can be reported from an imperfect model, but not from wrong data."""
     mending, wrong_data = model.next_step, matter in (Matter.GROSS, Matter.HARMLESS_GROSS)
     urgent = wrong_data or matter in (Matter.RULE_PENDING, Matter.RULE_STOPPED)
+    if not urgent and matter.status != "flag" and _are_open(conclusions):
+        return "Report the limits as fitted, and say that the data leaves these effects' size open."
     if urgent or not any(c.checked for c in conclusions.every):
         return mending
     if matter is Matter.FAMILY and model.actions:

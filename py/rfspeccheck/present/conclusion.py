@@ -31,7 +31,7 @@ def _obstacle(obstacle: Obstacle) -> str:
         return f"The model for checking, {about}, could not be fitted. {why}"
     return {
         "response": "A linear model does not suit this response.",
-        "unmended": f"The model has {about}, and its repair could not be fitted here.",
+        "unmended": f"{about}. That can bias the estimates, and its repair cannot be fitted here.",
         "lag": f"{about} is an earlier response. Beside a random effect that biases its own "
         "estimate and those that go with it, so model the errors' correlation instead.",
         "unanswered": "The repaired model has no such effect.",

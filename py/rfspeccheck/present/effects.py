@@ -16,6 +16,17 @@ from .blocks import TextTable
 _LOGS = {"log": math.e, "log2": 2.0, "log10": 10.0}
 
 
+def interval_method(fit: Fit) -> str:
+    """That of the intervals as fitted."""
+    if not fit.model.generalised:
+        return "Satterthwaite’s degrees of freedom"
+    return {
+        "none": "Wald’s method",
+        "some": "Wald’s method, or the likelihood ratio for an effect that separation touches",
+        "all": "the likelihood ratio",
+    }[fit.profiles]
+
+
 @dataclass(frozen=True)
 class EffectScale:
     """With a `base`, effects are shown as that base to their power."""

@@ -74,9 +74,12 @@ def tables(fit: GeneralisedFit) -> list[TextTable]:
         [term, str(t.df1), f"{t.f * t.df1:.2f}", p_digits(t.pvalue)]
         for term, t in fit.anova().items()
     ]
+    by = {"none": "Wald", "some": "Wald or likelihood-ratio", "all": "likelihood-ratio"}[
+        fit.profiles
+    ]
     return [
-        _effects("Fixed effects, with Wald tests", shown_effects(fit), EffectScale.of(fit)),
+        _effects(f"Fixed effects, with {by} tests", shown_effects(fit), EffectScale.of(fit)),
         _effects(fit.mode.family.part_title, fit.family_effects, EffectScale()),
         _chances(fit),
-        TextTable("Type III Wald tests", ["", "df", "Chisq", "p"], "<>>>", tests),
+        TextTable(f"Type III {by} tests", ["", "df", "Chisq", "p"], "<>>>", tests),
     ]

@@ -19,6 +19,7 @@ from ..judge.findings import ScreenResult
 from ..model.spec import Model
 from ..text import listing, p_value, uncapitalised
 from .conclusion import allowance
+from .effects import interval_method
 from .generalised import approximation
 from .unusual_words import omitted_text
 
@@ -88,8 +89,7 @@ def _errors(bases: list[Basis]) -> str:
 def _intervals(conclusions: Conclusions) -> Iterator[str]:
     """It names every model behind a figure."""
     fit, every = conclusions.fit, conclusions.every
-    fitted = "Wald’s method" if fit.model.generalised else "Satterthwaite’s degrees of freedom"
-    yield f"Intervals as first fitted used {fitted}."
+    yield f"Intervals as first fitted used {interval_method(fit)}."
     by_model, bases = dict[Model, list[str]](), list[Basis]()
     for conclusion in every:
         if isinstance(how := conclusion.how, Basis):

@@ -13,7 +13,7 @@ from ..formula import INTERCEPT, Call, Node, Term, spell
 from ..formula.coding import is_ordered
 from ..formula.functions import bind
 from ..text import capitalised, number, p_digits
-from .effects import EffectScale, response_words, shown_effects
+from .effects import EffectScale, interval_method, response_words, shown_effects
 from .paper_table import PaperTable, Part, Row
 
 
@@ -101,8 +101,7 @@ def _size(fit: Fit) -> Iterator[Row]:
 
 
 def _notes(fit: Fit) -> Iterator[str]:
-    tests = "Wald’s method" if fit.model.generalised else "Satterthwaite’s degrees of freedom"
-    yield f"Intervals are as fitted, by {tests}."
+    yield f"Intervals are as fitted, by {interval_method(fit)}."
     if fit.model.coding.contrasts == "sum":
         yield "Factors have sum contrasts."
     elif first := [

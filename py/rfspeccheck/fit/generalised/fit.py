@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -93,6 +94,14 @@ class GeneralisedFit(Fit):
     @property
     def can_integrate(self) -> bool:
         return len(ladder_for(self.design)) > 1
+
+    @property
+    def needs_quadrature(self) -> bool:
+        return bool(self._vast)
+
+    @property
+    def profiles(self) -> Literal["none", "some", "all"]:
+        return "all" if self._is_flat else "some" if self.separation else "none"
 
     @property
     def notes(self) -> list[str]:
