@@ -1,5 +1,6 @@
 """Array types, and the few array operations that several layers share."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -14,6 +15,16 @@ else:
     Floats = Ints = Flags = np.ndarray  # Spares the browser the import of numpy.typing.
 
 
+def _dense_ranks(key: Floats | Ints) -> Ints:
+    """Codes, visits and most other keys are small whole numbers, which need no sort."""
+    if len(key) and float(key.max()) - (low := float(key.min())) < 4 * len(key):
+        steps = (key - low).astype(np.intp)
+        if (steps + low == key).all():
+            ranks: Ints = (np.cumsum(np.bincount(steps) > 0, dtype=np.intp) - 1)[steps]
+            return ranks
+    return np.unique(key, return_inverse=True)[1]
+
+
 class Groups:
     """A partition of rows into groups coded 0 to `count` - 1, none of them empty."""
 
@@ -22,17 +33,24 @@ class Groups:
         self.sizes = np.bincount(self.codes)
         self.count = len(self.sizes)
         self.starts = np.cumsum(self.sizes) - self.sizes
-        in_order = bool((self.codes[1:] >= self.codes[:-1]).all())
-        self._order = None if in_order else np.argsort(self.codes, kind="stable")
-        self.first = self.starts if self._order is None else self._order[self.starts]
+
+    @cached_property
+    def _order(self) -> Ints | None:
+        if (self.codes[1:] >= self.codes[:-1]).all():
+            return None
+        narrow = self.codes.astype(np.min_scalar_type(self.count))  # These get a radix sort.
+        return np.argsort(narrow, kind="stable")
+
+    @cached_property
+    def first(self) -> Ints:
+        return self.starts if self._order is None else self._order[self.starts]
 
     @classmethod
     def of(cls, *keys: Floats | Ints) -> "Groups":
         """Rows that agree on every key share a group. Groups are in the keys' sorted order."""
-        codes = np.unique(keys[0], return_inverse=True)[1]
-        for key in keys[1:]:
-            values, inner = np.unique(key, return_inverse=True)
-            codes = np.unique(codes.astype(np.int64) * len(values) + inner, return_inverse=True)[1]
+        codes = _dense_ranks(keys[0])
+        for inner in map(_dense_ranks, keys[1:]):
+            codes = _dense_ranks(codes.astype(np.int64) * (inner.max(initial=0) + 1) + inner)
         return cls(codes)
 
     def sum(self, values: Floats) -> Floats:
@@ -45,7 +63,8 @@ class Groups:
 
     def median(self, values: Floats) -> Floats:
         apart = 2 * np.ptp(values)  # So that one sort orders the groups, and the rows of each.
-        ordered, first = np.sort(values + apart * self.codes), self.starts
+        # Nearly in order already, which in the browser only the stable sort gains from.
+        ordered, first = np.sort(values + apart * self.codes, kind="stable"), self.starts
         middle = ordered[..., first + (self.sizes - 1) // 2] + ordered[..., first + self.sizes // 2]
         medians: Floats = middle / 2 - apart * np.arange(self.count)
         return medians

@@ -42,16 +42,16 @@ export const RuleSection = ({ result, task, children }) => (
       <>
         <Facts pairs={result.figures} look="figures" />
         <pre class="report">{result.report}</pre>
+        <h4>What the forest relied on</h4>
+        <figure>
+          <Chart data={result.importance} draw={importanceBars} />
+          <figcaption>
+            After a flag, look first at the predictors near the top. Without one, the order is
+            mostly noise.
+          </figcaption>
+        </figure>
       </>
     )}
-    <h4>What the forest relied on</h4>
-    <figure>
-      <Chart data={result.importance} draw={importanceBars} />
-      <figcaption>
-        After a flag, look first at the predictors near the top. Without one, the order is mostly
-        noise.
-      </figcaption>
-    </figure>
     {children}
   </Section>
 );

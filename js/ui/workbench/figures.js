@@ -22,7 +22,9 @@ export function figuresOf({ result, pictures }) {
   const found = result.screen?.findings.map(({ picture }) => picture) ?? [];
   const evidence = [
     { title: "Permutation null", slug: "null", drawing: nullHistogram(result) },
-    { title: "Importances", slug: "importance", drawing: importanceBars(result.importance) },
+    ...(result.pending
+      ? []
+      : [{ title: "Importances", slug: "importance", drawing: importanceBars(result.importance) }]),
   ];
   const { conclusions, sections } = result;
   const beside = sections.flatMap((section) => section.pictures);

@@ -81,7 +81,8 @@ export class Runner {
     const live = progress?.stage === "permute" ? progress.details : { null: [] };
     const more = live.null.length > known.result.B;
     if (!more && known.methods) return /** @type {Outcome} */ (known);
-    const draws = more && { null: live.null, reordered: live.reordered, pending: false };
+    const { reordered, importance } = live;
+    const draws = more && { null: live.null, reordered, importance, pending: false };
     const args = { source: sourceOf(file, run), settings: run.settings };
     const outcome = await this.#bench.engine.call("export.outcome", {
       ...args,

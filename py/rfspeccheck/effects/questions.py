@@ -109,11 +109,23 @@ class Question:
             self._carried[other] = self._carry(other)
         return self._carried[other]
 
+    @cached_property
+    def _on_own_rows(self) -> tuple[list[Axis], Predictions]:
+        axes = next(self._grids(self.fit.design.frame.rows))
+        return axes, Predictions(self.fit.cells, axes)
+
+    def _predicted(self, others: Ints) -> Iterator[tuple[list[Axis], Predictions]]:
+        """The grids on the rows that both fits have. Most fits have the same, and need only one."""
+        rows = self.fit.design.frame.rows
+        if same := np.array_equal(rows, others):
+            yield self._on_own_rows
+        grids = self._grids(rows[np.isin(rows, others, kind="table")])
+        for axes in itertools.islice(grids, int(same), None):
+            yield axes, Predictions(self.fit.cells, axes)
+
     def _carry(self, other: Inference) -> Floats | None:
-        for axes in self._grids(
-            np.intersect1d(self.fit.design.frame.rows, other.design.frame.rows)
-        ):
-            own, theirs = Predictions(self.fit.cells, axes), Predictions(other.cells, axes)
+        for axes, own in self._predicted(other.design.frame.rows):
+            theirs = Predictions(other.cells, axes)
             summary = summary_of(self.weights, own, own.known & theirs.known)
             if summary is not None:
                 weights: Floats = summary @ theirs.weights

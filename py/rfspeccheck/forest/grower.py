@@ -103,12 +103,12 @@ class Grower:
         return np.array(r2)
 
     def variants(
-        self, xs: Iterable[Floats], y: Floats, seed: Seed, progress: Progress
+        self, xs: Iterable[Floats], y: Floats, seed: Seed, progress: Progress, start: int = 0
     ) -> Steps[Floats]:
-        """R² of an independent forest for each predictor matrix, all of one shape."""
+        """R² of an independent forest for each matrix of one shape, numbered from `start`."""
         works = (
             self._work(x, y[None], Mode.GIVEN, range(1), (*seed, index), lambda _: progress)
-            for index, x in enumerate(xs)
+            for index, x in enumerate(xs, start)
         )
         r2: list[float] = []
         for first in works:

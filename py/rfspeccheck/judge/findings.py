@@ -7,7 +7,7 @@ from typing import Any
 from .. import cutoffs
 from ..diagnose.screening.check import Check
 from ..diagnose.screening.checks import CHECKS
-from ..diagnose.screening.null import DRAWS
+from ..diagnose.screening.null import draws_for
 from ..diagnose.screening.readings import CheckStatus, Reading, Readings
 from ..diagnose.unusual.search import Unusual
 from ..fit.base import Fit
@@ -92,7 +92,6 @@ class ScreenResult(Result):
 
     presenter = "screen"
     summary = Worded()
-    draws = DRAWS
 
     checks: list[CheckStatus]
     findings: list[Finding]
@@ -109,6 +108,10 @@ class ScreenResult(Result):
     @property
     def fit(self) -> Fit:
         return self.layout.fit
+
+    @property
+    def draws(self) -> int:
+        return draws_for(self.layout)
 
     @property
     def n_obs(self) -> int:

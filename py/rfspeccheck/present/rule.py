@@ -13,6 +13,7 @@ from .figures import draw_null as plot
 __all__ = ["interpretation", "plot", "record", "text", "verdict"]
 
 TITLE = "RandomForestSpecCheck: Random Forest Model Specification Diagnostic for LMMs"
+_IMPORTANCE = "Variable importance (rise in out-of-bag MSE when shuffled):"
 
 
 def text(result: RuleResult) -> str:
@@ -26,7 +27,8 @@ def text(result: RuleResult) -> str:
         "Observed R-squared:": f"{result.observed: .3f}",
         "Permutation mean R-squared and 95% CI:": null,
     }
-    ranked = sorted(result.importance.items(), key=lambda item: -item[1])
+    by_size = sorted(result.importance.items(), key=lambda item: -item[1])
+    ranked = [[name, f"{value:.4g}"] for name, value in by_size]
     settings = (
         f"{len(result.null)} permutations within {result.cluster}"
         f"{f' (stopped before {result.settings.B})' if result.stopped else ''}, "
@@ -39,8 +41,7 @@ def text(result: RuleResult) -> str:
             "\n".join(f"{name:<43}{value}" for name, value in figures.items()),
             f"Result: {result.verdict}",
             paragraph(result.interpretation),
-            "Variable importance (rise in out-of-bag MSE when shuffled):\n"
-            + columns([[name, f"{value:.4g}"] for name, value in ranked], "<>"),
+            *([f"{_IMPORTANCE}\n{columns(ranked, '<>')}"] if ranked else []),
             *map(paragraph, (settings, *result.notes)),
         ]
     )
@@ -84,10 +85,10 @@ def record(result: RuleResult) -> dict[str, Any]:
 def absent(settings: Settings) -> dict[str, Any]:
     """The same keys, for an analysis in which the rule could not run."""
     nothing = np.empty(0)
-    empty = RuleResult(math.nan, nothing, nothing, {"": 0}, "", 0, "conditional", (), settings)
+    empty = RuleResult(math.nan, nothing, nothing, [], {}, "", 0, "conditional", (), settings)
     unknown = dict.fromkeys(["observed"])
     texts = dict.fromkeys(["interpretation", "report"], "")
-    own = {"verdict": "The rule did not run", "stopped": False, "importance": {}, "predictors": []}
+    own = {"verdict": "The rule did not run", "stopped": False}
     return record(empty) | unknown | texts | own
 
 

@@ -68,6 +68,9 @@ class Variants:
         self._designs: dict[Model, Design | NoFit] = {root.model: root.design}
 
     def design(self, model: Model) -> Design | NoFit:
+        twin = self._designs.get(replace(model, reml=not model.reml))
+        if model not in self._designs and isinstance(twin, Design):
+            self._designs[model] = replace(twin, model=replace(twin.model, reml=model.reml))
         if model not in self._designs:
             try:
                 self._designs[model] = build_design(model, self.table)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -16,11 +17,12 @@ from .result import UPPER, VERDICTS, RuleResult, is_flagged
 
 _OBSERVED, _NULL, _GUARD = range(3)  # Separate random streams of one seed.
 _DRAWS_FOR_PROVISIONAL = 10
+_WHOLE_GUARD, _MAJORITY = range(cutoffs.GUARD_FORESTS), cutoffs.GUARD_FORESTS // 2
 
 
 def _reorderings(x: Floats, ids: tuple[int, ...], seed: int) -> Iterator[Floats]:
     rng = np.random.default_rng([seed, _GUARD])
-    for _ in range(cutoffs.GUARD_FORESTS):
+    for _ in _WHOLE_GUARD:
         reordered = x.copy()
         for i in ids:
             reordered[i] = rng.permutation(int(x[i].max()))[x[i].astype(int) - 1]
@@ -50,26 +52,30 @@ class _Problem:
         self.starts = np.append(residuals.groups.starts, len(order))
         self.ids, self.seed, self.grower = residuals.ids, settings.seed, settings.grower
 
-    def guard(self, progress: Progress) -> Steps[Floats]:
+    def observed(self, progress: Progress) -> Steps[float]:
+        r2 = yield from self.grower.scores(self.x, self.y[None], (self.seed, _OBSERVED), progress)
+        return float(r2[0])
+
+    def guard(self, progress: Progress, forests: range = _WHOLE_GUARD) -> Steps[Floats]:
         orders = _reorderings(self.x, self.ids, self.seed) if self.ids else ()
-        return (yield from self.grower.variants(orders, self.y, (self.seed, _GUARD), progress))
+        wanted, seed = islice(orders, forests.start, forests.stop), (self.seed, _GUARD)
+        return (yield from self.grower.variants(wanted, self.y, seed, progress, forests.start))
 
 
 def observe(residuals: Residuals, settings: Settings) -> Steps[RuleResult]:
-    """The one forest on the residuals as they are. The result has no draws yet."""
+    """The one forest on the residuals as they are. The result has no draws or importances."""
     problem = _Problem(residuals, settings)
     yield Progress("forest")
-    forest = yield from problem.grower.explain(
-        problem.x, problem.y, (problem.seed, _OBSERVED), Progress("forest")
-    )
-    if not math.isfinite(forest.r2):
+    observed = yield from problem.observed(Progress("forest"))
+    if not math.isfinite(observed):
         raise InputError("No row was ever out of bag, so there is no R². Use more trees.")
-    yield Progress("observed", details={"observed": forest.r2, "threshold": settings.threshold})
+    yield Progress("observed", details={"observed": observed, "threshold": settings.threshold})
     return RuleResult(
-        observed=forest.r2,
+        observed=observed,
         null=np.empty(0),
         reordered=np.empty(0),
-        importance=dict(zip(residuals.names, forest.importance.tolist(), strict=True)),
+        predictors=list(residuals.names),
+        importance={},
         cluster=residuals.cluster,
         n_obs=len(problem.y),
         residual_kind=residuals.kind,
@@ -80,10 +86,11 @@ def observe(residuals: Residuals, settings: Settings) -> Steps[RuleResult]:
 
 
 def permute(residuals: Residuals, begun: RuleResult) -> Steps[RuleResult]:
-    """The guard and the null for a result of `observe`."""
+    """The importances, the guard and the null for a result of `observe`."""
     settings, observed, tau = begun.settings, begun.observed, begun.threshold
     problem = _Problem(residuals, settings)
     reordered: Floats | None = None
+    importance: dict[str, float] = {}
 
     def watch(null: Floats) -> Progress:
         flag = None if reordered is None else provisional_flag(observed, null, reordered, tau)
@@ -91,20 +98,26 @@ def permute(residuals: Residuals, begun: RuleResult) -> Steps[RuleResult]:
             "observed": observed,
             "null": null.tolist(),
             "reordered": [] if reordered is None else reordered.tolist(),
+            "importance": dict(importance),
             "upper": float(np.quantile(null, UPPER)) if len(null) else None,
             "threshold": tau,
             "provisional": None if flag is None else VERDICTS[flag],
         }
         return Progress("permute", len(null), settings.B, details)
 
+    yield (start := watch(np.empty(0)))
+    # Importances cost several forests and decide nothing, so the observed one is grown again here.
+    forest = yield from problem.grower.explain(
+        problem.x, problem.y, (problem.seed, _OBSERVED), start
+    )
+    importance |= zip(begun.predictors, forest.importance.tolist(), strict=True)
     # The guard comes first, and for any R² that some threshold could flag, so that neither a
     # provisional verdict nor one at another threshold is ever given without it.
-    yield (start := watch(np.empty(0)))
     reordered = (yield from problem.guard(start)) if observed > 0 else np.empty(0)
     null = yield from problem.grower.permuted(
         problem.x, problem.y, problem.starts, settings.B, (problem.seed, _NULL), watch
     )
-    return replace(begun, null=null, reordered=reordered, pending=False)
+    return replace(begun, null=null, reordered=reordered, importance=importance, pending=False)
 
 
 def published_rule(residuals: Residuals, settings: Settings) -> Steps[RuleResult]:
@@ -113,17 +126,22 @@ def published_rule(residuals: Residuals, settings: Settings) -> Steps[RuleResult
 
 def verdict_alone(residuals: Residuals, settings: Settings) -> Steps[bool]:
     """What `published_rule` would decide, growing only the forests that the verdict needs."""
-    problem, quiet = _Problem(residuals, settings), Progress("permute")
-    x, y, grower, seed = problem.x, problem.y, problem.grower, problem.seed
-    observed = float((yield from grower.scores(x, y[None], (seed, _OBSERVED), quiet))[0])
-    if observed <= settings.threshold:
+    problem, quiet, tau = _Problem(residuals, settings), Progress("permute"), settings.threshold
+    observed, reordered = (yield from problem.observed(quiet)), np.empty(0)
+    if observed <= tau:
         return False
 
     def watch(null: Floats) -> Progress:
-        return Progress("permute", settled=_cannot_flag(observed, null, settings.B))
+        plain = provisional_flag(observed, null, reordered, tau)
+        return Progress("permute", settled=plain or _cannot_flag(observed, null, settings.B))
 
-    null = yield from grower.permuted(x, y, problem.starts, settings.B, (seed, _NULL), watch)
-    if _cannot_flag(observed, null, settings.B):
+    x, y, seed = problem.x, problem.y, (problem.seed, _NULL)
+    null = yield from problem.grower.permuted(x, y, problem.starts, settings.B, seed, watch)
+    upper = float(np.quantile(null, UPPER))
+    if _cannot_flag(observed, null, settings.B) or observed <= upper:
         return False
-    reordered = yield from problem.guard(quiet)
-    return is_flagged(observed, float(np.quantile(null, UPPER)), reordered, settings.threshold)
+    for first in _WHOLE_GUARD[::2]:
+        reordered = np.append(reordered, (yield from problem.guard(quiet, range(first, first + 2))))
+        if (reordered >= observed).any() or (reordered > max(upper, tau)).sum() > _MAJORITY:
+            return True  # Whatever the other forests give, the ids' order does not explain it.
+    return is_flagged(observed, upper, reordered, tau)

@@ -30,7 +30,7 @@ def is_flagged(observed: float, upper: float, reordered: Floats, threshold: floa
 class RuleResult(Result):
     """Printing it gives the report. `reordered` holds the guard's R², if it ran.
 
-    While it is `pending`, only the observed forest has been grown.
+    While it is `pending`, only the observed R² is known, and there are no importances.
     """
 
     presenter = "rule"
@@ -39,6 +39,7 @@ class RuleResult(Result):
     observed: float
     null: Floats
     reordered: Floats
+    predictors: list[str]
     importance: dict[str, float]
     cluster: str
     n_obs: int
@@ -50,7 +51,7 @@ class RuleResult(Result):
     @classmethod
     def revived(cls, record: Mapping[str, Any], settings: Settings) -> "RuleResult":
         """From its `to_dict()`, so that a saved analysis grows no forest of the rule again."""
-        plain = ("observed", "importance", "cluster", "n_obs", "residual_kind")
+        plain = ("observed", "predictors", "importance", "cluster", "n_obs", "residual_kind")
         return cls(
             **{name: record[name] for name in plain},
             null=np.array(record["null"], dtype=float),
@@ -63,10 +64,6 @@ class RuleResult(Result):
     @property
     def threshold(self) -> float:
         return self.settings.threshold
-
-    @property
-    def predictors(self) -> list[str]:
-        return list(self.importance)
 
     @property
     def stopped(self) -> bool:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ... import cutoffs
 from ...arrays import Floats, Groups, Ints
 from ...layout.layout import Layout
 from ...layout.predictors import Predictor
@@ -24,11 +25,16 @@ from .pictures import Picture, scatter
 if TYPE_CHECKING:
     from .effects import ClusterEffects
 
-DRAWS = 399
 _BATCH_CELLS = 1_000_000
 _SIMULATIONS = 100  # For weights only, whose noise costs a little power and no validity.
 _ERRORS, _WITHIN, _ACROSS, _WEIGHTS = range(4)
 _MIXED = 5
+
+
+def draws_for(layout: Layout) -> int:
+    """The test is exact with any number. Fewer cost a little power, which many rows can spare."""
+    hundreds = cutoffs.DRAWN_ROWS // (100 * layout.fit.n_obs)
+    return 100 * min(max(hundreds, 1), 4) - 1
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ class Batch:
 
     @property
     def progress(self) -> Progress:
-        return Progress("screen", self.first, DRAWS + 1)
+        return Progress("screen", self.first, draws_for(self.layout) + 1)
 
     @cached_property
     def scores(self) -> Floats:
@@ -88,6 +94,7 @@ class Null:
         self.bends: dict[tuple[str, bool], list[Candidate]] = {}
         self._exact: dict[int, Floats] = {}
         self._step = max(1, _BATCH_CELLS // len(self.observed))
+        self._simulations = min(_SIMULATIONS, (draws_for(layout) + 1) // 2)
 
     @property
     def plotted(self) -> Floats:
@@ -114,14 +121,15 @@ class Null:
         rng = np.random.default_rng([self.seed, _WEIGHTS])
         rows = np.zeros(len(self.observed))
         effects = [np.zeros((len(g.shifts), g.groups.count)) for g in groupings]
-        for first in range(0, _SIMULATIONS, self._step):
-            residuals = self._correct_model(min(self._step, _SIMULATIONS - first), rng)[1]
+        count = self._simulations
+        for first in range(0, count, self._step):
+            residuals = self._correct_model(min(self._step, count - first), rng)[1]
             rows += (residuals**2).sum(axis=0)
             scores = view.scores(residuals)
             for grouping, total in zip(groupings, effects, strict=True):
                 for own, z in zip(total, grouping.shifts, strict=True):
                     own += (grouping.groups.sum(scores * z) ** 2).sum(axis=0)
-        return rows / _SIMULATIONS, [total / _SIMULATIONS for total in effects]
+        return rows / count, [total / count for total in effects]
 
     @property
     def row_variances(self) -> Floats:
@@ -141,7 +149,12 @@ class Null:
             )
         return self._exact[index]
 
-    def batches(self) -> Iterator[Batch]:
+    def _spans(self, most: int) -> Iterator[tuple[int, int]]:
+        """Each batch's first draw, and its number of draws."""
+        total, step = draws_for(self.layout) + 1, min(most, self._step)
+        return ((first, min(step, total - first)) for first in range(0, total, step))
+
+    def batches(self, most: int) -> Iterator[Batch]:
         layout, order = self.layout, self.layout.order
         # What the residuals do not determine of the errors is filled in from a simulation.
         simulated, explained = self._correct_model(1, np.random.default_rng([self.seed, _ERRORS]))
@@ -149,10 +162,10 @@ class Null:
         codes = layout.cluster.groups.codes[order]
         cluster = np.cumsum(np.append(0, codes[1:] != codes[:-1]))
         rng = np.random.default_rng([self.seed, _WITHIN])
-        for first in range(0, DRAWS + 1, self._step):
-            keys = cluster + rng.random((min(self._step, DRAWS + 1 - first), len(order)))
+        for first, count in self._spans(most):
+            keys = cluster + rng.random((count, len(order)))
             change = np.empty(keys.shape)
-            change[:, order] = errors[order][np.argsort(keys, axis=1)] - errors[order]
+            change[:, order] = errors[order][np.argsort(keys, kind="stable")] - errors[order]
             if first == 0:
                 change[0] = 0
             residuals = self.observed + layout.view.project(change)

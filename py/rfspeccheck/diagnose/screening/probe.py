@@ -100,7 +100,7 @@ def _log_tail_of_draws(values: Floats) -> Floats:
     tamed = _tamed(values)
     centre, spread = tamed.mean(), tamed.std() or 1.0
     skew = max(1e-3, float(np.mean(((tamed - centre) / spread) ** 3)))
-    shown = skew * (1 - cutoffs.SKEW_NOISE**2 / skew**2)
+    shown = skew * (1 - cutoffs.SKEW_NOISE**2 / len(values) / skew**2)
     return _log_upper_tail((values - centre) / spread, max(1e-3, shown))
 
 
@@ -141,6 +141,7 @@ class Evidence:
     measured: Floats
     strength: float
     pvalue: float
+    lead: float  # Over the strongest of the draws.
 
 
 def combine(
@@ -165,7 +166,9 @@ def combine(
     def pvalue(evidence: Floats) -> float:
         return float(np.mean(strongest >= evidence[0] - 1e-9))
 
+    best = float(strongest[1:].max())
     found = [
-        Evidence(kinds[p], p, measurements[p], float(e[0]), pvalue(e)) for p, e in weighted.items()
+        Evidence(kinds[p], p, measurements[p], float(e[0]), pvalue(e), float(e[0]) - best)
+        for p, e in weighted.items()
     ]
     return {kind: pvalue(evidence) for kind, evidence in checks.items()}, found

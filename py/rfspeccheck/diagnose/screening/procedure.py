@@ -1,5 +1,6 @@
 """The screen: measure every probe on every draw, combine them, and explain what is significant."""
 
+import math
 from collections.abc import Container, Sequence
 
 import numpy as np
@@ -12,20 +13,28 @@ from ...steps import Progress, Steps, reported_as
 from ...variants.refits import Variants
 from ...variants.repairs import Repairer, preferred
 from .checks import CHECKS, checks_for
-from .null import DRAWS
 from .probe import Evidence, Probe, combine
 from .readings import CheckStatus, Reading, Readings
 from .simulated import null_for
 
 VERSION = 3  # Saved studies record it. Raise it when a change can alter a seeded p-value.
 _PROBES_TO_MEND = 3  # Of each check, beside its forest.
-_DRAWN = Progress("screen", DRAWS + 1, DRAWS + 1)
+_DRAWN = Progress("screen", 1, 1)
+_ALL_AT_ONCE, _BETWEEN_LOOKS = 400, 40  # Draws.
 _UNMOVED = "With clusters this small, shuffling does not change its statistics."
 
 
+def _is_settled(pvalue: float, lead: float, draws: int) -> bool:
+    """Whether further draws would hardly take the p-value to the other side of ALPHA."""
+    alpha, beyond = cutoffs.ALPHA, round(pvalue * (draws + 1)) - 1
+    law = [math.comb(draws, k) * alpha**k * (1 - alpha) ** (draws - k) for k in range(beyond + 1)]
+    return lead > cutoffs.OVERWHELMING or min(sum(law), 1 - sum(law[:-1])) < cutoffs.SETTLED
+
+
 def run_checks(
-    layout: Layout, of_noise: bool = False
+    layout: Layout, of_noise: bool = False, until_settled: bool = False
 ) -> Steps[tuple[list[CheckStatus], list[Evidence]]]:
+    """`until_settled` makes only as many draws as it takes to say if any check is significant."""
     yield Progress("screen")
     null = null_for(layout)
     plans = {
@@ -35,12 +44,22 @@ def run_checks(
     }
     kinds = {p: kind for kind, plan in plans.items() if not isinstance(plan, str) for p in plan}
     parts: dict[Probe, list[Floats]] = {probe: [] for probe in kinds}
-    for batch in null.batches() if parts else ():
+
+    def combined() -> tuple[dict[str, float], list[Evidence]]:
+        return combine({p: null.adjusted(np.concatenate(own)) for p, own in parts.items()}, kinds)
+
+    for batch in null.batches(_BETWEEN_LOOKS if until_settled else _ALL_AT_ONCE) if parts else ():
         yield batch.progress
         for probe, measured in parts.items():
             measured.append((yield from probe.grow(batch)))
-    whole = {probe: null.adjusted(np.concatenate(own)) for probe, own in parts.items()}
-    pvalues, evidence = combine(whole, kinds)
+        drawn = batch.first + len(batch.residuals)
+        if until_settled and drawn // _BETWEEN_LOOKS > batch.first // _BETWEEN_LOOKS:
+            pvalues, evidence = combined()
+            lead = max((found.lead for found in evidence), default=0)
+            if _is_settled(min(pvalues.values(), default=1), lead, drawn - 1):
+                break
+    else:
+        pvalues, evidence = combined()
     checks = [
         CheckStatus(kind, pvalues[kind])
         if kind in pvalues
@@ -116,5 +135,5 @@ def read_screen(
 
 def detects(layout: Layout) -> Steps[bool]:
     """Whether any check is significant, with no refits. For responses that caused no dropout."""
-    checks, _ = yield from run_checks(layout)
+    checks, _ = yield from run_checks(layout, until_settled=True)
     return any(check.significant for check in checks)

@@ -20,11 +20,11 @@ from ...layout.predictors import Predictor
 from ...model.families.family import Counts, Law, Ranked
 from .effects import ClusterEffects
 from .features import MAX_LEVELS, bands
-from .null import DRAWS, Batch, Null
+from .null import Batch, Null
 from .pictures import Picture
 
 _RESPONSES = 4  # After the streams of `Null`.
-_MAX_COVARIATES = 30
+_MAX_COVARIATES, _DRAWS_A_COVARIATE = 30, 4
 
 
 @dataclass(frozen=True)
@@ -142,19 +142,16 @@ class SimulatedNull(Null):
                 covariances += [(a * b).sum(axis=1) for a, b in pairs]
         return np.array([*columns, *own_scores, *covariances][:_MAX_COVARIATES])
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self, most: int) -> Iterator[Batch]:
         rng = np.random.default_rng([self.seed, _RESPONSES])
-        for first in range(0, DRAWS + 1, self._step):
-            y, effects = self._simulate(min(self._step, DRAWS + 1 - first), rng)
+        for first, count in self._spans(most):
+            y, effects = self._simulate(count, rng)
             if first == 0:
                 y[0], effects[0] = self.fit.design.y, self.fit.mode.effects
             self._covariates.append(self._held_scores(batch := self._batch(first, y, effects)))
+            every = np.hstack(self._covariates)[: (first + count) // _DRAWS_A_COVARIATE]
+            self._held = orthonormalise(np.vstack([np.ones(first + count), every]))[0][1:]
             yield batch
-
-    @cached_property
-    def _held(self) -> Floats:
-        covariates = np.hstack(self._covariates)
-        return orthonormalise(np.vstack([np.ones(DRAWS + 1), covariates]))[0][1:]
 
     def adjusted(self, measured: Floats) -> Floats:
         """The regression is pulled to a draw of high leverage, so its residual is enlarged."""

@@ -85,7 +85,8 @@ class _Magnitudes:
 
     def of(self, batch: Batch) -> tuple[Floats, Floats]:
         if self._batch is None or self._batch[0] is not batch:
-            within = self._groups.centre(np.abs(batch.residuals) ** self.power)
+            sizes = np.abs(batch.residuals)
+            within = self._groups.centre(sizes * sizes ** (self.power - 1))  # A root is quicker.
             self._batch = (
                 batch,
                 within,
