@@ -77,6 +77,16 @@ def items(rng: Rng) -> Problem:
     return {"formula": "y ~ cond + (1 | id) + (1 | item)", "data": data}
 
 
+def sampled_items(rng: Rng, slope_sd: float = 1) -> Problem:
+    """Each of 200 people sees 10 of 120 items."""
+    person, cond = np.repeat(np.arange(200), 10), rng.integers(2, size=2000) - 0.5
+    item = np.concatenate([rng.choice(120, 10, replace=False) for _ in range(200)])
+    by_item = 0.5 * rng.normal(size=120)[item] + slope_sd * rng.normal(size=120)[item] * cond
+    y = 0.5 * rng.normal(size=200)[person] + by_item + rng.normal(size=2000)
+    data = {"y": y, "cond": cond, "id": person, "item": item}
+    return {"formula": "y ~ cond + (1 | id) + (1 | item)", "data": data}
+
+
 def sites(rng: Rng) -> Problem:
     problem = trial(rng, 60, 4, formula=LEVEL)
     data = problem["data"]
@@ -113,6 +123,7 @@ NULL_EFFECTS: dict[str, tuple[str, Callable[[Rng], Problem]]] = {
         partial(trial, people=30, visits=6, noise=_one_steep),
     ),
     "The effect varies by item, 40 × 24 crossed": ("cond", items),
+    "The same, 200 × 120 sparsely crossed": ("cond", sampled_items),
     "Arms are given to 12 forgotten sites, 60 of 4": ("arm", sites),
 }
 

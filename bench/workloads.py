@@ -90,7 +90,9 @@ KINDS: dict[str, Callable[[int], Workload]] = {
         lambda r, e: r.poisson(np.exp(e + 0.5)) * (r.random(len(e)) > 0.25),
     ),
     "Ratings": partial(
-        generalised, "clmm({}, nAGQ = 9)", lambda r, e: np.digitize(_latent(r, e), [-1, 0, 1, 2]) + 1
+        generalised,
+        "clmm({}, nAGQ = 9)",
+        lambda r, e: np.digitize(_latent(r, e), [-1, 0, 1, 2]) + 1,
     ),
     "Gamma": partial(
         generalised,

@@ -55,7 +55,7 @@ class Groups:
 
     def sum(self, values: Floats) -> Floats:
         """Totals along the last axis."""
-        ordered = values if self._order is None else values.take(self._order, axis=-1)
+        ordered = values if self._order is None else values[..., self._order]
         return np.add.reduceat(ordered, self.starts, axis=-1)
 
     def mean(self, values: Floats) -> Floats:
@@ -71,7 +71,7 @@ class Groups:
 
     def expand(self, per_group: Floats) -> Floats:
         """One value a group, along the last axis, to one a row."""
-        return per_group.take(self.codes, axis=-1)
+        return per_group[..., self.codes]  # In the browser, indexing is far quicker than `take`.
 
     def centre(self, values: Floats) -> Floats:
         return values - self.expand(self.mean(values))

@@ -7,6 +7,7 @@ from ..arrays import Groups
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
 from ..formula.terms import RandomTerm
+from ..model.grouping import Grouping
 from ..variants.omissions import Lack
 from ..variants.refits import NoFit
 from ..variants.repairs import Repair
@@ -45,6 +46,7 @@ class Basis:
     ] = ()  # The rivals to which the difference from the fitted result is due.
     recast: Recast | None = None
     integrated: bool = False  # By quadrature, in place of the approximation that was asked for.
+    crossed: tuple[Grouping, Grouping] | None = None  # Those of two-way errors, if they were used.
     robust_fit: Fit | None = None  # The one before any terms were added, which gave those errors.
 
 

@@ -14,6 +14,7 @@ from ..effects.change import Change
 from ..effects.grid import sources
 from ..effects.questions import Question, changes_between
 from ..effects.results import Effect, FTest
+from ..effects.two_way import two_way_test, two_ways
 from ..fit.base import Fit
 from ..formula import Frame, Name, Node, Terms, spell
 from ..formula.matrix import build_matrix
@@ -74,6 +75,16 @@ def _with_fitted_errors(question: Question, fit: Fit) -> Effect | FTest | None:
     covariance = question.weights @ question.fit.vcov @ question.weights.T
     wald = float(values @ np.linalg.lstsq(covariance, values)[0])
     return FTest.of(wald / fitted.df1, fitted.df1, fitted.df2)
+
+
+def _both_ways(question: Question, fit: Fit) -> Effect | FTest | None:
+    """Robust errors for crossed factors, if those have levels enough."""
+    weights, factors = question.weights_on(fit), two_ways(fit.design)
+    if weights is None or factors is None or fit.model.generalised:
+        return None
+    parts = fit.view.pulls(weights) * fit.view.deviations
+    found = two_way_test(weights @ fit.coefficients, parts, factors[0].groups, factors[1].groups)
+    return found if _df(found) >= cutoffs.TWO_WAY_DF else None
 
 
 def _columns_of(lack: Lack, fit: Fit) -> Floats:
@@ -193,7 +204,8 @@ class Checker:
         robust = question.ask(fit, clusters[1]) if clusters else None
         few = clusters is None or clusters[1].count < cutoffs.FEW_CLUSTERS
         if robust is None or _df(robust) < cutoffs.ROBUST_DF or (few and question.whole):
-            robust, clusters, few = None, None, True
+            robust, clusters = None if shared else _both_ways(question, fit), None
+            few = robust is None
         if robust is None and (gappy := [x.name for x in shared if x.gaps]):
             return Obstacle("gaps", gappy[0])
         model = with_slopes(fit, question.terms, fit.design.groupings) if few else fit.model
@@ -231,6 +243,7 @@ class Checker:
             clusters,
             borrowed,
             widest,
+            crossed=two_ways(fit.design) if robust and not clusters else None,
             robust_fit=fit,
         )
         change = Change[Any](question.name, question.ask(question.fit), result)

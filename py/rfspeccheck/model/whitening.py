@@ -69,7 +69,7 @@ class Markov(Mixing):
     def parts(self, values: Floats) -> Parts:
         gain, previous = (1 - self._rho**2) ** -0.5, self._series.previous
         yield slice(None), values * gain
-        yield previous, values.take(previous, axis=-1) * (-self._rho * gain)
+        yield previous, values[..., previous] * (-self._rho * gain)
 
     def whiten(self, values: Floats) -> Floats:
         (_, own), (_, carried) = self.parts(values)

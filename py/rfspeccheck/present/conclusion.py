@@ -77,6 +77,9 @@ def errors_text(how: Basis) -> str:
     method = "t intervals" if how.fit.model.generalised else "Kenward-Roger errors"
     terms = listing(term.spell() for term in how.added)
     own = f"{method} from a refit with {terms}" if terms else method
+    if how.crossed:
+        both = " and ".join(grouping.name for grouping in how.crossed)
+        return f"two-way cluster-robust errors over {both}, or {own} if wider"
     if how.clusters is None:
         return own
     name, groups = how.clusters

@@ -76,9 +76,13 @@ def _errors(bases: list[Basis]) -> str:
     first = bases[0]
     own = "t interval" if first.fit.model.generalised else "Kenward-Roger interval"
     robust = dict.fromkeys(basis.clusters[0] for basis in bases if basis.clusters)
-    some = ", where there were enough clusters," * any(not basis.clusters for basis in bases)
-    sandwich = f"{some} a cluster-robust (CR2) interval over {' or '.join(robust)}"
-    if not robust:
+    crossed = dict.fromkeys(" and ".join(g.name for g in b.crossed) for b in bases if b.crossed)
+    some = ", where there were enough clusters," * any(not (b.clusters or b.crossed) for b in bases)
+    kinds = {"cluster-robust (CR2)": robust, "two-way cluster-robust": crossed}
+    sandwich = some + " or".join(
+        f" a {kind} interval over {' or '.join(names)}" for kind, names in kinds.items() if names
+    )
+    if not (robust or crossed):
         return f"Each interval is the wider of the checking model’s {own} and the first model’s."
     return (
         f"Each interval is the widest of the first model’s, the checking model’s {own} "

@@ -16,6 +16,10 @@ from ..model.design import Design
 from ..model.whitening import Whitener
 
 
+_SPARSE = 5  # Pairs beat a dense product once each group meets under 1 in so many crossed effects.
+_MOST_PAIRS = 4_000_000
+
+
 def _tally(index: Ints, weights: Floats, size: int) -> Floats:
     return np.asarray(np.bincount(index, weights, size), dtype=float)
 
@@ -51,6 +55,36 @@ class ColumnPlaces:
 
     def crossed_spans(self) -> list[slice]:
         return list(map(slice, self.crossed_edges[:-1], self.crossed_edges[1:]))
+
+    @cached_property
+    def _met(self) -> tuple[Ints, Ints] | None:
+        """For each innermost group, if they are few: the crossed effects in it, and their pairs.
+
+        A group with fewer than the others is padded with some that it lacks.
+        """
+        groups, d = self.chain[0].groups, self.n_crossed
+        lacks = np.ones((groups.count, d), dtype=bool)
+        for grouping, span in zip(self.design.crossed, self.crossed_spans(), strict=True):
+            for first in range(span.start, span.stop, grouping.groups.count):
+                lacks[groups.codes, first + grouping.groups.codes] = False
+        most = d - int(lacks.sum(axis=1).min())
+        if _SPARSE * most >= d or groups.count * most**2 > _MOST_PAIRS:
+            return None
+        met = np.argsort(lacks, kind="stable")[:, :most]
+        return met, (met[:, :, None] * d + met[:, None]).ravel()
+
+    def subtract_squares(self, level: int, tail: Floats, dense: Floats) -> None:
+        """Takes from `dense` the outer product of each effect's and group's columns in `tail`."""
+        if level or not self.n_crossed or self._met is None:
+            for row in tail:
+                dense -= row @ row.T
+            return
+        d, (met, pairs) = self.n_crossed, self._met
+        own = tail[:, met, np.arange(len(met))[:, None]].transpose(1, 2, 0)
+        dense[:d, :d] -= _tally(pairs, (own @ own.mT).ravel(), d * d).reshape(d, d)
+        for row in tail:
+            dense[d:] -= row[d:] @ row.T
+        dense[:d, d:] = dense[d:, :d].T
 
     def scale_crossed(self, roots: Sequence[Floats], matrix: Floats) -> None:
         """Multiply the crossed effects' rows of `matrix` by each factor's root, in place."""
@@ -141,8 +175,7 @@ class Cholesky:
             for j, span, parents in places.ancestors(level):
                 shared = sum(row[span, None] * row[None, span.start :] for row in solved)
                 blocks[j] = blocks[j] - parents.sum(np.asarray(shared))
-            for row in solved[:, places.tail(level)]:
-                dense -= row @ row.T
+            places.subtract_squares(level, solved[:, places.tail(level)], dense)
             self.levels.append(solved)
         d = places.n_crossed
         if d:
@@ -173,11 +206,11 @@ class Cholesky:
     def _inverse(self) -> Floats:
         return np.asarray(np.linalg.inv(self._lower[:-1, :-1]), dtype=float)
 
-    @property
+    @cached_property
     def fixed_covariance_root(self) -> Floats:
         """M with M'M the fixed effects' covariance on the orthonormal basis, over sigma²."""
         d = self.products.places.n_crossed
-        return self._inverse[d:, d:]
+        return np.asarray(np.linalg.inv(self._lower[d:-1, d:-1]), dtype=float)
 
     @property
     def crossed_covariance(self) -> Floats:
@@ -202,7 +235,7 @@ class Cholesky:
 
         residuals = responses - dense[d:].T @ products.x
         for index, values in products.entries:
-            residuals -= dense.T.take(index, axis=1) * values
+            residuals -= dense[index].T * values
         for level in reversed(range(len(chain))):
             solved, own = self.levels[level], effects[level]
             for i in reversed(range(len(own))):

@@ -48,7 +48,8 @@ def _with_slope(model: Model, fit: Fit, grouping: Grouping, slope: Term) -> Mode
 
 def with_slopes(fit: Fit, terms: Iterable[Term], groupings: Iterable[Grouping]) -> Model:
     model = fit.model
-    for grouping, term in itertools.product(groupings, terms):
+    # A product comes first, so that the questions about its parts all arrive at one model.
+    for grouping, term in itertools.product(groupings, sorted(terms, key=len, reverse=True)):
         if slope := _varying(fit, grouping, term):
             model = _with_slope(model, fit, grouping, slope)
     return model

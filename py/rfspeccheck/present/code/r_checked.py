@@ -173,6 +173,8 @@ class _Script:
         assert source is not None and weights is not None
         same = source.design.fixed.names == how.fit.design.fixed.names
         lines, name = ([], "L") if same else ([f"L0 <- {_matrix(weights, source)}"], "L0")
+        if how.widest == "robust" and how.crossed:
+            return [], None
         if how.widest == "robust":
             label = how.clusters[0] if how.clusters and how.borrowed else None
             return lines, self._errors(source, "robust", name, label)

@@ -66,8 +66,8 @@ class _Serial(Probe):
         self._ends = np.flatnonzero(np.bincount(pairs.ravel()) == 1)
 
     def measure(self, batch: Batch) -> Floats:
-        earlier, later = (batch.residuals.take(rows, axis=1) for rows in self.pairs)
-        ends = (batch.residuals.take(self._ends, axis=1) ** 2).sum(axis=1)
+        earlier, later = (batch.residuals[:, rows] for rows in self.pairs)
+        ends = (batch.residuals[:, self._ends] ** 2).sum(axis=1)
         return np.column_stack([(earlier * later) @ self._weights, ends])
 
     def log_evidence(self, measured: Floats) -> Floats | None:

@@ -1,0 +1,65 @@
+"""Two-way robust errors and the sparse elimination, against their definitions in dense matrices."""
+
+import numpy as np
+import pytest
+from cases import checked
+
+import rfspeccheck as rf
+from bench.designs import sampled_items
+from bench.workloads import crossed
+from rfspeccheck.effects.two_way import two_way_test, two_ways
+
+
+def dense_covariance(fit, data):
+    same = {name: data[name][:, None] == data[name] for name in ("id", "item")}
+    total = fit.sigma**2 * np.eye(fit.n_obs)
+    for grouping, root in zip(fit.design.groupings, fit.state.system.roots, strict=True):
+        loadings = fit.sigma * root.T @ grouping.z
+        total += same[grouping.name] * (loadings.T @ loadings)
+    return total, same["id"] | same["item"]
+
+
+def test_a_sparsely_crossed_likelihood_is_the_dense_one():
+    data = crossed(150, 90, 6)[1]
+    fit = rf.fit_lmm("y ~ x + (x | id) + (x | item)", data, reml=False)
+    assert fit.state.system.products.places._met is not None
+    covariance, rest = dense_covariance(fit, data)[0], fit.view.deviations
+    deviance = np.linalg.slogdet(2 * np.pi * covariance)[1] + rest @ np.linalg.solve(
+        covariance, rest
+    )
+    assert fit.loglik == pytest.approx(-deviance / 2, abs=1e-6)
+
+
+def test_two_way_errors_sum_over_every_pair_that_shares_a_level():
+    formula, data = crossed(150, 90, 6)
+    data = {name: np.append(own, own[:60]) for name, own in data.items()}  # Some cells twice.
+    data["y"][-60:] += np.random.default_rng(1).normal(size=60)
+    fit = rf.fit_lmm("y ~ x + arm + (1 | id) + (1 | item)", data)
+    covariance, share = dense_covariance(fit, data)
+    x = np.column_stack([np.ones(fit.n_obs), data["x"], data["arm"]])
+    weighted = np.linalg.solve(covariance, x)
+    parts = np.linalg.solve(x.T @ weighted, weighted.T)[1:] * fit.view.deviations
+    expected, values = parts @ share @ parts.T, fit.coefficients[1:]
+
+    own = fit.view.pulls(np.eye(3)[1:]) * fit.view.deviations
+    factors = [grouping.groups for grouping in two_ways(fit.design)]
+    assert two_way_test(values[:1], own[:1], *factors).se == pytest.approx(expected[0, 0] ** 0.5)
+    both = two_way_test(values, own, *factors)
+    wald = values @ np.linalg.solve(expected, values)
+    assert both.f == pytest.approx(wald / 2 * both.df2 / (both.df2 + 1))
+
+
+def test_nested_factors_are_not_two_ways():
+    data = crossed(60, 20)[1]
+    data["site"] = data["id"] // 6
+    assert two_ways(rf.fit_lmm("y ~ x + (1 | site/id)", data).design) is None
+    both = two_ways(rf.fit_lmm("y ~ x + (1 | site/id) + (1 | item)", data).design)
+    assert {grouping.name for grouping in both} == {"site", "item"}
+
+
+def test_many_crossed_levels_are_checked_with_no_slope_fitted():
+    problem = sampled_items(np.random.default_rng(2), slope_sd=0.3)
+    analysis = checked(problem["formula"], problem["data"])
+    cond = analysis.conclusions["cond"]
+    assert not cond.how.added and cond.checked.se >= cond.fitted.se
+    assert "two-way cluster-robust interval over id and item" in analysis.methods
