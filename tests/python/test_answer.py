@@ -54,7 +54,8 @@ def test_the_summary_and_the_results_are_short_and_in_words(name):
         )
     assert str(analysis).startswith(analysis.summary)
     for conclusion in analysis.conclusions.every:
-        assert conclusion.checked is None or conclusion.how.fit.formula in analysis.methods
+        if conclusion.checked and not conclusion.how.fit.design.fixed.aliased:
+            assert conclusion.how.fit.formula in analysis.methods
 
 
 def test_an_interaction_is_asked_where_the_data_lies():
@@ -245,3 +246,45 @@ def test_r_repeats_the_checked_intervals(run_r):
 
 def test_r_repeats_the_checked_intervals_of_repeated_measures(run_r):
     assert_r_repeats(run_r, [analysed("BtheB"), analysed("ChickWeight")])
+
+
+@cache
+def salamanders():
+    formula = "count ~ mined + spp + (1 | site)"
+    return checked(formula, example("Salamanders"), {"family": "negative_binomial"})
+
+
+def test_a_repair_that_no_finding_calls_for_is_explained():
+    assert not salamanders().screen.material
+    for text in (salamanders().summary, salamanders().methods):
+        said = " ".join(text.split())
+        assert re.search(
+            "As a precaution against .*: add a random intercept for each site:spp", said
+        )
+    assert "precaution" not in analysed("ChickWeight").methods
+
+
+def test_the_results_name_the_response_and_every_fault_in_plain_words():
+    wine = checked("rating ~ temp + (1 | judge)", example("wine"), {"family": "ordinal"})
+    assert wine.results.startswith("The rating was higher")
+    assert salamanders().results.startswith("Mean count was lower")
+    chicks = analysed("ChickWeight")
+    assert all(finding.check.fault in chicks.results for finding in chicks.screen.material)
+    assert "with no change of verdict" in chicks.summary
+
+
+def test_the_methods_name_only_the_terms_that_were_fitted():
+    chicks = analysed("ChickWeight")
+    fit = chicks.conclusions.every[0].how.fit
+    assert fit.design.fixed.aliased
+    named = re.search(r"with the model (.*?) \(linear", chicks.methods)[1]
+    again = rf.fit_lmm(named, example("ChickWeight"), correlation=fit.model.correlation.spell())
+    assert not again.design.fixed.aliased
+    assert again.fitted() == pytest.approx(fit.fitted(), rel=1e-4)
+
+
+def test_the_methods_state_what_is_assumed_of_dropout_and_of_a_kept_mean():
+    kept = checked(EXAMPLES["BtheB"][0], example("BtheB"), keep_mean=True).methods
+    assert "missing at random" in kept and "specified in advance" in kept
+    assert "specified in advance" not in analysed("BtheB").methods
+    assert "missing at random" not in analysed("sleepstudy").methods

@@ -10,6 +10,7 @@ from ..judge.conclusions import Conclusion, Conclusions
 from ..judge.headline import Matter
 from ..text import capitalised, columns, counted, paragraph, uncapitalised
 from .claims import claim
+from .conclusion import precautions
 from .conclusions import cells, families
 from .effects import EffectScale, response_words
 from .headline import KEEP, Action, Headline, model_headline, what_to_report
@@ -134,7 +135,10 @@ def _on_conclusions(conclusions: Conclusions) -> Verdict:
         title = "No clear effect, before or after checking"
     said = f"{claim(lead)}. " * (bool(main) or len(every) == 1)
     if not said and (found := sum(bool(verdict(c.reported)) for c in judged)):
-        said = f"An effect is found for {found} of the {len(judged)} questions. "
+        which = (
+            f"{found} of the {len(judged)} questions" if found < len(judged) else "each question"
+        )
+        said = f"An effect is found for {which}. "
     return Verdict("clear", title, said + _others(conclusions))
 
 
@@ -164,8 +168,7 @@ def _rest(conclusions: Conclusions, shown: list[Conclusion[Any]]) -> str:
     changed = sum(c.status in TONES for c in hidden)
     fit, text = conclusions.fit, ""
     if hidden:
-        doubts = f"{changed} changed or in doubt" if changed else "all unchanged by checking"
-        doubts = doubts.removeprefix("all ") if len(hidden) == 1 else doubts
+        doubts = f"{changed} changed or in doubt" if changed else "with no change of verdict"
         text = f"The full report has {counted(len(hidden), 'more question')}, {doubts}."
     if not any(fit.design.fixed.terms) and "ICC" in shares(fit):
         text = f"The ICC is {fit.icc:.2f}: that share of the variance lies between clusters."
@@ -205,7 +208,8 @@ def answer(analysis: Analysis) -> Answer | None:
         scale.name + scale.event if scale.base else f"effect on {response_words(conclusions.fit)}"
     )
     heads = ["Question", f"{capitalised(measure)} (95% CI)", "p", "Evidence", "Checking"]
-    second = Verdict(model.status, model.title, model.text)
+    faults = " ".join([model.text, *precautions(analysis).values()])
+    second = Verdict(model.status, model.title, faults)
     found = Answer(first, second, heads, [], "", step, model.actions, model.provisional)
     shown = _leading(conclusions)
     while True:

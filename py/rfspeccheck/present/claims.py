@@ -18,12 +18,15 @@ def _fit_of(conclusion: Conclusion[Any]) -> Fit:
 
 def _mean_of(fit: Fit) -> str:
     """It never begins with the user's own name, whose case must stay."""
-    name, ratio = response_words(fit), fit.model.law.ratio
+    name, model = response_words(fit), fit.model
     if fit.design.trials is not None:
         return f"the probability of {name}"
     if fit.design.outcome.labels:
-        return f"the rating of {name}"
-    return f"the rate of {name}" if ratio == "rate ratio" else f"mean {name}"
+        return f"the {name}" if "rating" in name.lower() else f"the rating of {name}"
+    # Only an exposure, or a rule for the zeros, parts a count's rate from its mean.
+    if model.law.ratio == "rate ratio" and (model.formula.offsets or model.zeros):
+        return f"the {name} rate" if name.lower().endswith("count") else f"the rate of {name}"
+    return f"mean {name}"
 
 
 def _outcome(fit: Fit, further: Sequence[Move]) -> str:

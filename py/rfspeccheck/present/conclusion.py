@@ -1,8 +1,8 @@
 """One conclusion in words: how it was checked, and what that did."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ..effects.change import verdict
 from ..effects.predictors import words
@@ -19,6 +19,9 @@ from .repair import failure_text
 from .response_words import a_model
 from .standing import checking, evidence
 from .unusual_words import omitted_text
+
+if TYPE_CHECKING:
+    from ..analysis import Analysis
 
 
 def _obstacle(obstacle: Obstacle) -> str:
@@ -57,6 +60,27 @@ def allowance(lack: Lack) -> str:
         "dropout": f"dropout (by a free mean and covariance over {names})",
         "lag": f"the bias of a lagged response, by putting correlated errors in place of {names}",
     }[lack.kind]
+
+
+def allowances(rivals: Iterable[Lack]) -> str:
+    """Each has its own "for", as an allowance may itself hold an "and"."""
+    return listing(f"for {text}" for text in dict.fromkeys(map(allowance, rivals)))
+
+
+def precautions(analysis: "Analysis") -> dict[str, str]:
+    """The repairs that checking made though no finding calls for them, each with its reason."""
+    screen, conclusions = (analysis.suited or analysis).screen, analysis.conclusions
+    if not (screen and conclusions):
+        return {}
+    bases = (c.how for c in conclusions.every if isinstance(c.how, Basis))
+    made = {repair.action for how in bases for repair in how.repairs}
+    made -= {finding.repair.action for finding in screen.material if finding.repair}
+    return {
+        action: f"As a precaution against {suspicion.check.fault}, checking used a repair that "
+        f"clearly improved the fit: {uncapitalised(action)}."
+        for suspicion in screen.suspicions
+        if suspicion.repair and (action := suspicion.repair.action) in made
+    }
 
 
 def assumption(lack: Lack) -> str:
@@ -103,7 +127,7 @@ def grounds(how: Basis) -> Iterator[str]:
         repairs = "; ".join(uncapitalised(repair.action) for repair in how.repairs)
         yield f"The check rests on the repaired model ({repairs})."
     if how.rivals:
-        yield f"It allows for {listing(dict.fromkeys(map(allowance, how.rivals)), 4)}."
+        yield f"It allows {allowances(how.rivals)}."
 
 
 def basis(conclusion: Conclusion[Any]) -> str:

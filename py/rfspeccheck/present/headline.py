@@ -278,7 +278,7 @@ def model_headline(analysis: "Analysis") -> tuple[Matter, Headline]:
     (title, text, step), actions = _words(matter, analysis)
     if matter is Matter.FINDING and screen:
         lead, *others = screen.material
-        faults = listing(dict.fromkeys(finding.check.fault for finding in others), 2)
+        faults = listing(dict.fromkeys(finding.check.fault for finding in others))
         text = f"{lead.description}." + f" The checks also find {faults}." * bool(others)
     elif matter is Matter.AGREES and analysis.scale and (kind := analysis.scale.kind):
         title = f"{capitalised(a_model(kind.suits or ''))} model agrees"

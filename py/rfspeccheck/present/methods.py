@@ -14,11 +14,11 @@ from ..fit.base import Fit
 from ..fit.generalised.fit import GeneralisedFit
 from ..formula import label
 from ..judge.basis import Basis
-from ..judge.conclusions import Conclusions
 from ..judge.findings import ScreenResult
 from ..model.spec import Model
 from ..text import listing, p_value, uncapitalised
-from .conclusion import allowance
+from ..variants.edits import changes_mean, without_terms
+from .conclusion import allowances, precautions
 from .effects import interval_method
 from .generalised import approximation
 from .unusual_words import omitted_text
@@ -46,6 +46,7 @@ def methods(analysis: Analysis) -> str:
     software = listing(f"{name} {version}" for name, version in versions().items())
     sentences = [
         _model(fit),
+        *_missing(analysis),
         "We checked its specification with RandomForestSpecCheck (Delno, 2025).",
     ]
     if rule:
@@ -65,8 +66,7 @@ def methods(analysis: Analysis) -> str:
                 "Since dropout was related to earlier responses, each finding also had to pass a "
                 "likelihood-ratio test."
             )
-    if analysis.conclusions:
-        sentences += _intervals(analysis.conclusions)
+    sentences += _intervals(analysis)
     return " ".join(
         [*sentences, f"The analysis used {software}, with seed {analysis.settings.seed}."]
     )
@@ -90,8 +90,19 @@ def _errors(bases: list[Basis]) -> str:
     )
 
 
-def _intervals(conclusions: Conclusions) -> Iterator[str]:
+def _missing(analysis: Analysis) -> Iterator[str]:
+    """What a likelihood takes for granted of those who left."""
+    if analysis.measured and (follow_up := analysis.measured.layout.follow_up):
+        yield (
+            f"Not every {follow_up.cluster} was followed to the end, and we assumed that the later "
+            "responses were missing at random, given the earlier ones and the predictors."
+        )
+
+
+def _intervals(analysis: Analysis) -> Iterator[str]:
     """It names every model behind a figure."""
+    if not (conclusions := analysis.conclusions):
+        return
     fit, every = conclusions.fit, conclusions.every
     yield f"Intervals as first fitted used {interval_method(fit)}."
     by_model, bases = dict[Model, list[str]](), list[Basis]()
@@ -108,10 +119,19 @@ def _intervals(conclusions: Conclusions) -> Iterator[str]:
         own = next(basis.fit for basis in bases if basis.fit.model == model)
         name = "the same model" if model == fit.model else f"the model {_described(own)}"
         yield f"We checked {which} with {name}."
-    if repairs := dict.fromkeys(r.action for basis in bases for r in basis.repairs):
-        yield f"Checking began with these repairs: {'; '.join(map(uncapitalised, repairs))}."
-    if rivals := dict.fromkeys(allowance(lack) for basis in bases for lack in basis.rivals):
-        yield f"It allowed for {listing(rivals)}."
+    cautious = precautions(analysis)
+    made = (r.action for basis in bases for r in basis.repairs)
+    if repairs := dict.fromkeys(uncapitalised(action) for action in made if action not in cautious):
+        which = "these repairs" if len(repairs) > 1 else "this repair"
+        yield f"Checking began with {which}: {'; '.join(repairs)}."
+    yield from cautious.values()
+    if rivals := [lack for basis in bases for lack in basis.rivals]:
+        yield f"Checking allowed {allowances(rivals)}."
+    if analysis.settings.keep_mean and any(changes_mean(fit.model, model) for model in by_model):
+        yield (
+            "The fixed effects were specified in advance, so no repair changed them. The further "
+            "terms were chosen from the design, and served only to check the results for bias."
+        )
     if any(basis.recast and basis.recast.converted for basis in bases):
         yield "We give its effects in points of the rating, at the scale’s average steepness."
     if any(basis.integrated for basis in bases):
@@ -132,9 +152,13 @@ def _structure(fit: Fit) -> list[str]:
 
 
 def _described(fit: Fit) -> str:
+    """Without any term that the others wholly determine, as the fit has dropped it."""
+    kept = {frozenset(term) for term in fit.design.fixed.terms}
+    aliased = [term for term in fit.model.formula.fixed.terms if frozenset(term) not in kept]
+    formula = without_terms(fit.model, aliased).text
     link = [f"the {fit.model.law.link} link"] * fit.model.generalised
     parts = listing([*_structure(fit), *link])
-    return f"{fit.formula} ({fit.model.law.title}{f', with {parts}' * bool(parts)})"
+    return f"{formula} ({fit.model.law.title}{f', with {parts}' * bool(parts)})"
 
 
 def _model(fit: Fit | None) -> str:

@@ -74,7 +74,7 @@ def _closing(analysis: Analysis) -> Iterator[str]:
     faults = [finding.check.fault for finding in screen.material] if screen else []
     faults += ["a better fit on another scale"] * bool(scale and scale.material)
     if faults:
-        yield f"Checks of the model indicated {listing(dict.fromkeys(faults), 3)}."
+        yield f"Checks of the model indicated {listing(dict.fromkeys(faults))}."
     if screen and screen.follow_up and screen.follow_up.related:
         way, p = "higher" if screen.follow_up.z > 0 else "lower", p_value(screen.follow_up.pvalue)
         yield f"Those with {way} responses tended to drop out sooner ({p})."
