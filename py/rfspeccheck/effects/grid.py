@@ -26,6 +26,9 @@ def sources(*nodes: Node) -> frozenset[Node]:
     """What the variables are computed from. A cluster's mean stays put when one row is varied."""
     found = set[Node]()
     for node in nodes:
+        if isinstance(node, Name):  # As most are, and a wide model asks very often.
+            found.add(node)
+            continue
         means = [part for part in walk(node) if isinstance(part, Call) and part.function == "ave"]
         names = Counter(part for part in walk(node) if isinstance(part, Name))
         names -= Counter(part for mean in means for part in walk(mean) if isinstance(part, Name))

@@ -52,7 +52,7 @@ class Question:
         used = np.flatnonzero(scaled > 1e-8 * scaled.max())
         return list(dict.fromkeys(self.fit.design.fixed.terms[index] for index in used))
 
-    @property
+    @cached_property
     def variables(self) -> list[Node]:
         return list(dict.fromkeys(variable for term in self.terms for variable in term))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
 from ..errors import InputError
@@ -22,7 +23,7 @@ class Terms:
     intercept: bool
     terms: tuple[Term, ...]
 
-    @property
+    @cached_property
     def variables(self) -> tuple[Node, ...]:
         return tuple(dict.fromkeys(variable for term in self.terms for variable in term))
 

@@ -15,7 +15,6 @@ from ..arrays import Floats, Groups, Ints
 from ..model.design import Design
 from ..model.whitening import Whitener
 
-
 _SPARSE = 5  # Pairs beat a dense product once each group meets under 1 in so many crossed effects.
 _MOST_PAIRS = 4_000_000
 
@@ -111,6 +110,14 @@ class CrossProducts:
         ]
         self.blocks = [self._level(k) for k in range(len(places.chain))]
         self.dense = self._dense()
+        self._last: tuple[bytes, Reduction] | None = None
+
+    def reduced(self, roots: Sequence[Floats]) -> "Reduction":
+        """The last is kept, as most steps of a search move only the crossed factors' roots."""
+        key = b"".join(root.tobytes() for root in roots)
+        if self._last is None or self._last[0] != key:
+            self._last = key, Reduction(self, roots)
+        return self._last[1]
 
     def z(self, level: int) -> Floats:
         return self.columns[self.places.edges[level] : self.places.edges[level + 1]]
@@ -147,6 +154,37 @@ class CrossProducts:
         return dense
 
 
+class Reduction:
+    """The nested chain, eliminated at these roots. `dense` is what remains."""
+
+    def __init__(self, products: CrossProducts, roots: Sequence[Floats]) -> None:
+        places = products.places
+        self.log_determinant = products.log_determinant
+        self.levels: list[Floats] = []
+        blocks, self.dense = list(products.blocks), products.dense.copy()
+        for level, root in enumerate(roots):
+            solved = self._eliminate(blocks[level], root)
+            for j, span, parents in places.ancestors(level):
+                shared = sum(row[span, None] * row[None, span.start :] for row in solved)
+                blocks[j] = blocks[j] - parents.sum(np.asarray(shared))
+            places.subtract_squares(level, solved[:, places.tail(level)], self.dense)
+            self.levels.append(solved)
+
+    def _eliminate(self, block: Floats, root: Floats) -> Floats:
+        """For every group at once, [L' | L⁻¹ root' rest], where LL' = root' Z'Z root + I."""
+        q = len(root)
+        solved = block * root[0, 0] if q == 1 else np.tensordot(root.T, block, 1)
+        solved[:, :q] = solved[:, :q] * root[0, 0] if q == 1 else root.T @ solved[:, :q]
+        for j in range(q):
+            pivot = solved[j, j]
+            pivot += 1
+            self.log_determinant += float(np.log(pivot).sum())
+            solved[j] /= np.sqrt(pivot)
+            if j + 1 < q:
+                solved[j + 1 :] -= solved[j, j + 1 : q, None] * solved[j]
+        return solved
+
+
 @dataclass(frozen=True)
 class Solution:
     """For each response: fixed effects on the orthonormal basis, and whitened residuals.
@@ -167,16 +205,9 @@ class Cholesky:
         places, depth = products.places, len(products.blocks)
         self.products, self.roots = products, roots
         roots = self._roots = roots[places.skipped :]
-        self.log_determinant = products.log_determinant
-        self.levels: list[Floats] = []
-        blocks, dense = list(products.blocks), products.dense.copy()
-        for level in range(depth):
-            solved = self._eliminate(blocks[level], roots[level])
-            for j, span, parents in places.ancestors(level):
-                shared = sum(row[span, None] * row[None, span.start :] for row in solved)
-                blocks[j] = blocks[j] - parents.sum(np.asarray(shared))
-            places.subtract_squares(level, solved[:, places.tail(level)], dense)
-            self.levels.append(solved)
+        reduced = products.reduced(roots[:depth])
+        self.levels, self.log_determinant = reduced.levels, reduced.log_determinant
+        dense = reduced.dense.copy()
         d = places.n_crossed
         if d:
             for side in (dense, dense.T):
@@ -187,20 +218,6 @@ class Cholesky:
         self.log_determinant += float(logs[:d].sum())
         self.fixed_log_determinant = float(logs[d:-1].sum())
         self.sum_of_squares = float(self._lower[-1, -1] ** 2)
-
-    def _eliminate(self, block: Floats, root: Floats) -> Floats:
-        """For every group at once, [L' | L⁻¹ root' rest], where LL' = root' Z'Z root + I."""
-        q = len(root)
-        solved = block * root[0, 0] if q == 1 else np.tensordot(root.T, block, 1)
-        solved[:, :q] = solved[:, :q] * root[0, 0] if q == 1 else root.T @ solved[:, :q]
-        for j in range(q):
-            pivot = solved[j, j]
-            pivot += 1
-            self.log_determinant += float(np.log(pivot).sum())
-            solved[j] /= np.sqrt(pivot)
-            if j + 1 < q:
-                solved[j + 1 :] -= solved[j, j + 1 : q, None] * solved[j]
-        return solved
 
     @cached_property
     def _inverse(self) -> Floats:
