@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
 from .diagnose.rule.procedure import observe, permute
-from .diagnose.rule.residuals import NothingToShuffle, Residuals, from_column, from_fit
+from .diagnose.rule.residuals import Residuals, for_analysis, from_column
 from .diagnose.rule.result import RuleResult
 from .diagnose.scale import ResponseScale, assess_scale
 from .diagnose.screening.procedure import read_screen
@@ -154,20 +154,10 @@ def measure(measured: Measured, seek_unusual: bool = True) -> Steps[Measured]:
 
 
 def with_rule(analysis: Analysis, drawn: RuleResult | None = None) -> Steps[Analysis]:
-    """The rule's observed forest, on every row of the fit and within the screen's clusters."""
     settings, measured = analysis.settings, analysis.measured
     assert measured is not None
-    layout = measured.layout
-    try:
-        residuals = from_fit(measured.variants.root, replace(settings, cluster=layout.cluster.name))
-    except NothingToShuffle as error:
-        if not settings.screen:
-            raise
-        return replace(analysis, rule_not_run=str(error))
-    if settings.screen and not layout.within and not layout.fit.design.crossed:
-        # Only nested labels vary, and the fit has removed their effects: the rule cannot flag.
-        why = f"Only the model's own grouping factors vary within {layout.cluster.name}."
-        return replace(analysis, rule_not_run=why)
+    if isinstance(residuals := for_analysis(measured.variants.root, measured.layout), str):
+        return replace(analysis, rule_not_run=residuals)
     rule = drawn or (yield from observe(residuals, settings))
     return replace(analysis, residuals=residuals, rule=rule)
 

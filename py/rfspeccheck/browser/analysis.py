@@ -3,10 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from ..analysis import complete
+from ..diagnose.rule.procedure import observe
+from ..diagnose.rule.residuals import for_analysis
+from ..diagnose.rule.result import RuleResult
+from ..fit.base import Fit
 from ..formula import Name
-from ..model.design import build_design
 from ..steps import Progress, Step, Steps, relay
+from ..variants.refits import layout_of
 from .subject import Simulation, Subject
 from .trajectories import trajectories
 
@@ -14,8 +17,13 @@ from .trajectories import trajectories
 def check(source: dict[str, Any], settings: dict[str, Any]) -> Steps[dict[str, Any]]:
     """The stage "answer" carries the whole `result` but for the rule's permutations."""
     subject = Subject.of(source, settings)
-    yield _simulated(subject) if isinstance(subject.source, Simulation) else Progress("fit")
-    analysis = yield from subject.answer()
+    if isinstance(subject.source, Simulation):
+        fit = subject.fit()
+        analysis = yield from subject.answer((yield from _first_look(subject, fit)), fit)
+    else:
+        yield Progress("fit")
+        analysis = yield from subject.answer()
+    from ..analysis import complete
 
     def with_result(step: Step) -> Step:
         if isinstance(step, Progress) and step.stage == "answer":
@@ -25,10 +33,14 @@ def check(source: dict[str, Any], settings: dict[str, Any]) -> Steps[dict[str, A
     return (yield from relay(complete(analysis), with_result)).to_dict()
 
 
-def _simulated(subject: Subject) -> Progress:
-    design = build_design(subject.settings.model, subject.source.table)
+def _first_look(subject: Subject, fit: Fit) -> Steps[RuleResult | None]:
+    """What a first visit can show while the screen and the verdicts have yet to be imported."""
+    settings, design = subject.settings, fit.design
     picture = trajectories(design, Name("time"), design.grouping(None))
-    return Progress("simulate", 1, 1, {"formula": subject.settings.formula, "picture": picture})
+    yield Progress("simulate", 1, 1, {"formula": settings.formula, "picture": picture})
+    yield Progress("fit")
+    residuals = for_analysis(fit, layout_of(fit, settings))
+    return None if isinstance(residuals, str) else (yield from observe(residuals, settings))
 
 
 OPERATIONS = {"check": check}

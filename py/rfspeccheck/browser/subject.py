@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ..analysis import Analysis, answer
 from ..diagnose.rule.result import RuleResult
 from ..errors import InputError
 from ..fit.base import Fit
@@ -17,6 +16,7 @@ from ..study.generators import FORMULA, PREDICTORS, simulate
 from ..table import Table
 
 if TYPE_CHECKING:
+    from ..analysis import Analysis
     from .source import Source
 
 _KEPT = 3
@@ -50,16 +50,18 @@ class Subject:
 
         return cls(Source.of(source), _runnable(settings))
 
-    def answer(self, drawn: RuleResult | None = None) -> Steps[Analysis]:
-        """Fit and screen afresh, and keep the answer for what is asked of it next."""
-        analysis = yield from answer(self.source.table, self.settings, drawn)
+    def answer(self, drawn: RuleResult | None = None, fit: Fit | None = None) -> "Steps[Analysis]":
+        """Screen afresh, and keep the answer for what is asked of it next."""
+        from ..analysis import answer  # The live panel shows its first R² before this has loaded.
+
+        analysis = yield from answer(fit or self.source.table, self.settings, drawn)
         _recent.pop(self._key, None)
         _recent[self._key] = analysis
         if len(_recent) > _KEPT:
             _recent.popitem(last=False)
         return analysis
 
-    def analysis(self, result: Mapping[str, Any]) -> Steps[Analysis]:
+    def analysis(self, result: Mapping[str, Any]) -> "Steps[Analysis]":
         """The analysis with `result`'s draws, at this threshold. No forest of the rule is grown."""
         drawn = None if result["observed"] is None else RuleResult.revived(result, self.settings)
         if kept := _recent.get(self._key):

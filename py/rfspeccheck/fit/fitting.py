@@ -1,6 +1,6 @@
 """From a formula and data to a fit."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import InputError
 from ..formula import read_typed
@@ -8,14 +8,19 @@ from ..model.design import Design, build_design
 from ..model.spec import Model
 from ..table import Table, as_table
 from .base import Fit
-from .generalised.fit import GeneralisedFit
-from .generalised.fitting import fit_generalised
 from .linear import fit_linear
+
+if TYPE_CHECKING:
+    from .generalised.fit import GeneralisedFit
 
 
 def fit_design(design: Design, start: Fit | None = None) -> Fit:
     """Fit a design. A related fit on the same rows, as `start`, shortens the search."""
-    return (fit_generalised if design.model.generalised else fit_linear)(design, start)
+    if not design.model.generalised:
+        return fit_linear(design, start)
+    from .generalised.fitting import fit_generalised  # The page's first R² does not wait for it.
+
+    return fit_generalised(design, start)
 
 
 def fit_model(model: Model, table: Table, start: Fit | None = None) -> Fit:
@@ -47,7 +52,7 @@ def fit_lmm(
 
 def fit_glmm(
     formula: str, data: object, family: str | None = None, **options: Any
-) -> GeneralisedFit:
+) -> "GeneralisedFit":
     """Fit a mixed model for a response that is not normal, by maximum likelihood.
 
     `family` is "binomial" unless it is given, or a pasted call names it. The others are "poisson",
@@ -65,4 +70,4 @@ def fit_glmm(
     model = Model.parse(formula, family=family, **options)
     if not model.generalised:
         raise InputError("For a response with normal errors, use fit_lmm.")
-    return fit_generalised(build_design(model, as_table(data)), None)
+    return cast("GeneralisedFit", fit_model(model, as_table(data)))

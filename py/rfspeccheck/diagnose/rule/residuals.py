@@ -1,6 +1,6 @@
 """Residuals with their clusters and predictors: all that the published rule needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from ...arrays import Floats, Groups, Ints
 from ...errors import InputError
 from ...fit.base import Fit
 from ...formula import Frame, Name, Node, columns_of
+from ...layout.layout import Layout
 from ...layout.predictors import Predictor, listed_predictors, predictors_of
 from ...model.grouping import check_clusters
 from ...settings import Settings
@@ -126,3 +127,18 @@ def from_column(table: Table, settings: Settings) -> Residuals:
         notes.append(f"{lost:,} of the rows lack {residual} or {cluster} and were left out.")
     kind = "normalized" if errors == "normalized" else "conditional"
     return _gather(frame.numbers(Name(residual)), kind, frame, nodes, (Name(cluster),), notes)
+
+
+def for_analysis(fit: Fit, layout: Layout) -> Residuals | str:
+    """On every row of the fit and within the screen's clusters, or why the rule cannot run."""
+    settings = layout.settings
+    try:
+        residuals = from_fit(fit, replace(settings, cluster=layout.cluster.name))
+    except NothingToShuffle as error:
+        if not settings.screen:
+            raise
+        return str(error)
+    if settings.screen and not layout.within and not layout.fit.design.crossed:
+        # Only nested labels vary, and the fit has removed their effects: the rule cannot flag.
+        return f"Only the model's own grouping factors vary within {layout.cluster.name}."
+    return residuals
