@@ -236,3 +236,27 @@ def test_no_second_factor_is_tried_on_a_fit_that_needs_quadrature():
     data = {"y": 1 * (rng.logistic(size=len(ids)) < x + rng.normal(0, 7, 150)[ids])}
     analysis = checked("y ~ x + (1 | id)", data | {"x": x, "time": year, "id": ids}, "binomial")
     assert analysis.fit.needs_quadrature and analysis.conclusions["x"].how.fit.quadrature > 1
+
+
+def uneven_counts(clusters, shapes=(0.7, 8)):
+    rng, ids = np.random.default_rng(3), np.repeat(np.arange(clusters), 8)
+    g = np.arange(len(ids)) % 2
+    shape = np.where(g, *shapes)
+    mean = np.exp(1.5 + rng.normal(0, 0.5, clusters)[ids]) * rng.gamma(shape, 1 / shape)
+    return {"y": rng.poisson(mean), "g": g, "id": ids}
+
+
+@pytest.mark.parametrize("family", [POISSON, "negative_binomial"])
+def test_a_dispersion_that_differs_by_arm_makes_no_effect_of_the_arm(family):
+    data = uneven_counts(1200)
+    assert rf.fit_glmm("y ~ g + (1 | id)", data, "negative_binomial").effects()["g"].pvalue < 0.01
+    (found,) = checked("y ~ g + (1 | id)", data, family).conclusions.every
+    assert found.checked.lower < 0 < found.checked.upper and "Poisson model" in found.basis
+
+
+def test_a_poisson_model_stands_in_only_where_it_must_and_can():
+    (even,) = checked("y ~ g + (1 | id)", uneven_counts(40, (2, 2)), POISSON).conclusions.every
+    assert even.how.fit.model.family == "negative_binomial"
+    data = uneven_counts(60)
+    (few,) = checked("y ~ g + (1 | id)", data | {"id": data["id"] % 6}, POISSON).conclusions.every
+    assert few.status == "unchecked" and "dispersion" in few.basis

@@ -47,6 +47,7 @@ class Basis:
     recast: Recast | None = None
     integrated: bool = False  # By quadrature, in place of the approximation that was asked for.
     crossed: tuple[Grouping, Grouping] | None = None  # Those of two-way errors, if they were used.
+    uneven: bool = False  # A Poisson model stood in, as the dispersion differs with a predictor.
     robust_fit: Fit | None = None  # The one before any terms were added, which gave those errors.
 
 

@@ -30,6 +30,7 @@ from ..variants.repairs import Repair
 from ..variants.rivals import Rivals
 from ..variants.slopes import with_slopes
 from .basis import Basis, Checked, Obstacle, Split
+from .uneven import UNEVEN, evenness, is_kept, poisson_for
 
 Results = dict[Literal["robust", "own", "fitted"], Any]
 
@@ -252,7 +253,31 @@ class Checker:
             basis = replace(basis, integrated=True)
         turns = question.turning_point(self.rivals.fit)
         split = _split(question, final, [*denied, *self.rivals.mended])
-        return Checked(result, basis, real, split, turns)
+        return self._evened(question, Checked(result, basis, real, split, turns))
+
+    @cached_property
+    def _evenness(self) -> float:
+        """One for all the questions, so that their answers agree with each other."""
+        return evenness(self.fit, self.variants.root) if isinstance(self.fit, Fit) else 1
+
+    def _evened(self, question: Question, checked: Checked) -> Checked | Obstacle:
+        """By the Poisson model instead, where one θ would bias the effect."""
+        basis, users, pvalue = checked.basis, self.variants.root.model, self._evenness
+        real, model = pvalue < cutoffs.REAL_CHANCE, poisson_for(basis.fit.model, users)
+        otherwise = Obstacle("unmended", UNEVEN) if real else checked
+        if pvalue > cutoffs.ALPHA or not (model and basis.clusters) or basis.added:
+            return otherwise
+        if (clusters := basis.clusters[1]).count < cutoffs.FEW_CLUSTERS:
+            return otherwise
+        if isinstance(fit := self._sound_fit(model), Obstacle):
+            return otherwise
+        if (robust := question.ask(fit, clusters)) is None or _df(robust) < cutoffs.ROBUST_DF:
+            return otherwise
+        fitted = _with_fitted_errors(question, fit)
+        result, widest = _widest(robust, {"robust": robust, "fitted": fitted})
+        kept = tuple(r for r in basis.repairs if is_kept(r, model, users))
+        basis = replace(basis, fit=fit, robust_fit=fit, repairs=kept, widest=widest, uneven=True)
+        return replace(checked, result=result, basis=basis, real=real or checked.real)
 
     def _approximation_matters(self, question: Question) -> bool:
         """Whether the user's own number of quadrature points moved the result."""

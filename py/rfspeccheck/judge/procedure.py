@@ -34,6 +34,7 @@ from .basis import Basis, Checked, Obstacle
 from .checking import Checker
 from .conclusions import Conclusion, Conclusions, Omission, OnDemand
 from .findings import ScreenResult
+from .uneven import has_one_theta
 from .working_model import WorkingModel, has_few_clusters, is_decisive, working_model
 
 Found = dict[Question, Conclusion[Any]]
@@ -127,6 +128,10 @@ def _sensitivity(found: Found, checker: Checker, unusual: Unusual) -> Steps[None
         yield from _omit(found, checker, omitted, questions)
 
 
+def _has_stand_in(fit: Fit) -> bool:
+    return has_one_theta(fit.model, fit.model) and not has_few_clusters(fit.design)
+
+
 def _known_wrong(screen: ScreenResult | None, scale: ResponseScale | None) -> Obstacle | None:
     """No interval is vouched for on a model that we know to be wrong, and cannot mend."""
     if scale and scale.unsuited:
@@ -136,6 +141,8 @@ def _known_wrong(screen: ScreenResult | None, scale: ResponseScale | None) -> Ob
         biases = finding.check.of_mean or (screen and screen.fit.model.generalised and not place)
         if screen and finding.check.mimics_noise and not has_few_clusters(screen.fit.design):
             continue  # It lies inside the clusters, so robust errors allow for it.
+        if screen and finding.kind == "dispersion" and _has_stand_in(screen.fit):
+            continue  # A Poisson model stands in.
         if biases and finding.unfitted and not (finding.repair and finding.repair.helps):
             return Obstacle("unmended", finding.description)
     return None

@@ -10,6 +10,7 @@ from ..effects.results import Effect
 from ..fit.base import Fit
 from ..judge.basis import Basis, Obstacle
 from ..judge.conclusions import Conclusion, Omission
+from ..judge.uneven import UNEVEN
 from ..text import capitalised, listing, number, p_value, uncapitalised
 from ..variants.edits import changes_mean
 from ..variants.omissions import Lack
@@ -119,6 +120,8 @@ def grounds(how: Basis) -> Iterator[str]:
         yield f"The check used {a_model(how.fit.model.family)} model{link}."
         if how.recast.converted:
             yield "Its effects are given in points of the rating, at the scale's average steepness."
+    if how.uneven:
+        yield f"{UNEVEN}, so the check used a Poisson model, whose estimate does not depend on it."
     if how.integrated:
         yield "The check used adaptive quadrature, with as many points as it needed."
     if how.borrowed and how.clusters:

@@ -134,6 +134,8 @@ def _intervals(analysis: Analysis) -> Iterator[str]:
         )
     if any(basis.recast and basis.recast.converted for basis in bases):
         yield "We give its effects in points of the rating, at the scale’s average steepness."
+    if any(basis.uneven for basis in bases):
+        yield "The dispersion differed with a predictor, so we used a Poisson model’s estimates."
     if any(basis.integrated for basis in bases):
         yield "Checking used adaptive quadrature, with as many points as it needed."
     yield _errors(bases)

@@ -118,6 +118,10 @@ def with_response(model: Model, text: str) -> Model:
     return _rewritten(model, replace(model.formula, response=parse(text)))
 
 
+def with_random_of(model: Model, other: Model) -> Model:
+    return _rewritten(model, replace(model.formula, random=other.formula.random))
+
+
 def without_variance(model: Model) -> Model:
     return replace(model, variance=None)
 
