@@ -1,6 +1,7 @@
 // Each family's fit in Chromium, beside its peer in native R.
-// Usage, after a build: node bench/count_time.js [SITE_FOLDER] [ROUNDS] [ONLY], where ONLY
-// is a pattern for the names of the families to time. Needs R with lme4, glmmTMB and ordinal.
+// Usage, after a build: node bench/count_time.js [SITE_FOLDER] [ROUNDS] [ONLY] [slope], where ONLY
+// is a pattern for the names of the families to time, and "slope" gives the data and the models a
+// random slope. Needs R with lme4, glmmTMB and ordinal.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -12,11 +13,12 @@ import { ROOT } from "../tools/bundle.js";
 import { launchOptions } from "../tools/chromium.js";
 import { printTable, summary } from "./measure.js";
 
-const [folder = join(ROOT, "dist"), rounds = 5, only = ""] = process.argv.slice(2);
+const [folder = join(ROOT, "dist"), rounds = 5, only = "", slope = ""] = process.argv.slice(2);
 const SIZES = [2000, 20000];
 const PATIENCE = 4; // A peer is stopped once it has taken about so many times as long as we did.
-const ARMS = "y ~ t * arm + (1 | id)";
-const clmm = (more) => `clmm(ordered(y) ~ t * arm + (1 | id), data = d${more})`;
+const TERMS = `t * arm + (${slope ? "t" : "1"} | id)`;
+const ARMS = `y ~ ${TERMS}`;
+const clmm = (more) => `clmm(ordered(y) ~ ${TERMS}, data = d${more})`;
 const glmer = (link) => `glmer(${ARMS}, d, binomial("${link}"))`;
 const tmb = (rest) => `glmmTMB(${ARMS}, d, ${rest})`;
 // By the names in count_scenarios.py. Each program has its defaults, so only ours uses quadrature.
@@ -34,8 +36,10 @@ const PEERS = {
 const WRITE_DATA = `
 import dataclasses, json, sys, numpy, rfspeccheck as rf
 from bench.count_scenarios import FAMILIES
-name, rows, path = sys.argv[1:]
-scenario = dataclasses.replace(FAMILIES[name], clusters=int(rows) // 8)
+name, rows, path, formula, slope = sys.argv[1:]
+scenario = dataclasses.replace(
+    FAMILIES[name], formula=formula, clusters=int(rows) // 8, slope=float(slope)
+)
 problem = scenario.problem(numpy.random.default_rng(1))
 rf.write_table(problem.pop("data"), path)
 print(json.dumps(problem))`;
@@ -49,7 +53,7 @@ assert fit.converged
 
 /** Two cells: our seconds, and their ratio to the peer's. */
 async function compare(page, stock, file, family, rows) {
-  const command = ["-c", WRITE_DATA, family, String(rows), file];
+  const command = ["-c", WRITE_DATA, family, String(rows), file, ARMS, slope ? "0.4" : "0"];
   const keywords = String(execFileSync(PYTHON, command, { cwd: ROOT }));
   await page.evaluate(
     (given) => Object.entries(given).forEach((pair) => window.pyodide.globals.set(...pair)),

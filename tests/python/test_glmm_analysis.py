@@ -169,7 +169,7 @@ def test_every_finding_can_be_drawn(monkeypatch):
 
 
 def test_a_repair_for_r_alone_comes_first_if_its_evidence_is_strongest():
-    _, named, named_first = rates("detection", ["Poisson, 8% extra zeros"], 5)
+    named, named_first = rates("detection", ["Poisson, 8% extra zeros"], 5)
     assert named >= named_first >= 0.8
 
 
