@@ -91,3 +91,12 @@ test("a link holds the limits", async ({ page }) => {
   await expect(picker(page, "Floor")).toHaveValue("250");
   await expect(page.locator(".plan")).toContainText("a floor of 250");
 });
+
+test("one button refits errors that were taken from a top score as counts", async ({ page }) => {
+  const settings = { formula: "I(200 - y) ~ period + trt + (1 | subject)", family: "gaussian" };
+  await page.goto(quickLink("epil", settings));
+  await check(page);
+  await page.getByRole("button", { name: "Refit as a negative binomial model" }).first().click();
+  await expect(picker(page, "Kind of response")).toHaveValue("negative_binomial");
+  await expect(formula(page)).toHaveValue(/^I\(200 - /);
+});

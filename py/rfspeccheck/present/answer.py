@@ -19,6 +19,7 @@ from .results import count_words
 from .standing import checking, evidence, is_withheld
 
 MOST_WORDS, _MOST_LINES = 250, 7
+_RETHINK = "Look at the picture of the fault, and mend the model before you report these effects."
 TONES = {"changes": "flag", "fragile": "small", "unchecked": "none"}
 
 
@@ -187,7 +188,7 @@ def _next_step(conclusions: Conclusions, matter: Matter, model: Headline) -> str
     if not urgent and matter.status != "flag" and _are_open(conclusions):
         return "Report the limits as fitted, and say that the data leaves these effects' size open."
     if urgent or not any(c.checked for c in conclusions.every):
-        return mending
+        return _RETHINK if mending == KEEP else mending
     if matter is Matter.FAMILY and model.actions:
         mending = (
             " ".join(f"{a.label}." for a in model.actions if "family" in a.settings) or mending
