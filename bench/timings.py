@@ -1,6 +1,7 @@
 """Measures the timings, and writes each table into docs/performance.md as soon as it is done.
 
 Build the site first. RSCRIPT names an Rscript that has mmrm, if the one on the PATH has not.
+RELEASE names a built checkout of the last release.
 """
 
 import subprocess
@@ -11,7 +12,11 @@ from bench.page import ROOT, parser_for, write
 
 # Each prints its tables, and is given the number of rounds as its last argument.
 PARTS = {
-    "answer": (["node", "bench/answer.js", "dist", "framingham"], 3),
+    "answer": (["node", "bench/answer.js", "dist"], 3),
+    **{
+        name: ([sys.executable, "-m", "bench.wide", name], rounds)
+        for name, rounds in {"hosts": 1, "growth": 1, "crossed": 3, "release": 1}.items()
+    },
     "start": (["node", "bench/start.js", "dist"], 3),
     "forest": (["node", "bench/forest.js", "dist"], 3),
     "fit": (["node", "bench/fit.js", "dist"], 3),

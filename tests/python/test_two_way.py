@@ -11,7 +11,9 @@ from rfspeccheck.effects.two_way import two_way_test, two_ways
 
 
 def dense_covariance(fit, data):
-    same = {name: data[name][:, None] == data[name] for name in ("id", "item")}
+    same = {
+        name: data[name][:, None] == data[name] for name in (g.name for g in fit.design.groupings)
+    }
     total = fit.sigma**2 * np.eye(fit.n_obs)
     for grouping, root in zip(fit.design.groupings, fit.state.system.roots, strict=True):
         loadings = fit.sigma * root.T @ grouping.z
@@ -19,15 +21,26 @@ def dense_covariance(fit, data):
     return total, same["id"] | same["item"]
 
 
+def dense_loglik(fit, data):
+    covariance, rest = dense_covariance(fit, data)[0], fit.view.deviations
+    squares = rest @ np.linalg.solve(covariance, rest)
+    return -(np.linalg.slogdet(2 * np.pi * covariance)[1] + squares) / 2
+
+
 def test_a_sparsely_crossed_likelihood_is_the_dense_one():
     data = crossed(150, 90, 6)[1]
     fit = rf.fit_lmm("y ~ x + (x | id) + (x | item)", data, reml=False)
-    assert fit.state.system.products.places._met is not None
-    covariance, rest = dense_covariance(fit, data)[0], fit.view.deviations
-    deviance = np.linalg.slogdet(2 * np.pi * covariance)[1] + rest @ np.linalg.solve(
-        covariance, rest
-    )
-    assert fit.loglik == pytest.approx(-deviance / 2, abs=1e-6)
+    assert fit.state.system.products.places._sparse[0] is not None
+    assert fit.loglik == pytest.approx(dense_loglik(fit, data), abs=1e-6)
+
+
+def test_a_nested_chain_is_eliminated_sparsely_at_each_level():
+    data = crossed(300, 200, 4)[1]
+    data["pair"] = data["id"] // 2
+    data["y"] += np.random.default_rng(1).normal(size=150)[data["pair"]]
+    fit = rf.fit_lmm("y ~ x + (1 | id) + (1 | pair) + (1 | item)", data, reml=False)
+    assert all(fit.state.system.products.places._sparse)
+    assert fit.loglik == pytest.approx(dense_loglik(fit, data), abs=1e-6)
 
 
 def test_two_way_errors_sum_over_every_pair_that_shares_a_level():

@@ -128,7 +128,8 @@ def follow_up(
         z=z,
         lost=1 - float((ends + 1).sum() / (final[is_last] + 1).sum()),
         visits=[
-            time.label_of(time.values[times.first[k]]) if scheduled else str(k + 1) for k in shown
+            time.label_of(float(time.values[times.first[k]])) if scheduled else str(k + 1)
+            for k in shown
         ],
         remaining={
             label: (ends[members, None] >= shown).sum(axis=0).tolist()

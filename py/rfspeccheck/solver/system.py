@@ -56,12 +56,15 @@ class ColumnPlaces:
         return list(map(slice, self.crossed_edges[:-1], self.crossed_edges[1:]))
 
     @cached_property
-    def _met(self) -> tuple[Ints, Ints] | None:
-        """For each innermost group, if they are few: the crossed effects in it, and their pairs.
+    def _sparse(self) -> list[tuple[Ints, Ints] | None]:
+        return [self._met(grouping.groups) if self.n_crossed else None for grouping in self.chain]
+
+    def _met(self, groups: Groups) -> tuple[Ints, Ints] | None:
+        """For each group, if they are few: the crossed effects in it, and their pairs.
 
         A group with fewer than the others is padded with some that it lacks.
         """
-        groups, d = self.chain[0].groups, self.n_crossed
+        d = self.n_crossed
         lacks = np.ones((groups.count, d), dtype=bool)
         for grouping, span in zip(self.design.crossed, self.crossed_spans(), strict=True):
             for first in range(span.start, span.stop, grouping.groups.count):
@@ -74,11 +77,11 @@ class ColumnPlaces:
 
     def subtract_squares(self, level: int, tail: Floats, dense: Floats) -> None:
         """Takes from `dense` the outer product of each effect's and group's columns in `tail`."""
-        if level or not self.n_crossed or self._met is None:
+        if (sparse := self._sparse[level]) is None:
             for row in tail:
                 dense -= row @ row.T
             return
-        d, (met, pairs) = self.n_crossed, self._met
+        d, (met, pairs) = self.n_crossed, sparse
         own = tail[:, met, np.arange(len(met))[:, None]].transpose(1, 2, 0)
         dense[:d, :d] -= _tally(pairs, (own @ own.mT).ravel(), d * d).reshape(d, d)
         for row in tail:
