@@ -88,6 +88,8 @@ class Scenario:
             return 1 + (latent > cuts).sum(axis=0)
         if self.family == "censored":
             return (eta + rng.normal(size=len(eta))).clip(*self.options["limits"])
+        if self.family == "gamma":
+            return rng.gamma(4, np.exp(eta) / 4)
         if self.family == "beta":
             mean = _CHANCES[link](eta)
             return rng.beta(10 * mean, 10 * (1 - mean)).clip(1e-12, 1 - 1e-12)
@@ -133,6 +135,7 @@ FAMILIES = {
     "ordinal, probit": _of("ordinal", options={"link": "probit"}),
     "censored": _of("censored", options={"limits": (-0.7, 2)}),
     "beta": _of("beta"),
+    "gamma": _of("gamma"),
     "yes/no, probit": _of(YES_NO, options={"link": "probit"}),
     "yes/no, cloglog": _of(YES_NO, intercept=-0.7, options={"link": "cloglog"}),
     "inflated Poisson": _of(POISSON, zeros=0.2, options={"zeros": "inflated"}),

@@ -24,7 +24,7 @@ from bench.page import table
 from bench.scenarios import CORRECT, FAULTY, Problem, Rng
 from rfspeccheck.diagnose.rule.procedure import verdict_alone
 from rfspeccheck.diagnose.rule.residuals import from_fit
-from rfspeccheck.diagnose.screening.procedure import detects
+from rfspeccheck.diagnose.screening.procedure import run_checks
 from rfspeccheck.forest import run
 from rfspeccheck.settings import Settings
 from rfspeccheck.study.generators import FORMULA, STUDIES, Cell
@@ -75,7 +75,8 @@ def _detected(cell: Cell, index: int) -> tuple[bool]:
         np.random.default_rng([SEED, index, zlib.crc32(repr(cell).encode())]).integers(2**63)
     )
     fit = rf.fit_lmm(FORMULA, cell.generate(seed))
-    return (run(detects(layout_of(fit, Settings(seed=index))), workers=1),)
+    checks, _ = run(run_checks(layout_of(fit, Settings(seed=index))), workers=1)
+    return (any(check.significant for check in checks),)
 
 
 def detection(simulation: Simulation) -> str:
