@@ -1,7 +1,7 @@
 // Each family's fit in Chromium, beside its peer in native R.
-// Usage, after a build: node bench/count_time.js [SITE_FOLDER] [ROUNDS] [ONLY] [slope], where ONLY
-// is a pattern for the names of the families to time, and "slope" gives the data and the models a
-// random slope. Needs R with lme4, glmmTMB and ordinal.
+// Usage, after a build: node bench/count_time.js [SITE_FOLDER] [intercept|slope] [ROUNDS] [ONLY],
+// where ONLY is a pattern for the names of the families to time.
+// Needs R with lme4, glmmTMB and ordinal.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -13,7 +13,8 @@ import { ROOT } from "../tools/bundle.js";
 import { launchOptions } from "../tools/chromium.js";
 import { printTable, summary } from "./measure.js";
 
-const [folder = join(ROOT, "dist"), rounds = 5, only = "", slope = ""] = process.argv.slice(2);
+const [folder = join(ROOT, "dist"), random, rounds = 5, only = ""] = process.argv.slice(2);
+const slope = random === "slope";
 const SIZES = [2000, 20000];
 const PATIENCE = 4; // A peer is stopped once it has taken about so many times as long as we did.
 const TERMS = `t * arm + (${slope ? "t" : "1"} | id)`;
@@ -27,6 +28,7 @@ const PEERS = {
   "ordinal, probit": clmm(', link = "probit"'),
   censored: null,
   beta: tmb("beta_family()"),
+  gamma: tmb('Gamma("log")'),
   "yes/no, probit": glmer("probit"),
   "yes/no, cloglog": glmer("cloglog"),
   "inflated Poisson": tmb("poisson, ziformula = ~ 1"),

@@ -21,7 +21,8 @@ PARTS = {
     "forest": (["node", "bench/forest.js", "dist"], 3),
     "fit": (["node", "bench/fit.js", "dist"], 3),
     "repeated": (["node", "bench/repeated.js", "dist"], 1),
-    "families": (["node", "bench/count_time.js", "dist"], 1),
+    "families": (["node", "bench/count_time.js", "dist", "intercept"], 1),
+    "slopes": (["node", "bench/count_time.js", "dist", "slope"], 1),
     "structures": ([sys.executable, "-m", "bench.inference_scale"], 1),
     "read": (["node", "bench/read.js", "dist"], 3),
 }
