@@ -172,7 +172,7 @@ test("labelled and missing codes, and a transport file's data sets", async ({ pa
   );
   await expect(plan(page)).toContainText("holds -1 ('Refused')");
   await press(page, "Treat it as missing");
-  await expect(data(page).locator(".examples").last()).toContainText("99.9, 50.1");
+  await expect(data(page).locator(".first-values").last()).toContainText("99.9, 50.1");
   await enter(page, "Missing code of score", "-1; 99.8");
   await expect(data(page)).toContainText("No cell of 'score' holds the code 99.8.");
   await enter(page, "Missing code of score", "-1; 99.9");
@@ -217,7 +217,7 @@ test("a Stata file reads in every encoding that the page offers", async ({ page 
       buffer: Buffer.from(bytes, "base64"),
     });
     await expect(page.locator(".file")).toContainText(encoding);
-    await expect(page.locator(".examples").last()).toHaveText(words[encoding]);
+    await expect(page.locator(".first-values").last()).toHaveText(words[encoding]);
   }
   const offered = await picker(page, "Encoding").evaluate(({ options }) =>
     [...options].map((o) => o.value),

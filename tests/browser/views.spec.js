@@ -1,5 +1,7 @@
 // The page's views and the manual, as a visitor moves between them.
-import { expect, test } from "./fixtures.js";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT, expect, test } from "./fixtures.js";
 import { formula, quickLink } from "./workbench-helpers.js";
 
 test("each label belongs to its own field, however many views have been shown", async ({
@@ -29,4 +31,21 @@ test("the manual's way back to Your data says where the work is", async ({ page,
   ]);
   await manual.getByRole("navigation", { name: "Views" }).getByText("Your data").click();
   await expect(manual.locator(".elsewhere")).toContainText("open in another tab");
+});
+
+test("no view's style sheet, which stays once it is loaded, styles another view", () => {
+  /** The matches of a pattern's group in a view's files. */
+  const found = (view, ending, pattern) =>
+    readdirSync(join(ROOT, "js/ui", view), { recursive: true })
+      .filter((name) => name.endsWith(ending))
+      .flatMap((name) => [
+        ...readFileSync(join(ROOT, "js/ui", view, name), "utf8").matchAll(pattern),
+      ])
+      .flatMap((match) => match[1].split(" "));
+  for (const view of ["lab", "workbench"]) {
+    const own = found(view, `${view}.css`, /^ *\.([\w-]+)(?=[^\w.-])/gm);
+    const others = ["lab", "workbench", "live"].filter((other) => other !== view);
+    const used = others.flatMap((other) => found(other, ".jsx", /class="([^"]*)"/g));
+    expect(used.filter((name) => own.includes(name))).toEqual([]);
+  }
 });

@@ -11,6 +11,7 @@ import {
   openFile,
   picker,
   press,
+  quickLink,
   resultsJson,
   textFile,
 } from "./workbench-helpers.js";
@@ -172,4 +173,20 @@ test("version 1 of a link and a saved analysis keep their sheet, cleaning and re
   expect(report).toContain(first.headline.title);
   await page.locator("[data-kind=slope]").getByRole("button", { name: "Try this repair" }).click();
   await expect(page.locator(".repair")).toContainText("day | person");
+});
+
+test("a figure that is downloaded during the permutations is the one that was named", async ({
+  page,
+}) => {
+  await page.goto(
+    quickLink("sleepstudy", { formula: "Reaction ~ Days + (1 | Subject)", B: 20_000, trees: 500 }),
+  );
+  await press(page, "Check the model");
+  await expect(page.locator(".outcome .stages")).toContainText(/: [\d,]{2,} of 20,000/);
+  await expect(page.locator("[data-part=rule] > summary")).toContainText("are being drawn");
+  await press(page, "Text, tables and figure");
+  await expect(page.locator(".takeaways")).toContainText("has yet to be compared");
+  await page.getByText("Figures as SVG or PNG").click();
+  const title = "Residuals against fitted values";
+  expect(String((await download(page, `${title} as SVG`)).buffer)).toContain(title);
 });

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from cases import GROWTH, SLEEP, checked, example, reference
+from cases import GROWTH, SLEEP, checked, example, mended, reference
 
 import rfspeccheck as rf
 from rfspeccheck.effects.choosing import questions_of
@@ -288,3 +288,11 @@ def test_the_methods_state_what_is_assumed_of_dropout_and_of_a_kept_mean():
     assert "missing at random" in kept and "specified in advance" in kept
     assert "specified in advance" not in analysed("BtheB").methods
     assert "missing at random" not in analysed("sleepstudy").methods
+
+
+def test_no_table_has_an_empty_column_or_gives_a_question_twice():
+    means = analysed("ChickWeight").tables["means"].to_dict()
+    assert means["heads"] == ["Diet", "Estimate", "95% CI"]
+    path = mended(GROWTH, example("ChickWeight"), B=40, max_steps=1).to_dict()
+    names = [row[0] for row in path["matter"]["tables"][0]["rows"]]
+    assert names == list(analysed("ChickWeight").conclusions)

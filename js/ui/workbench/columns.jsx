@@ -75,7 +75,7 @@ function cellsOf({ name, kind, examples, missing, doubt, sources }, { bench, doc
       onChange={(type) => set(`Change the type of ${name}`, "types", () => type)}
     />,
     <>
-      <span class="examples">{examples.join(", ")}</span>
+      <span class="first-values">{examples.join(", ")}</span>
       {doubt && (
         <span class="badge warning" title={doubt}>
           Doubtful cells

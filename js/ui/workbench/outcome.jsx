@@ -12,7 +12,7 @@ import { TaskStatus } from "../task-status.jsx";
 import { FitSection } from "./fit.jsx";
 import { MainQuestion } from "./main-question.jsx";
 import { ProblemAt } from "./problem.jsx";
-import { MainTakeaways, Takeaways } from "./takeaways.jsx";
+import { MainTakeaways, Takeaways, isDrawing } from "./takeaways.jsx";
 
 /** @import { Props } from "./data.jsx" */
 /** @import { Run } from "./types.js" */
@@ -101,7 +101,13 @@ function RunView({ bench, doc, run }) {
           </Folded>
         )}
         {!ruleAlone && (
-          <Folded name="rule" title="The published rule" hint={subject.result.verdict}>
+          <Folded
+            name="rule"
+            title="The published rule"
+            hint={
+              isDrawing(bench, run) ? "Its permutations are being drawn" : subject.result.verdict
+            }
+          >
             {rule}
           </Folded>
         )}

@@ -22,6 +22,10 @@ function goTo(selector) {
   part?.scrollIntoView();
 }
 
+/** Whether the rule's permutations are being drawn. @param {Props["bench"]} bench @param {Props["run"]} run */
+export const isDrawing = ({ runner }, run) =>
+  runner.task.state.value === "running" && run.outcome.value.result.pending;
+
 function writeUp() {
   unfold("paper");
   requestAnimationFrame(() => goTo("[data-part=paper]"));
@@ -30,7 +34,6 @@ function writeUp() {
 /** @param {Props} props */
 export function MainTakeaways({ bench, doc, run }) {
   const { fit } = run.outcome.value.result;
-  const drawing = bench.runner.task.state.value === "running" && run.outcome.value.result.pending;
   return (
     <div class="stack tight">
       <div class="row">
@@ -59,7 +62,8 @@ export function MainTakeaways({ bench, doc, run }) {
           </>
         )}
         A saved analysis contains your whole file. A link contains no data.
-        {drawing && " A download now holds the permutations drawn so far, and says how many."}
+        {isDrawing(bench, run) &&
+          " A download now holds the permutations drawn so far, and says how many."}
       </p>
     </div>
   );
@@ -82,6 +86,8 @@ export function Takeaways({ bench, doc, run }) {
   const { engine, runner } = bench;
   const [{ file, example }, source] = [doc, sourceOf(doc.file, run)];
   const latest = () => runner.latest(run, file);
+  /** By its name, since the importances join the list once the permutations begin. @param {Outcome} now @param {string} slug */
+  const drawingOf = (now, slug) => figuresOf(now).filter((one) => one.slug === slug)[0].drawing;
   /** @param {string} label @param {string} ending @param {(outcome: Outcome) => BlobPart | Promise<BlobPart>} make @param {string} [name] */
   const download = (label, ending, make, name) => (
     <DownloadButton
@@ -106,6 +112,9 @@ export function Takeaways({ bench, doc, run }) {
     <div class="takeaways stack">
       {results && paragraph("Results", results, (now) => now.results)}
       {paragraph("Methods", methods, (now) => `${now.methods}\n\n${now.citation}`)}
+      {isDrawing(bench, run) && (
+        <p class="hint">The methods will give the rule’s verdict once its permutations end.</p>
+      )}
       <p class="hint">{citation}</p>
       {figure && (
         <div class="row spread">
@@ -146,18 +155,18 @@ export function Takeaways({ bench, doc, run }) {
       </div>
       <Disclosure summary="Figures as SVG or PNG">
         <ul class="figure-files stack tight">
-          {figuresOf({ result, pictures }).map(({ title, slug }, index) => (
+          {figuresOf({ result, pictures }).map(({ title, slug }) => (
             <li class="row">
               {download(
                 "SVG",
                 `-${slug}.svg`,
-                (now) => svgFileOf(figuresOf(now)[index].drawing),
+                (now) => svgFileOf(drawingOf(now, slug)),
                 `${title} as SVG`,
               )}
               {download(
                 "PNG",
                 `-${slug}.png`,
-                (now) => pngOf(figuresOf(now)[index].drawing),
+                (now) => pngOf(drawingOf(now, slug)),
                 `${title} as PNG`,
               )}
               {title}

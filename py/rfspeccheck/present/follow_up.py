@@ -27,7 +27,7 @@ def section(follow_up: FollowUp) -> Section:
     arms = [f"{follow_up.arm} {name}" if follow_up.arm else name for name in follow_up.remaining]
     counts = zip(follow_up.visits, *follow_up.remaining.values(), strict=True)
     table = TextTable(
-        f"How many of {follow_up.cluster} remain",
+        f"The levels of {follow_up.cluster} that remain at each visit",
         [follow_up.time, *arms],
         "<" + ">" * len(arms),
         [list(map(str, row)) for row in counts],

@@ -82,4 +82,4 @@ def means_table(fit: Fit, asker: Asker, names: Sequence[str], tests: bool) -> Pa
     notes = ["From the model as fitted.", held[scale_of(fit)], *[errors] * fit.can_be_robust]
     notes += ["Checking moved this model’s estimates, so it gives no differences."] * (not tests)
     caption = f"Estimated means of {response_words(fit)} by {factor.name}"
-    return PaperTable(caption, [factor.name, "Estimate", "p"], parts, notes)
+    return PaperTable(caption, [factor.name, "Estimate", *["p"] * (len(parts) > 1)], parts, notes)

@@ -16,7 +16,7 @@ from ..formula import label
 from ..judge.basis import Basis
 from ..judge.findings import ScreenResult
 from ..model.spec import Model
-from ..text import listing, p_value, uncapitalised
+from ..text import counted, listing, p_value, uncapitalised
 from ..variants.edits import changes_mean, without_terms
 from .conclusion import allowances, precautions
 from .effects import interval_method
@@ -196,12 +196,13 @@ def _rows(count: int, fit: Fit | None) -> str:
 
 def _procedure(rule: RuleResult, fit: Fit | None) -> str:
     stopped = f" (of a planned {rule.settings.B:,})" * (len(rule.null) < rule.settings.B)
+    drawn = f"was compared with those from {counted(len(rule.null), 'permutation')}{stopped}"
     return (
         f"A random forest of {rule.settings.trees:,} trees predicted the {rule.residual_kind} "
         f"residuals from {listing(rule.predictors)}{_rows(rule.n_obs, fit)}, and its out-of-bag R² "
-        f"was compared with those from {len(rule.null):,} permutations{stopped} of the residuals "
-        f"within {rule.cluster}. A model is flagged if R² exceeds both the permutations’ 97.5th "
-        f"percentile and a practical threshold of {rule.threshold:g}."
+        f"{drawn if len(rule.null) else 'has yet to be compared with those from permutations'} of "
+        f"the residuals within {rule.cluster}. A model is flagged if R² exceeds both the "
+        f"permutations’ 97.5th percentile and a practical threshold of {rule.threshold:g}."
     )
 
 

@@ -88,12 +88,15 @@ def _verdicts(path: RepairPath, changes: list[Change[Effect]], shifted: bool) ->
         yield stands if shifted else "No conclusion moved at the 5% level."
 
 
+def _asked(path: RepairPath) -> set[str]:
+    return {question.name for question in path.start.measured.questions}
+
+
 def conclusion(path: RepairPath) -> str:
     if not path.steps:
         return "The model is unchanged."
-    wanted = {question.name for question in path.start.measured.questions}
     changes, rescaled = (
-        [c for c in own if c.name in wanted] for own in (path.changes, path.rescaled)
+        [c for c in own if c.name in _asked(path)] for own in (path.changes, path.rescaled)
     )
     notable = sorted((c for c in changes if c.notable), key=lambda change: -change.severity)
     shifted = sorted((c for c in notable if c.shifts), key=lambda change: -change.shift)
@@ -128,7 +131,7 @@ def _effects(path: RepairPath) -> dict[str, dict[str, Effect | None]]:
 
 
 def _tables(path: RepairPath) -> list[TextTable]:
-    """The original effects under each model, and the final model's own coefficients."""
+    """The questions under each model (or else every effect), and the final model's coefficients."""
     scale, rows = EffectScale.of(path.final), []
     heads = [
         "",
@@ -138,7 +141,8 @@ def _tables(path: RepairPath) -> list[TextTable]:
         *["Repaired", "Std. Error", "p"] * bool(path.changes),
     ]
     heads += [f"New scale: {scale.name} (95% CI)", "p"] * bool(path.rescaled)
-    for name, own in _effects(path).items():
+    effects, asked = _effects(path), _asked(path)
+    for name, own in ({k: effects[k] for k in effects if k in asked} or effects).items():
         rows.append([name, *_cells(own["before"]), *_cells(own["after"]) * bool(path.changes)])
         if path.rescaled:
             effect = own["rescaled"]
