@@ -314,7 +314,7 @@ function labelledLines(lines, labels, width) {
 }
 
 /** Moves a level's points sideways, evenly, so that they do not hide one another. @param {number[]} point @param {number} index */
-export const spreadOut = ([x, y], index) => [x + 0.4 * (((index * 0.618) % 1) - 0.5), y];
+const spreadOut = ([x, y], index) => [x + 0.4 * (((index * 0.618) % 1) - 0.5), y];
 
 /** Years print as 1985, not 1,985, and very large values stay inside the margin. @param {number} value */
 export function tick(value) {

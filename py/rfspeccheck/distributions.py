@@ -107,14 +107,6 @@ def where_tail_is(target: float, tail: Callable[[float], float]) -> float:
     return math.exp(middle)
 
 
-def chi2_quantile(p: float, df: float) -> float:
-    return where_tail_is(1 - p, lambda x: chi2_tail(x, df))
-
-
-def f_quantile(p: float, df1: float, df2: float) -> float:
-    return where_tail_is(1 - p, lambda x: f_tail(x, df1, df2))
-
-
 @lru_cache(maxsize=256)
 def t_quantile(p: float, df: float) -> float:
     size = where_tail_is(2 * min(p, 1 - p), lambda x: f_tail(x * x, 1, df))

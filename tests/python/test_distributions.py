@@ -29,10 +29,8 @@ def test_t_f_and_chi_squared(df):
     same(ours.t_quantile, stats.t.ppf, [p for p in P if p != 0.5], df)
     assert ours.t_quantile(0.5, df) == 0
     same(ours.chi2_tail, stats.chi2.sf, [df, *X], df)
-    same(ours.chi2_quantile, stats.chi2.ppf, P, df)
     for df1 in (1, 3, 40):
         same(ours.f_tail, stats.f.sf, X[:-2], df1, df)
-        same(ours.f_quantile, stats.f.ppf, P[1:-1], df1, df)
 
 
 def test_infinite_degrees_of_freedom_give_the_normal():

@@ -38,7 +38,7 @@ export const newRun = (
 });
 
 /** @param {Doc} doc */
-export const canRun = ({ plan }) => !plan.todo && !plan.error;
+const canRun = ({ plan }) => !plan.todo && !plan.error;
 
 export class Runner {
   task = new Task(ANALYSIS_STAGES);

@@ -50,11 +50,6 @@ class FollowUp:
     def related(self) -> bool:
         return self.pvalue < cutoffs.ALPHA
 
-    @property
-    def can_bias(self) -> bool:
-        """Whether a wrong covariance would move the estimates, and not just their errors."""
-        return self.related and self.lost >= cutoffs.SUBSTANTIAL_LOSS
-
 
 def _log_rank(visits: Groups, leaves: Flags, values: Floats) -> float:
     """The leavers' excess in `values` over those at the same visit, as a z-score."""

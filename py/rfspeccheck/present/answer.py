@@ -9,11 +9,12 @@ from ..judge.basis import Obstacle
 from ..judge.conclusions import Conclusion, Conclusions
 from ..judge.headline import Matter
 from ..text import capitalised, columns, counted, paragraph, uncapitalised
+from .actions import Action
 from .claims import claim
 from .conclusion import precautions
 from .conclusions import cells, families
 from .effects import EffectScale, response_words
-from .headline import KEEP, Action, Headline, model_headline, what_to_report
+from .headline import KEEP, Headline, model_headline, what_to_report
 from .model_table import shares
 from .results import count_words
 from .standing import checking, evidence, is_withheld

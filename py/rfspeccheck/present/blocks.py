@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ..diagnose.screening.pictures import Picture
 from ..text import columns, paragraph
-from .headline import Action
+from .actions import Action
 
 
 @dataclass(frozen=True)

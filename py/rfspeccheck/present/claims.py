@@ -46,20 +46,6 @@ def _where(topic: Topic) -> str:
     )
 
 
-def _statistics(result: Effect, scale: EffectScale, of_one: str) -> str:
-    """`of_one` has {} for the estimate."""
-    if result.se == float("inf"):
-        bound = of_one.format(scale.interval(result))
-        return f"{bound}, one-sided 97.5% bound, {p_value(result.pvalue)}"
-    estimate, lower, upper = scale.figures(result)
-    return f"{of_one.format(estimate)}, 95% CI {lower} to {upper}, {p_value(result.pvalue)}"
-
-
-def figures(result: Effect, scale: EffectScale) -> str:
-    """The estimate, and the rest in brackets."""
-    return f"{_statistics(result, scale, '{} (').replace('(, ', '(', 1)})"
-
-
 def _measure(scale: EffectScale, topic: Topic) -> str:
     if scale.base:
         return (
@@ -102,7 +88,8 @@ def _of_single(fit: Fit, topic: Topic, result: Effect) -> str:
         claim = f"{outcome} {'rose' if sign > 0 else 'fell'} with {move.name}"
         claim = claim if sign else f"{outcome} did not clearly change with {move.name}"
         measure = f"{measure if scale.base else '{}'} for each {move.unit}"
-    return f"{claim}{where} ({_statistics(result, scale, measure)})"
+    estimate, rest = scale.stated(result)
+    return f"{claim}{where} ({measure.format(estimate)}, {rest})"
 
 
 def claim(conclusion: Conclusion[Any]) -> str:
@@ -136,7 +123,7 @@ def joint_claim(family: Sequence[Conclusion[Any]]) -> str | None:
     laters, shared = [move.sides[0] for move in firsts], len(set(wheres)) == 1
     one = len(set(laters)) == 1
     items = (
-        f"{figures(c.reported, scale)}{f' for {later}' * (not one)}{where * (not shared)}"
+        f"{scale.bracketed(c.reported)}{f' for {later}' * (not one)}{where * (not shared)}"
         for c, later, where in zip(family, laters, wheres, strict=True)
     )
     move, outcome = firsts[0], _outcome(fit, first.moves[1:])

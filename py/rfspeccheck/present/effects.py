@@ -1,6 +1,7 @@
 """An effect in figures and words, as a ratio where the model is on a log scale."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,6 +46,11 @@ class EffectScale:
                 return cls("ratio", _LOGS[function])
         return cls()
 
+    @classmethod
+    def of_means(cls, fit: Fit) -> "EffectScale":
+        """A generalised fit gives its means on the response's own scale already."""
+        return cls() if fit.model.generalised else cls.of(fit)
+
     def shown(self, effect: Effect) -> tuple[float, ...]:
         """The estimate and its limits."""
         values = effect.estimate, effect.lower, effect.upper
@@ -75,12 +81,19 @@ class EffectScale:
             return self._bound(effect)
         return "{} ({} to {})".format(*self.figures(effect))
 
-    def in_prose(self, effect: Effect) -> str:
-        estimate, lower, upper = self.figures(effect)
-        label = f"{'an' if self.name[0] == 'o' else 'a'} {self.name} of " if self.base else ""
+    def stated(self, effect: Effect) -> tuple[str, str]:
+        """The estimate, and then its interval and p-value, as a paper gives them."""
         if math.isinf(effect.se):
-            return f"{label}{self._bound(effect)} (one-sided 97.5% bound, {p_value(effect.pvalue)})"
-        return f"{label}{estimate} (95% CI {lower} to {upper}, {p_value(effect.pvalue)})"
+            return self._bound(effect), f"one-sided 97.5% bound, {p_value(effect.pvalue)}"
+        estimate, lower, upper = self.figures(effect)
+        return estimate, f"95% CI {lower} to {upper}, {p_value(effect.pvalue)}"
+
+    def bracketed(self, effect: Effect) -> str:
+        return "{} ({})".format(*self.stated(effect))
+
+    def in_prose(self, effect: Effect) -> str:
+        label = f"{'an' if self.name[0] == 'o' else 'a'} {self.name} of " if self.base else ""
+        return label + self.bracketed(effect)
 
     def change(self, effect: Effect) -> str:
         share = self.shown(effect)[0] - 1
@@ -108,11 +121,13 @@ def f_text(test: FTest) -> str:
     return f"F({test.df1}, {df2}) = {number(test.f, 3)}"
 
 
-def plain(result: Effect | FTest | None) -> dict[str, Any] | None:
+def finite(values: Mapping[str, float]) -> dict[str, float | None]:
     """JSON has no infinity and no NaN."""
-    if result is None:
-        return None
-    return {k: v if math.isfinite(v) else None for k, v in vars(result).items()}
+    return {key: value if math.isfinite(value) else None for key, value in values.items()}
+
+
+def plain(result: Effect | FTest | None) -> dict[str, Any] | None:
+    return None if result is None else finite(vars(result))
 
 
 def shown_effects(fit: Fit) -> dict[str, Effect]:
@@ -126,7 +141,7 @@ def coefficient_table(fit: Fit, caption: str) -> TextTable:
     for name, effect in shown_effects(fit).items():
         rows.append([name, EffectScale().interval(effect), p_digits(effect.pvalue)])
         if scale.base:
-            rows[-1] += [scale.interval(effect), scale.change(effect) * (name != "(Intercept)")]
+            rows[-1] += [scale.interval(effect), scale.change(effect) * (name != INTERCEPT)]
     heads = [
         "",
         "Estimate (95% CI)",

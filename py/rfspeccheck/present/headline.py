@@ -1,7 +1,6 @@
 """The words of the headline."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from ..analysis import Analysis
 from ..diagnose.kind import ResponseKind
@@ -11,9 +10,9 @@ from ..diagnose.unusual.search import Unusual
 from ..judge.conclusions import Conclusions
 from ..judge.findings import Finding, ScreenResult
 from ..judge.headline import Matter, gravest
-from ..model.spec import Model
 from ..text import capitalised, listing, uncapitalised
 from ..variants.repairs import Repair
+from .actions import Action, leaving_out, refitting, rescaling
 from .response_words import a_model, kind_advice, kind_text, skew_text
 from .unusual_words import gross_sentences, omitted_text
 
@@ -29,14 +28,6 @@ Words = tuple[str, str, str]  # The title, the text and the next step.
 
 
 @dataclass(frozen=True)
-class Action:
-    """Changes to the settings that follow some advice."""
-
-    label: str
-    settings: dict[str, Any]
-
-
-@dataclass(frozen=True)
 class Headline:
     """`status` is "flag", "small", "clear" or "none" (no verdict).
 
@@ -49,44 +40,6 @@ class Headline:
     next_step: str
     provisional: bool = False
     actions: tuple[Action, ...] = ()
-
-
-def refitting(label: str, model: Model, before: Model) -> tuple[Action, ...]:
-    old = before.to_dict()
-    return (Action(label, {k: v for k, v in model.to_dict().items() if v != old[k]}),)
-
-
-def leaving_out(unusual: Unusual) -> tuple[Action, ...]:
-    if not unusual.set_aside:
-        return ()
-    label = f"Leave out {omitted_text(unusual.gross, unusual.fit.design)}"
-    return refitting(label, unusual.clean.model, unusual.fit.model)
-
-
-def rescaling(scale: ResponseScale) -> tuple[Action, ...]:
-    cleared: dict[str, Any] = {"correlation": None, "variance": None, "weights": None}
-    if scale.kind and (family := scale.family):
-        if recounted := scale.kind.recounted:
-            cleared["formula"] = recounted.to_dict()["formula"]
-        return (Action(f"Refit as {a_model(family)} model", {"family": family, **cleared}),)
-    actions = []
-    if repair := scale.repair:
-        model = repair.model.to_dict()
-        actions.append(
-            Action(repair.action, {name: model[name] for name in ("formula", "variance")})
-        )
-    if suited := scale.suited:
-        model, names = (
-            suited.to_dict(),
-            ("formula", "family", "link", "limits", "correlation", "variance"),
-        )
-        actions.append(
-            Action(f"Refit as {a_model(suited.family)} model", {k: model[k] for k in names})
-        )
-    if family := scale.if_counts:
-        label = f"If it counts events, refit as {a_model(family)} model"
-        actions.append(Action(label, {"family": family, **cleared}))
-    return tuple(actions)
 
 
 def _agrees(kind: ResponseKind, screen: ScreenResult | None) -> Words:
@@ -281,7 +234,6 @@ def model_headline(analysis: "Analysis") -> tuple[Matter, Headline]:
         faults = listing(dict.fromkeys(finding.check.fault for finding in others))
         text = f"{lead.description}." + f" The checks also find {faults}." * bool(others)
     elif matter is Matter.AGREES and analysis.scale and (kind := analysis.scale.kind):
-        title = f"{capitalised(a_model(kind.suits or ''))} model agrees"
         text = f"{kind_text(kind)}, so it was checked on such a model. You may keep the linear one."
     elif matter is Matter.CLEAR and screen:
         title = "No fault was found"

@@ -122,7 +122,7 @@ def means_figure(fit: Fit, asker: Asker, names: Sequence[str]) -> MeansFigure | 
     """`names` are the question's predictors. None if the model has none that can be drawn."""
     if (axes := _axes(asker, names)) is None:
         return None
-    (x, by), shown = axes, EffectScale() if fit.model.generalised else EffectScale.of(fit)
+    (x, by), shown = axes, EffectScale.of_means(fit)
     values, places, levels = _along(fit, x)
     scale = scale_of(fit)
     series, robust = [], False

@@ -29,7 +29,7 @@ def _rows(
 def _parts(fit: Fit, factor: Predictor, other: Predictor | None) -> Iterator[Part]:
     by = other.name if other and 0 < len(other.levels) * len(factor.levels) <= _MOST_MEANS else None
     scale, count = scale_of(fit), len(factor.levels)
-    shown = EffectScale() if fit.model.generalised else EffectScale.of(fit)
+    shown = EffectScale.of_means(fit)
     chance = fit.design.trials is not None
 
     def part(title: str, effects: dict[str, Effect], how: EffectScale, tested: bool = True) -> Part:

@@ -4,8 +4,8 @@ from typing import Any
 
 from ..diagnose.scale import ResponseScale
 from ..text import listing
+from .actions import rescaling
 from .blocks import Section
-from .headline import rescaling
 from .repair import advice
 from .response_words import kind_advice, kind_text, skew_text
 

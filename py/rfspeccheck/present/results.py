@@ -7,7 +7,7 @@ from ..analysis import Analysis
 from ..effects.results import Effect
 from ..judge.conclusions import Conclusion
 from ..text import counted, listing, p_value
-from .claims import claim, figures, joint_claim
+from .claims import claim, joint_claim
 from .conclusion import rows_text, split_sentence
 from .conclusions import families
 from .effects import EffectScale
@@ -34,7 +34,7 @@ def _caveats(told: Sequence[Conclusion[Any]], scale: EffectScale) -> Iterator[st
     others = dict[str, list[str]]()
 
     def add(lead: str, conclusion: Conclusion[Any], result: Any) -> None:
-        told_as = figures(result, scale) if isinstance(result, Effect) else p_value(result.pvalue)
+        told_as = scale.bracketed(result) if isinstance(result, Effect) else p_value(result.pvalue)
         which = f" for {_short(conclusion)}" if len(told) > 1 else ""
         others.setdefault(lead, []).append(told_as + which)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,8 @@ from ..fit.generalised.fit import GeneralisedFit
 from ..model.families.family import Law
 from ..text import columns, number, p_digits, paragraph
 from . import generalised
-
-Table = dict[str, Any]  # Its caption, heads, align and rows, as the page draws them.
+from .blocks import TextTable
+from .effects import finite
 
 _PLAIN = (
     *("loglik", "aic", "bic", "sigma", "n_obs", "n_parameters", "singular", "converged"),
@@ -23,19 +23,15 @@ _PLAIN = (
 _UNKNOWN = "–"
 
 
-def _table(caption: str, heads: list[str], align: str, rows: list[list[str]]) -> Table:
-    return {"caption": caption, "heads": heads, "align": align, "rows": rows}
-
-
-def _lines(table: Table) -> str:
-    return f"{table['caption']}:\n{columns([table['heads'], *table['rows']], table['align'])}"
+def _lines(table: TextTable) -> str:
+    return str(replace(table, caption=f"{table.caption}:"))
 
 
 def _df(df: float) -> str:
     return "Inf" if math.isinf(df) else f"{df:.{0 if df >= 999.95 else 1}f}"
 
 
-def effects_table(caption: str, effects: Mapping[str, Effect]) -> Table:
+def _effects_table(caption: str, effects: Mapping[str, Effect]) -> TextTable:
     rows = []
     for name, e in effects.items():
         test = [_UNKNOWN] * 5
@@ -50,22 +46,22 @@ def effects_table(caption: str, effects: Mapping[str, Effect]) -> Table:
             ]
         rows.append([name, number(e.estimate), *test])
     heads = ["", "Estimate", "Std. Error", "df", "t value", "p", "95% interval"]
-    return _table(caption, heads, "<>>>>>>", rows)
+    return TextTable(caption, heads, "<>>>>>>", rows)
 
 
-def tests_table(caption: str, tests: Mapping[str, FTest]) -> Table:
+def _tests_table(caption: str, tests: Mapping[str, FTest]) -> TextTable:
     rows = []
     for term, t in tests.items():
         test = [_df(t.df2), f"{t.f:.2f}", p_digits(t.pvalue)] if t.df2 else [_UNKNOWN] * 3
         rows.append([term, str(t.df1), *test])
-    return _table(caption, ["", "Num. df", "Den. df", "F", "p"], "<>>>>", rows)
+    return TextTable(caption, ["", "Num. df", "Den. df", "F", "p"], "<>>>>", rows)
 
 
 def _correlations(row: list[float], count: int) -> str:
     return " ".join(f"{value:5.2f}" for value in row[:count])
 
 
-def _random_effects(fit: Fit) -> Table:
+def _random_effects(fit: Fit) -> TextTable:
     rows = []
     for component in fit.random:
         for i, (term, sd) in enumerate(zip(component.terms, component.sd, strict=True)):
@@ -74,10 +70,10 @@ def _random_effects(fit: Fit) -> Table:
     if not (fit.visit_covariance or fit.model.generalised):
         rows.append(["Residual", "", number(fit.sigma * fit.sigma), number(fit.sigma), ""])
     heads = ["Groups", "Name", "Variance", "Std.Dev.", "Corr" * any(row[4] for row in rows)]
-    return _table("Random effects" if fit.random else "Errors", heads, "<<>><", rows)
+    return TextTable("Random effects" if fit.random else "Errors", heads, "<<>><", rows)
 
 
-def _variances(fit: Fit) -> list[Table]:
+def _variances(fit: Fit) -> list[TextTable]:
     covariance, visits = fit.visit_covariance, fit.design.visits
     if not (covariance and visits):
         return [_random_effects(fit)]
@@ -95,27 +91,26 @@ def _variances(fit: Fit) -> list[Table]:
         ]
         within = fit.design.chain[0].name + f" in {group}" * bool(covariance.groups)
         heads = ["Visit", "Rows", "Variance", "Std.Dev.", "Corr"]
-        tables.append(_table(f"Errors within {within}, {visits.form.name}", heads, "<>>><", rows))
+        tables.append(
+            TextTable(f"Errors within {within}, {visits.form.name}", heads, "<>>><", rows)
+        )
     return tables
 
 
-def _linear_tables(fit: Fit) -> list[Table]:
+def _linear_tables(fit: Fit) -> list[TextTable]:
     return [
-        effects_table("Fixed effects, with Satterthwaite's degrees of freedom", fit.effects()),
-        tests_table("Type III tests", fit.anova()),
+        _effects_table("Fixed effects, with Satterthwaite's degrees of freedom", fit.effects()),
+        _tests_table("Type III tests", fit.anova()),
     ]
 
 
-def _inference(fit: Fit) -> list[Table]:
+def _inference(fit: Fit) -> list[TextTable]:
     """A model may have no fixed effect, or none but the intercept."""
     if not fit.converged:
         rows = [[name, number(value)] for name, value in fit.fixed.items()]
-        return [_table("Fixed effects, where the search stopped", ["", "Estimate"], "<>", rows)]
-    if isinstance(fit, GeneralisedFit):
-        tables = [_table(t.caption, t.heads, t.align, t.rows) for t in generalised.tables(fit)]
-    else:
-        tables = _linear_tables(fit)
-    return [table for table in tables if table["rows"]]
+        return [TextTable("Fixed effects, where the search stopped", ["", "Estimate"], "<>", rows)]
+    tables = generalised.tables(fit) if isinstance(fit, GeneralisedFit) else _linear_tables(fit)
+    return [table for table in tables if table.rows]
 
 
 def _error_structure(fit: Fit) -> list[str]:
@@ -172,7 +167,9 @@ def text(fit: Fit) -> str:
         "\n".join(_heading(fit)),
         columns([list(criteria), [f"{value:.2f}" for value in criteria.values()]], ">>>>"),
         _lines(
-            _table("Scaled residuals", ["Min", "1Q", "Median", "3Q", "Max"], ">>>>>", [quartiles])
+            TextTable(
+                "Scaled residuals", ["Min", "1Q", "Median", "3Q", "Max"], ">>>>>", [quartiles]
+            )
         ),
         "\n".join([variances, *_error_structure(fit), _counts(fit)]),
         *map(_lines, _inference(fit)),
@@ -180,30 +177,25 @@ def text(fit: Fit) -> str:
     return "\n\n".join([*parts, *map(paragraph, fit.notes)])
 
 
-def _finite(values: Mapping[str, float]) -> dict[str, float | None]:
-    """JSON has no NaN or infinity, so those become None."""
-    return {key: value if math.isfinite(value) else None for key, value in values.items()}
-
-
-def finite_values(results: Mapping[str, Effect] | Mapping[str, FTest]) -> dict[str, Any]:
-    return {name: _finite(asdict(result)) for name, result in results.items()}
+def _each(results: Mapping[str, Effect] | Mapping[str, FTest]) -> dict[str, Any]:
+    return {name: finite(vars(result)) for name, result in results.items()}
 
 
 def record(fit: Fit) -> dict[str, Any]:
     return {
         **fit.model.to_dict(),
         **{name: getattr(fit, name) for name in _PLAIN},
-        **{name: _finite(getattr(fit, name)) for name in ("fixed", "se")},
+        **{name: finite(getattr(fit, name)) for name in ("fixed", "se")},
         "theta": fit.theta,
-        "family_effects": finite_values(fit.family_effects),
+        "family_effects": _each(fit.family_effects),
         "family_parameters": fit.family_parameters,
         "n_rows": fit.design.frame.table.n_rows,
         "missing": fit.design.missing,
         "random": [asdict(component) for component in fit.random],
         "visit_covariance": fit.visit_covariance and asdict(fit.visit_covariance),
         "convergence": asdict(fit.convergence),
-        "effects": finite_values(fit.effects() if fit.converged else {}),
-        "anova": finite_values(fit.anova() if fit.converged else {}),
-        "tables": [*_inference(fit), *_variances(fit)],
+        "effects": _each(fit.effects() if fit.converged else {}),
+        "anova": _each(fit.anova() if fit.converged else {}),
+        "tables": list(map(asdict, [*_inference(fit), *_variances(fit)])),
         "summary": text(fit),
     }

@@ -8,8 +8,8 @@ import numpy as np
 from ..diagnose.unusual.search import Unusual
 from ..formula import label
 from ..text import counted, listing, number
+from .actions import leaving_out
 from .blocks import Section, TextTable
-from .headline import leaving_out
 from .pictures import quantile_pictures
 from .unusual_words import cluster_sentence, gross_sentences
 

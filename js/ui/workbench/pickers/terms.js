@@ -47,7 +47,7 @@ export const groupName = (doc, terms) =>
 export const asFactor = ({ term, kind }) => (kind === "text" ? term : `factor(${term})`);
 
 /** The variables of a term such as a:b. @param {string} term @returns {string[]} */
-export const variablesOf = (term) => term.match(/(?:`[^`]*`|[^:`])+/g) ?? [];
+const variablesOf = (term) => term.match(/(?:`[^`]*`|[^:`])+/g) ?? [];
 
 /** The terms with one variable in place of another. @param {string[]} terms @param {string} from @param {string} to */
 export const swapped = (terms, from, to) => [

@@ -1,0 +1,56 @@
+"""Advice as changes to the settings, which the page offers as buttons."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..diagnose.scale import ResponseScale
+from ..diagnose.unusual.search import Unusual
+from ..model.spec import Model
+from .response_words import a_model
+from .unusual_words import omitted_text
+
+
+@dataclass(frozen=True)
+class Action:
+    """Changes to the settings that follow some advice."""
+
+    label: str
+    settings: dict[str, Any]
+
+
+def refitting(label: str, model: Model, before: Model) -> tuple[Action, ...]:
+    old = before.to_dict()
+    return (Action(label, {k: v for k, v in model.to_dict().items() if v != old[k]}),)
+
+
+def leaving_out(unusual: Unusual) -> tuple[Action, ...]:
+    if not unusual.set_aside:
+        return ()
+    label = f"Leave out {omitted_text(unusual.gross, unusual.fit.design)}"
+    return refitting(label, unusual.clean.model, unusual.fit.model)
+
+
+def rescaling(scale: ResponseScale) -> tuple[Action, ...]:
+    cleared: dict[str, Any] = {"correlation": None, "variance": None, "weights": None}
+    if scale.kind and (family := scale.family):
+        if recounted := scale.kind.recounted:
+            cleared["formula"] = recounted.to_dict()["formula"]
+        return (Action(f"Refit as {a_model(family)} model", {"family": family, **cleared}),)
+    actions = []
+    if repair := scale.repair:
+        model = repair.model.to_dict()
+        actions.append(
+            Action(repair.action, {name: model[name] for name in ("formula", "variance")})
+        )
+    if suited := scale.suited:
+        model, names = (
+            suited.to_dict(),
+            ("formula", "family", "link", "limits", "correlation", "variance"),
+        )
+        actions.append(
+            Action(f"Refit as {a_model(suited.family)} model", {k: model[k] for k in names})
+        )
+    if family := scale.if_counts:
+        label = f"If it counts events, refit as {a_model(family)} model"
+        actions.append(Action(label, {"family": family, **cleared}))
+    return tuple(actions)
