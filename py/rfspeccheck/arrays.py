@@ -15,6 +15,9 @@ else:
     Floats = Ints = Flags = np.ndarray  # Spares the browser the import of numpy.typing.
 
 
+_LONG = 5_000  # Rows, from which tallying each series is quicker than putting them in order.
+
+
 def _dense_ranks(key: Floats | Ints) -> Ints:
     """Codes, visits and most other keys are small whole numbers, which need no sort."""
     if len(key) and float(key.max()) - (low := float(key.min())) < 4 * len(key):
@@ -55,6 +58,10 @@ class Groups:
 
     def sum(self, values: Floats) -> Floats:
         """Totals along the last axis."""
+        if self._order is not None and len(self.codes) > _LONG:
+            rows = values.reshape(-1, len(self.codes))
+            totals = np.array([np.bincount(self.codes, row, self.count) for row in rows])
+            return totals.reshape(*values.shape[:-1], self.count)
         ordered = values if self._order is None else values[..., self._order]
         return np.add.reduceat(ordered, self.starts, axis=-1)
 

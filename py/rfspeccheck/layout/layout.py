@@ -99,9 +99,15 @@ class Layout:
         """Draws of the whitened errors and of Zb from the fitted model, both over sigma."""
         return self.view.simulate(count, rng, self.order, self.level_order)
 
+    @cached_property
+    def _level_orders(self) -> dict[Groups, Ints]:
+        return {}
+
     def level_order(self, groups: Groups) -> Ints:
         """A factor's levels, in the order in which `order` first meets them."""
-        return np.argsort(np.unique(groups.codes[self.order], return_index=True)[1])
+        if groups not in self._level_orders:
+            self._level_orders[groups] = np.argsort(Groups(groups.codes[self.order]).first)
+        return self._level_orders[groups]
 
 
 def timed_clusters(groups: Groups, time: Floats) -> Ints:
