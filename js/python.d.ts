@@ -189,6 +189,7 @@ export interface Example {
 export interface Finding {
   consequence: string;
   description: string;
+  futile: boolean;
   kind: Kind;
   label: string;
   manual: string;
@@ -287,6 +288,7 @@ export interface Framingham {
     findings: Array<{
       consequence: string;
       description: string;
+      futile?: boolean;
       kind: string;
       label: string;
       manual: string;

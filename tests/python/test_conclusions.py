@@ -173,3 +173,9 @@ def test_checked_intervals_keep_their_level_where_fitted_ones_do_not():
 )
 def test_a_p_value_is_never_rounded_to_zero_or_across_the_level(p, text):
     assert p_value(p) == f"p {text}"
+
+
+def test_a_repair_that_cannot_help_is_marked_so_that_the_page_does_not_offer_it():
+    findings = checked(GROWTH, example("ChickWeight")).screen.findings
+    assert [finding.kind for finding in findings if finding.to_dict()["futile"]] == ["serial"]
+    assert not any("the limit is 30" in finding.suggestion for finding in findings)

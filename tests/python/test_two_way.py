@@ -44,7 +44,7 @@ def test_a_nested_chain_is_eliminated_sparsely_at_each_level():
 
 
 def test_two_way_errors_sum_over_every_pair_that_shares_a_level():
-    formula, data = crossed(150, 90, 6)
+    data = crossed(150, 90, 6)[1]
     data = {name: np.append(own, own[:60]) for name, own in data.items()}  # Some cells twice.
     data["y"][-60:] += np.random.default_rng(1).normal(size=60)
     fit = rf.fit_lmm("y ~ x + arm + (1 | id) + (1 | item)", data)

@@ -41,7 +41,7 @@ export const SizeBadge = ({ material }) => (
 
 /** @param {{finding: Finding, subject: Subject}} props */
 function FindingCard({ finding, subject }) {
-  const repair = finding.material ? finding.repair : null;
+  const repair = finding.material && !finding.futile ? finding.repair : null;
   return (
     <article class="finding card" data-kind={finding.kind}>
       <div class="columns">

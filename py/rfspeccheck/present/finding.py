@@ -38,8 +38,9 @@ def suggestion(finding: Finding) -> str:
         return " ".join(failures) or "None of the usual repairs applies; see the picture."
     if not finding.material:
         return " ".join(["This is too small to be a reason to change the model.", *failures])
-    if finding.advised:
-        return " ".join([advice(repair), *failures])
+    if finding.advised:  # That the fitter refused some other repair is then of no use to know.
+        others = [unfitted_text(own) for own in finding.unfitted if own.why.cause != "refused"]
+        return " ".join([advice(repair), *others])
     why = barred_text(repair) if finding.barred else advice(repair)
     return " ".join([f"Keep the model, and report the checked intervals. {why}", *failures])
 
@@ -71,7 +72,8 @@ def r(finding: Finding) -> str:
 def record(finding: Finding) -> dict[str, Any]:
     repair = finding.repair and finding.repair.to_dict()
     picture = dict(vars(finding.picture))
-    return {**brief(finding), "repair": repair, "r": finding.r, "picture": picture}
+    futile = bool(finding.repair and not finding.repair.helps)
+    return brief(finding) | {"repair": repair, "futile": futile, "r": finding.r, "picture": picture}
 
 
 def text(finding: Finding) -> str:
