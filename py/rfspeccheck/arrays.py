@@ -15,7 +15,8 @@ else:
     Floats = Ints = Flags = np.ndarray  # Spares the browser the import of numpy.typing.
 
 
-_LONG = 5_000  # Rows, from which tallying each series is quicker than putting them in order.
+# With so many rows, a tally of each series is the quickest sum, unless large groups are in order.
+_LONG, _SMALL = 5_000, 8
 
 
 def _dense_ranks(key: Floats | Ints) -> Ints:
@@ -58,8 +59,9 @@ class Groups:
 
     def sum(self, values: Floats) -> Floats:
         """Totals along the last axis."""
-        if self._order is not None and len(self.codes) > _LONG:
-            rows = values.reshape(-1, len(self.codes))
+        n = len(self.codes)
+        if n > _LONG and (self._order is not None or n < _SMALL * self.count):
+            rows = values.reshape(-1, n)
             totals = np.array([np.bincount(self.codes, row, self.count) for row in rows])
             return totals.reshape(*values.shape[:-1], self.count)
         ordered = values if self._order is None else values[..., self._order]

@@ -68,15 +68,17 @@ class Variants:
         self._designs: dict[Model, Design | NoFit] = {root.model: root.design}
 
     def design(self, model: Model) -> Design | NoFit:
-        twin = self._designs.get(replace(model, reml=not model.reml))
-        if model not in self._designs and isinstance(twin, Design):
-            self._designs[model] = replace(twin, model=replace(twin.model, reml=model.reml))
         if model not in self._designs:
-            try:
-                self._designs[model] = build_design(model, self.table)
-            except InputError as error:
-                self._designs[model] = _refused(error)
+            self._designs[model] = self._built(model)
         return self._designs[model]
+
+    def _built(self, model: Model) -> Design | NoFit:
+        if isinstance(twin := self._designs.get(replace(model, reml=not model.reml)), Design):
+            return replace(twin, model=replace(twin.model, reml=model.reml))
+        try:
+            return build_design(model, self.table)
+        except InputError as error:
+            return _refused(error)
 
     def fit(self, model: Model) -> Fit | NoFit:
         if model not in self._fits:

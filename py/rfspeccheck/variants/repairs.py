@@ -11,6 +11,7 @@ from .. import cutoffs
 from ..distributions import chi2_tail
 from ..fit.base import Fit
 from ..formula import columns_of
+from ..model.design import Design
 from ..model.spec import Model
 from ..steps import Progress, Steps
 from .edits import Candidate, simplifications
@@ -71,14 +72,19 @@ def precedence(repair: Repair | None) -> tuple[bool, bool, float]:
     return not helps, repair is not None and repair.candidate.last_resort, -gain(repair)
 
 
+def _close_to_best(repairs: list[Repair]) -> float:
+    """The least gain with which a plainer repair can win."""
+    best = max(map(gain, repairs))
+    return max(best - max(cutoffs.CLOSE_BIC, cutoffs.CLOSE_SHARE * best), min(best, 0))
+
+
 def preferred(repairs: Iterable[Repair]) -> Repair | None:
     """The plainest of those close to the best BIC. A singular fit is the last resort."""
     every = list(repairs)
     sound = [repair for repair in every if repair.helps] or every
     if not sound:
         return None
-    best = max(map(gain, sound))
-    least = max(best - max(cutoffs.CLOSE_BIC, cutoffs.CLOSE_SHARE * best), min(best, 0))
+    least = _close_to_best(sound)
     close = (repair for repair in sound if gain(repair) >= least)
     return min(close, key=lambda repair: (repair.candidate.roughness, -gain(repair)))
 
@@ -106,8 +112,29 @@ class Repairer:
         excused = old == new or candidate.adds_noise or (before.singular and self.fit.singular)
         return fit.singular and not excused
 
-    def _score(self, candidate: Candidate) -> Repair | NoFit | None:
-        """Its `fit` is by ML as yet. None if what it adds is already in the model."""
+    def _fall(self, model: Model) -> float:
+        found = self._attempt(Candidate(model, ""))
+        return min(0, found.delta_bic) if isinstance(found, Repair) else 0
+
+    def _borrowed(self, rival: Model, fatal: float) -> float:
+        """The rival's fall in BIC, or a bound on it that is already below `fatal`.
+
+        It fits at least as well as it would with plain errors, and that fit is far cheaper.
+        """
+        design = self.variants.design(replace(self._on_same_rows(rival), reml=False))
+        if isinstance(design, Design) and (design.serial or design.variance) and not design.visits:
+            spread = design.variance.size if design.variance else bool(rival.variance)
+            price = (bool(design.serial) + spread) * math.log(len(design.y))
+            bound = min(0, self._fall(replace(rival, correlation=None, variance=None)) + price)
+            if bound < fatal:
+                return bound
+        return self._fall(rival)
+
+    def _score(self, candidate: Candidate, needed: float) -> Repair | NoFit | None:
+        """Its `fit` is by ML as yet. None if what it adds is already in the model.
+
+        If its gain is under what is `needed` for it to be preferred, that may be overstated.
+        """
         old = self.fit.design
         if isinstance(design := self.variants.design(replace(candidate.model, reml=False)), NoFit):
             return design
@@ -124,20 +151,19 @@ class Repairer:
         deviance = 2 * (fit.loglik + candidate.log_jacobian - baseline.loglik)
         if abs(change := added * math.log(fit.n_obs) - deviance) < _SAME_BIC:
             return None
-        rival = self._attempt(Candidate(candidate.rival, "")) if candidate.rival else None
-        borrowed = min(0, rival.delta_bic) if isinstance(rival, Repair) else 0
+        borrowed = self._borrowed(candidate.rival, needed + change) if candidate.rival else 0
         pvalue = chi2_tail(deviance, max(1, added))
         singular = self._newly_singular(candidate, fit, baseline)
         return Repair(candidate, change, change - borrowed, pvalue, singular, fit)
 
-    def _attempt(self, candidate: Candidate) -> Repair | Unfitted | None:
+    def _attempt(self, candidate: Candidate, needed: float = -math.inf) -> Repair | Unfitted | None:
         if candidate.elsewhere:
             return Unfitted(candidate.action, NoFit("elsewhere"), candidate.elsewhere)
         if candidate.gaps_in:
             return Unfitted(candidate.action, NoFit("gaps", candidate.gaps_in))
         if candidate.model == self.fit.model:
             return None
-        scored = self._score(replace(candidate, model=self._on_same_rows(candidate.model)))
+        scored = self._score(replace(candidate, model=self._on_same_rows(candidate.model)), needed)
         return Unfitted(candidate.action, scored) if isinstance(scored, NoFit) else scored
 
     def confirmed(self, repair: Repair) -> Repair | Unfitted:
@@ -151,10 +177,11 @@ class Repairer:
 
     def score(self, candidates: Iterable[Candidate]) -> Steps[list[Repair | Unfitted]]:
         """If the best of them is singular, also its simpler forms that are not."""
-        attempts = []
+        attempts: list[Repair | Unfitted | None] = []
         for candidate in candidates:
             yield Progress("screen")
-            attempts.append(self._attempt(candidate))
+            sound = [a for a in attempts if isinstance(a, Repair) and a.helps]
+            attempts.append(self._attempt(candidate, _close_to_best(sound) if sound else -math.inf))
         best = max((a for a in attempts if isinstance(a, Repair)), key=gain, default=None)
         if best and best.singular:
             simpler = map(self._attempt, simplifications(best.candidate, best.fit))

@@ -156,7 +156,7 @@ class _Spread(Probe):
         if time and self.about_time:
             serial = Correlation("order", time.node, self.layout.cluster.columns)
             found = over_visits(self.layout, replace(model, correlation=serial))
-        return found + [
+        plain = [
             Candidate(
                 replace(model, variance=Variance.parse(text)),
                 f"Model the variance with {text}",
@@ -167,6 +167,7 @@ class _Spread(Probe):
             for x in self.variables
             for text, knots in self._functions(x).items()
         ]
+        return plain + found
 
     def picture(self) -> Picture:
         fit, x = self.layout.fit, self.variables[0]
