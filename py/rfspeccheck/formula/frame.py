@@ -1,5 +1,6 @@
 """The values of a formula's variables on the complete rows of a table."""
 
+import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
@@ -114,6 +115,7 @@ class Frame:
         self.rows = rows
         self._population = rows if population is None else population
         self._held: Mapping[str, float] = {}
+        self._columns: dict[str, Levels] = {}
 
     def holding(self, values: Mapping[str, float]) -> "Frame":
         """These rows with some columns held at a value. Bases and scales stay those of the data."""
@@ -147,15 +149,20 @@ class Frame:
             case Call() if node.function in FACTOR_FUNCTIONS:
                 return self._arranged(node)
             case Name() if node.name in self.table:
-                factor = self.table.column(node.name).factor()
-                codes = factor.codes[self.rows].astype(np.intp)
-                present = np.bincount(codes) > 0
-                labels = [factor.levels[code] for code in np.flatnonzero(present).tolist()]
-                return Levels(Groups((np.cumsum(present) - 1)[codes]), tuple(labels))
+                return self._column_levels(node.name)
         values, codes = np.unique(self.numbers(node), return_inverse=True)
         logical = self.is_factor(node)
         labels = [str(bool(v)).upper() if logical else f"{v:.15g}" for v in values]
         return Levels(Groups(codes), tuple(labels))
+
+    def _column_levels(self, name: str) -> Levels:
+        if name not in self._columns:
+            factor = self.table.column(name).factor()
+            codes = factor.codes[self.rows].astype(np.intp)
+            present = np.bincount(codes) > 0
+            labels = tuple(itertools.compress(factor.levels, present.tolist()))
+            self._columns[name] = Levels(Groups((np.cumsum(present) - 1)[codes]), labels)
+        return self._columns[name]
 
     def _arranged(self, call: Call) -> Levels:
         """A factor with its levels in the order that `factor`, `relevel` or `C` asks for."""

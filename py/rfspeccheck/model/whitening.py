@@ -23,7 +23,9 @@ class Series:
 
     @classmethod
     def of(cls, groups: Groups, time: Floats) -> "Series":
-        order = np.lexsort((time, groups.codes))
+        steps = np.diff(groups.codes)  # Most files are in this order already.
+        in_order = ((steps > 0) | ((steps == 0) & (time[1:] >= time[:-1]))).all()
+        order = np.arange(len(time)) if in_order else np.lexsort((time, groups.codes))
         position, previous = np.empty_like(order), np.empty_like(order)
         place = np.arange(len(order))
         position[order] = place - np.repeat(groups.starts, groups.sizes)
