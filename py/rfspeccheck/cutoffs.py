@@ -17,7 +17,7 @@ GUARD_FORESTS = 19  # The given order of the ids beats so many others 1 time in 
 
 ROBUST_DF = 3.5  # With fewer, robust tests are erratic and their intervals say almost nothing.
 FEW_CLUSTERS = 10  # With fewer, a model of the covariance says more than robust errors do.
-TWO_WAY_DF = 50  # Two-way errors have no small-sample correction, so with fewer slopes are fitted.
+TWO_WAY_DF = 30  # Two-way errors have no small-sample correction, so with fewer slopes are fitted.
 MAX_UNSEEN = 0.05  # Of a variance. CR2 leaves out the part that one cluster determines alone.
 NAMED_LEVELS = 4  # An unused column needs so many to be a level of the design, such as sites.
 UNNAMED_LEVELS = 6  # With fewer and no telling name, it may be a finer coding of the treatment.

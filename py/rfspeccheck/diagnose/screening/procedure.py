@@ -11,7 +11,7 @@ from ...effects.questions import Question, changes_between
 from ...layout.layout import Layout
 from ...steps import Progress, Steps, reported_as
 from ...variants.refits import Variants
-from ...variants.repairs import Repairer, preferred
+from ...variants.repairs import Repair, Repairer, preferred
 from .checks import CHECKS, checks_for
 from .probe import Evidence, Probe, combine
 from .readings import CheckStatus, Reading, Readings
@@ -78,8 +78,9 @@ def _suspects(evidence: list[Evidence]) -> list[Evidence]:
 
 
 def _read(
-    suspects: list[Evidence], repairer: Repairer, questions: Sequence[Question]
+    suspects: list[Evidence], repairer: Repairer, questions: Sequence[Question], shown: bool
 ) -> Steps[list[Reading]]:
+    """Unless the readings may be `shown`, only a repair that helps is of any use."""
     for suspect in suspects:
         yield from suspect.probe.prepare()
     sizes = {suspect.probe: suspect.probe.size(suspect.measured) for suspect in suspects}
@@ -87,7 +88,8 @@ def _read(
     for suspect in suspects:
         probe = suspect.probe
         attempts = yield from reported_as(_DRAWN, repairer.score(probe.candidates()))
-        repair, failures = repairer.choose(attempts)
+        useful = [a for a in attempts if shown or (isinstance(a, Repair) and a.helps)]
+        repair, failures = repairer.choose(useful)
         changes = changes_between(questions, repairer.fit, repair.fit) if repair else []
         reading = Reading(
             kind=suspect.kind,
@@ -114,10 +116,12 @@ def read_screen(
 ) -> Steps[Readings]:
     """`only` some kinds may need to be explained, or only the causes `of_noise` be sought."""
     checks, evidence = yield from run_checks(layout, of_noise)
+    alarmed = any(check.significant for check in checks)
     repairer, by_kind, strength = Repairer(layout.fit, variants), {}, {}
     for kind in (check.kind for check in checks if check.suspected and check.kind in only):
         own = [found for found in evidence if found.kind == kind]
-        by_kind[kind] = yield from _read(_suspects(own), repairer, questions)
+        shown = alarmed or only is not CHECKS
+        by_kind[kind] = yield from _read(_suspects(own), repairer, questions, shown)
         strength[kind] = max(found.strength for found in own)
     repairs = (reading.repair for own in by_kind.values() for reading in own)
     noise = preferred(r for r in repairs if r and r.helps and r.candidate.adds_noise)
@@ -126,7 +130,7 @@ def read_screen(
         # Code for another program must have both repairs, so those kinds are explained again.
         unmended = [kind for kind, own in by_kind.items() if not all(r.repair for r in own)]
         beyond = yield from read_screen(layout.on(noise.fit), variants, (), unmended)
-    mimics, alarmed = None, any(check.significant for check in checks)
+    mimics = None
     if noise and alarmed and only is CHECKS and noise.model.zeros == layout.fit.model.zeros:
         kinds = [kind for kind, check in CHECKS.items() if check.mimics_noise]
         mimics = yield from read_screen(layout.on(noise.fit), variants, (), kinds, of_noise=True)
