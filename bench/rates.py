@@ -13,10 +13,10 @@ from bench.page import ROOT, parser_for, write
 # Each gives a table, from so many replicates of each design.
 PARTS = {
     "alarms": (error_rates.alarms, 400),
-    "nulls": (conclusions.nulls, 200),
+    "nulls": (conclusions.nulls, 400),
     "biases": (conclusions.biases, 500),
     "families": (count_rates.families, 400),
-    "detection": (error_rates.detection, 20),
+    "detection": (error_rates.detection, 50),
     "widths": (conclusions.widths, 200),
     "seeds": (conclusions.seeds, 200),
     "count_alarms": (count_rates.count_alarms, 200),

@@ -62,7 +62,7 @@ class Groups:
         n = len(self.codes)
         if n > _LONG and (self._order is not None or n < _SMALL * self.count):
             rows = values.reshape(-1, n)
-            totals = np.array([np.bincount(self.codes, row, self.count) for row in rows])
+            totals = np.array([np.bincount(self.codes, row, self.count) for row in rows], float)
             return totals.reshape(*values.shape[:-1], self.count)
         ordered = values if self._order is None else values[..., self._order]
         return np.add.reduceat(ordered, self.starts, axis=-1)

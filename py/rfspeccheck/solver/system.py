@@ -176,7 +176,7 @@ class Reduction:
     def _eliminate(self, block: Floats, root: Floats) -> Floats:
         """For every group at once, [L' | L⁻¹ root' rest], where LL' = root' Z'Z root + I."""
         q = len(root)
-        solved = block * root[0, 0] if q == 1 else np.einsum("ji,jcg->icg", root, block)
+        solved: Floats = block * root[0, 0] if q == 1 else np.einsum("ji,jcg->icg", root, block)
         solved[:, :q] = solved[:, :q] * root[0, 0] if q == 1 else root.T @ solved[:, :q]
         for j in range(q):
             pivot = solved[j, j]
