@@ -20,6 +20,8 @@ from .wire import (
 
 # Rows × trees in a task: about a hundredth of a second, long enough to hide a message's cost.
 TASK_SIZE = 500_000
+# A smaller job is still halved, down to this size, so that a second core has a share.
+MIN_TASK_SIZE = 150_000
 # Every answer holds a tally for each row. This many trees outweigh the cost of moving it.
 MIN_TASK_TREES = 32
 # On very large data quick cancelling matters more.
@@ -31,6 +33,7 @@ IMPORTANCE_COST = 8
 def plan(forests: range, trees: int, tree_size: int) -> list[tuple[range, range]]:
     """The forests and the trees of each task. They depend on sizes alone, never on workers."""
     size = min(max(TASK_SIZE, MIN_TASK_TREES * tree_size), MAX_TASK_SIZE)
+    size = min(size, max(len(forests) * trees * tree_size // 2, MIN_TASK_SIZE))
     budget = max(1, size // tree_size)
     parts = -(-trees // min(budget, MAX_TASK_TREES))
     step = max(1, budget // trees) if parts == 1 else 1

@@ -1,6 +1,7 @@
 """Shallow forests, which look for forms that no listed statistic describes."""
 
 import math
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,6 +18,7 @@ _MAX_ROWS, _CELLS = 2048, 512
 _BLUR = 0.1  # The share of a predictor's variance, in ranks, that may be lost inside cells.
 _STREAM = 3  # After the published rule's.
 _NAMED_SHARE = 0.25  # Of the top importance, for a variable to be named.
+_KNOWN_CELLS = WeakKeyDictionary[Null, Groups | None]()  # Two checks have a forest.
 
 
 def _cells(x: Floats) -> Groups | None:
@@ -45,7 +47,9 @@ class ShallowForest:
         self._null, self._order = null, null.layout.order
         self._predictors = null.layout.predictors
         self._x = np.array([predictor.values[self._order] for predictor in self._predictors])
-        self._cells = _cells(self._x) if len(self._order) > _MAX_ROWS else None
+        if null not in _KNOWN_CELLS:
+            _KNOWN_CELLS[null] = _cells(self._x) if len(self._order) > _MAX_ROWS else None
+        self._cells = _KNOWN_CELLS[null]
 
     def _grower(self, trees: int, rows: int) -> Grower:
         node = max(10, min(rows // 5, round(4 * math.sqrt(rows))))
