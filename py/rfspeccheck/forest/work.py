@@ -30,10 +30,13 @@ MAX_TASK_SIZE = 2_000_000
 IMPORTANCE_COST = 8
 
 
-def plan(forests: range, trees: int, tree_size: int) -> list[tuple[range, range]]:
+def plan(
+    forests: range, trees: int, tree_size: int, halved: bool = True
+) -> list[tuple[range, range]]:
     """The forests and the trees of each task. They depend on sizes alone, never on workers."""
     size = min(max(TASK_SIZE, MIN_TASK_TREES * tree_size), MAX_TASK_SIZE)
-    size = min(size, max(len(forests) * trees * tree_size // 2, MIN_TASK_SIZE))
+    if halved:
+        size = min(size, max(len(forests) * trees * tree_size // 2, MIN_TASK_SIZE))
     budget = max(1, size // tree_size)
     parts = -(-trees // min(budget, MAX_TASK_TREES))
     step = max(1, budget // trees) if parts == 1 else 1
@@ -59,7 +62,8 @@ class ForestWork:
     ) -> None:
         self._rows = y.values.shape[1]
         cost = IMPORTANCE_COST if mode is Mode.IMPORTANCE else 1
-        shares = plan(forests, trees, self._rows * cost)
+        # Only the importances' sums are rounded, so their last digits depend on the tasks.
+        shares = plan(forests, trees, self._rows * cost, halved=mode is not Mode.IMPORTANCE)
         digest = hashlib.sha256(",".join(str(int(part)) for part in seed).encode()).digest()
         key = int.from_bytes(digest[:8], "little")
         self.problem = problem
