@@ -288,7 +288,7 @@ export interface Framingham {
     findings: Array<{
       consequence: string;
       description: string;
-      futile?: boolean;
+      futile: boolean;
       kind: string;
       label: string;
       manual: string;
