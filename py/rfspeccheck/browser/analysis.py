@@ -7,7 +7,9 @@ from ..diagnose.rule.procedure import observe
 from ..diagnose.rule.residuals import for_analysis
 from ..diagnose.rule.result import RuleResult
 from ..fit.base import Fit
+from ..fit.fitting import fit_design
 from ..formula import Name
+from ..model.design import build_design
 from ..steps import Progress, Step, Steps, relay
 from ..variants.refits import layout_of
 from .subject import Simulation, Subject
@@ -18,8 +20,7 @@ def check(source: dict[str, Any], settings: dict[str, Any]) -> Steps[dict[str, A
     """The stage "answer" carries the whole `result` but for the rule's permutations."""
     subject = Subject.of(source, settings)
     if isinstance(subject.source, Simulation):
-        fit = subject.fit()
-        analysis = yield from subject.answer((yield from _first_look(subject, fit)), fit)
+        analysis = yield from subject.answer(*(yield from _first_look(subject)))
     else:
         yield Progress("fit")
         analysis = yield from subject.answer()
@@ -33,14 +34,16 @@ def check(source: dict[str, Any], settings: dict[str, Any]) -> Steps[dict[str, A
     return (yield from relay(complete(analysis), with_result)).to_dict()
 
 
-def _first_look(subject: Subject, fit: Fit) -> Steps[RuleResult | None]:
+def _first_look(subject: Subject) -> Steps[tuple[RuleResult | None, Fit]]:
     """What a first visit can show while the screen and the verdicts have yet to be imported."""
-    settings, design = subject.settings, fit.design
+    settings = subject.settings
+    design = build_design(settings.model, subject.source.table)
     picture = trajectories(design, Name("time"), design.grouping(None))
     yield Progress("simulate", 1, 1, {"formula": settings.formula, "picture": picture})
     yield Progress("fit")
+    fit = fit_design(design)
     residuals = for_analysis(fit, layout_of(fit, settings))
-    return None if isinstance(residuals, str) else (yield from observe(residuals, settings))
+    return None if isinstance(residuals, str) else (yield from observe(residuals, settings)), fit
 
 
 OPERATIONS = {"check": check}
