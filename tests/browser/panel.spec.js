@@ -39,11 +39,9 @@ test.describe(() => {
 });
 
 test("a changed control cancels the run, and no stale result ever shows", async ({ page }) => {
-  await page.goto("");
-  await page.getByLabel("Quadratic effect").waitFor();
-  await page.evaluate(() => {
+  // It watches from the start, since a started Python is soon past the first stage.
+  await page.addInitScript(() => {
     window.shown = new Set();
-    const effect = document.querySelector("input[type=range]");
     // Each run is replaced at a later stage than the last.
     const turns = [
       ["Fitting", "0.4"],
@@ -53,11 +51,13 @@ test("a changed control cancels the run, and no stale result ever shows", async 
     new MutationObserver(() => {
       for (const report of document.querySelectorAll(".report"))
         window.shown.add(report.textContent);
-      if (!document.querySelector("[role=status]").textContent.startsWith(turns[0]?.[0])) return;
+      if (!document.querySelector("[role=status]")?.textContent.startsWith(turns[0]?.[0])) return;
+      const effect = document.querySelector("input[type=range]");
       effect.value = turns.shift()[1];
       effect.dispatchEvent(new Event("input"));
-    }).observe(document.body, { childList: true, characterData: true, subtree: true });
+    }).observe(document, { childList: true, characterData: true, subtree: true });
   });
+  await page.goto("");
   await expect(report(page)).toBeVisible();
   expect(await page.evaluate(() => [...window.shown])).toEqual([
     expect.stringContaining("No strong evidence"),
