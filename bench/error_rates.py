@@ -27,8 +27,8 @@ from rfspeccheck.diagnose.rule.residuals import from_fit
 from rfspeccheck.diagnose.screening.procedure import run_checks
 from rfspeccheck.forest import run
 from rfspeccheck.settings import Settings
-from rfspeccheck.study.generators import FORMULA, STUDIES, Cell
-from rfspeccheck.study.published import data_text
+from rfspeccheck.simulation.generators import FORMULA, STUDIES, Cell
+from rfspeccheck.simulation.published import data_text
 from rfspeccheck.variants.refits import layout_of
 
 

@@ -17,7 +17,7 @@ from forest_cases import QUIET, problem_from  # noqa: E402
 
 import rfspeccheck as rf  # noqa: E402
 from rfspeccheck.forest import Grower, run  # noqa: E402
-from rfspeccheck.study.generators import FORMULA  # noqa: E402
+from rfspeccheck.simulation.generators import FORMULA  # noqa: E402
 
 # Forests in a turn of ours, of ranger and of scikit-learn. On small data ours is a whole null.
 FORESTS = {

@@ -9,8 +9,8 @@ from statistics import mean
 from scipy.stats import fisher_exact
 
 from bench.page import table
-from rfspeccheck.study.generators import STUDIES
-from rfspeccheck.study.published import data_text
+from rfspeccheck.simulation.generators import STUDIES
+from rfspeccheck.simulation.published import data_text
 
 PUBLISHED_REPLICATES = 100
 LEVEL = 0.01  # Chance alone would put a cell or so past this.

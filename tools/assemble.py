@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from rfspeccheck.present.code import RESIDUAL_RECIPES
-from rfspeccheck.study.generators import STUDIES
-from rfspeccheck.study.plan import CLUSTERS, SIZES
+from rfspeccheck.simulation.generators import STUDIES
+from rfspeccheck.simulation.plan import CLUSTERS, SIZES
 from rfspeccheck.table.limits import MAX_BYTES
 from rfspeccheck.table.options import ENCODINGS
 from tools import kernel
@@ -45,7 +45,10 @@ def build_site(out: Path, pyodide: Path | None = None) -> None:
                 "python_calamine.whl": next(wheels().glob("python_calamine-*.whl")),
                 **packs(),
                 **{path.name: path for path in sorted((ROOT / "examples").glob("*.csv"))},
-                **{path.name: path for path in sorted(PACKAGE.glob("study/data/stored_*.json"))},
+                **{
+                    path.name: path
+                    for path in sorted(PACKAGE.glob("simulation/data/stored_*.json"))
+                },
             },
         }
         message = json.dumps(job, default=str)

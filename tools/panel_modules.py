@@ -5,7 +5,7 @@ import sys
 
 from rfspeccheck.browser.session import operation_named
 from rfspeccheck.forest import run
-from rfspeccheck.study.generators import STUDIES
+from rfspeccheck.simulation.generators import STUDIES
 
 if __name__ == "__main__":
     for study in STUDIES:

@@ -14,8 +14,8 @@ from .options import PredictorList, whole_number
 from .progress_bar import ProgressOption, run_showing
 from .repair_path import MAX_STEPS, RepairPath, mend
 from .settings import OPTIONS, Settings
+from .simulation.design_power import PERMUTATIONS, REPLICATES, PowerResult, power_steps
 from .steps import finish
-from .study.design_power import PERMUTATIONS, REPLICATES, PowerResult, power_steps
 from .table import as_table
 
 

@@ -17,9 +17,9 @@ from .present.analysis import answer_text, headline_text, rest_text
 from .progress_bar import run_showing
 from .repair_path import follow_repairs
 from .result import Result
-from .study.design_power import power_steps
-from .study.framingham import framingham_steps, read_framingham
-from .study.runner import run_study
+from .simulation.design_power import power_steps
+from .simulation.framingham import framingham_steps, read_framingham
+from .simulation.runner import run_study
 from .table import Table, read_table
 from .text import DIVIDER
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from . import __version__
 from .settings import OPTIONS, Settings
-from .study.generators import STUDIES
-from .study.plan import REPLICATES
+from .simulation.generators import STUDIES
+from .simulation.plan import REPLICATES
 from .table import Table
 from .table.origin import Lines
 

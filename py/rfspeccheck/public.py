@@ -14,10 +14,10 @@ from .judge.findings import Finding, ScreenResult
 from .present.headline import Headline
 from .present.spreadsheet import write_table
 from .repair_path import RepairPath
-from .study.design_power import PowerResult
-from .study.generators import simulate
-from .study.results import StudyResult
-from .study.runner import run_study
+from .simulation.design_power import PowerResult
+from .simulation.generators import simulate
+from .simulation.results import StudyResult
+from .simulation.runner import run_study
 from .table import Table, as_table, read_table, wide_to_long
 
 __all__ = [

@@ -5,7 +5,7 @@ import { PYTHON, ROOT, expect, expectAccessible, fixture, test } from "./fixture
 import { download, press, textFile } from "./workbench-helpers.js";
 
 const stored = (name) =>
-  JSON.parse(readFileSync(join(ROOT, `py/rfspeccheck/study/data/stored_${name}.json`), "utf8"));
+  JSON.parse(readFileSync(join(ROOT, `py/rfspeccheck/simulation/data/stored_${name}.json`), "utf8"));
 const python = (args, cwd = ROOT) => execFileSync(PYTHON, args, { cwd, encoding: "utf8" });
 const origin = (page) => page.locator(".origin:visible");
 const task = (page, state) => page.locator(`.task[data-state=${state}]:visible`);
@@ -58,7 +58,7 @@ test("the lab opens on the stored run before Python loads, with its command", as
 import json, sys
 from dataclasses import astuple
 from rfspeccheck.cli_options import build_parser, settings_of
-from rfspeccheck.study.plan import grid
+from rfspeccheck.simulation.plan import grid
 a = build_parser().parse_args(sys.argv[1:])
 cells = grid(a.study or None, a.clusters, a.size, a.sigma, a.effect)
 s = settings_of(a)
@@ -136,7 +136,7 @@ test("failed fits are shown, and odd cells get no false command", async ({ page 
   const program = `
 import sys
 from rfspeccheck import run_study
-from rfspeccheck.study.generators import Cell
+from rfspeccheck.simulation.generators import Cell
 cells = [Cell("slope", 10, 1, 1, 0), Cell("slope", 12, 5, 1, 0.2)]
 run_study(cells=cells, replicates=2, B=40, trees=10, workers=1, save=sys.argv[1])`;
   python(["-c", program, file]);

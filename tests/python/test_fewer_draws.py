@@ -12,7 +12,7 @@ from rfspeccheck.diagnose.screening.null import draws_for
 from rfspeccheck.diagnose.screening.procedure import run_checks
 from rfspeccheck.forest import run
 from rfspeccheck.settings import Settings
-from rfspeccheck.study.generators import FORMULA
+from rfspeccheck.simulation.generators import FORMULA
 from rfspeccheck.variants.refits import layout_of
 
 

@@ -16,7 +16,7 @@ from rfspeccheck.fit.fitting import fit_model
 from rfspeccheck.fit.generalised.resolving import Resolver
 from rfspeccheck.present.code import analysis_script, python_code, r_code
 from rfspeccheck.settings import Settings
-from rfspeccheck.study.plantable import PLANTABLE
+from rfspeccheck.simulation.plantable import PLANTABLE
 from rfspeccheck.variants.refits import layout_of
 
 SEIZURES = "y ~ lbase + trt + lage + period + (1 | subject)"

@@ -9,8 +9,8 @@ import rfspeccheck as rf
 from rfspeccheck.browser import lab, power
 from rfspeccheck.browser.upload import Upload
 from rfspeccheck.forest import run
+from rfspeccheck.simulation.worked_example import EXAMPLES, example_steps
 from rfspeccheck.steps import Progress
-from rfspeccheck.study.worked_example import EXAMPLES, example_steps
 
 AXES = {"study": "slope", "clusters": [10], "size": [5], "sigma": [1], "effect": [0, 0.4]}
 OPTIONS = {"B": 40, "trees": 20, "seed": 3}

@@ -124,7 +124,7 @@ class Samples:
         self._call("lab.example", file=_example("dietox")["file"], index=2)
         self._call("lab.framingham", file=_made_up_framingham(), seed=1, **_QUICK)
         for operation, name in (("lab.tally", "study"), ("lab.framingham", "framingham")):
-            stored = ROOT / f"py/rfspeccheck/study/data/stored_{name}.json"
+            stored = ROOT / f"py/rfspeccheck/simulation/data/stored_{name}.json"
             self._keep(operation, json.loads(stored.read_bytes()))
 
 

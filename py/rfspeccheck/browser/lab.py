@@ -8,11 +8,11 @@ from dataclasses import asdict
 from typing import Any
 
 from ..settings import Settings
+from ..simulation import plan as plans
+from ..simulation.framingham import framingham_steps, read_framingham
+from ..simulation.results import StudyResult, header_line, verdicts_line
+from ..simulation.worked_example import EXAMPLES, example_steps
 from ..steps import Steps
-from ..study import plan as plans
-from ..study.framingham import framingham_steps, read_framingham
-from ..study.results import StudyResult, header_line, verdicts_line
-from ..study.worked_example import EXAMPLES, example_steps
 from ..table import read_table
 from ..table.limits import check_bytes
 from .upload import Upload

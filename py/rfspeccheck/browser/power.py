@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..fit.adopted.adopt import require_convergence
+from ..simulation.design_power import power_steps
 from ..steps import Progress, Step, Steps, relay
-from ..study.design_power import power_steps
 from .subject import Subject
 
 

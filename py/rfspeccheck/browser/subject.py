@@ -11,8 +11,8 @@ from ..errors import InputError
 from ..fit.base import Fit
 from ..fit.fitting import fit_model
 from ..settings import Settings
+from ..simulation.generators import FORMULA, PREDICTORS, simulate
 from ..steps import Steps
-from ..study.generators import FORMULA, PREDICTORS, simulate
 from ..table import Table
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..study.framingham import AR1_NOTE, Comparison
-from ..study.published import CREDIT
+from ..simulation.framingham import AR1_NOTE, Comparison
+from ..simulation.published import CREDIT
 from ..text import columns, paragraph
 
 

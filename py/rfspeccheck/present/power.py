@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..study.design_power import PowerResult
-from ..study.plantable import PLANTABLE
+from ..simulation.design_power import PowerResult
+from ..simulation.plantable import PLANTABLE
 from ..text import columns, paragraph
 
 

@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from ..diagnose.screening.procedure import VERSION
-from ..study.published import CREDIT
-from ..study.results import StudyResult
+from ..simulation.published import CREDIT
+from ..simulation.results import StudyResult
 from ..text import columns, listing, paragraph
 
 

@@ -54,7 +54,7 @@ class CellResult:
 
 @dataclass(frozen=True, repr=False)
 class StudyResult(Result):
-    presenter = "study"
+    presenter = "simulation"
 
     plan: Plan
     verdicts: dict[Key, Verdicts] = field(default_factory=dict)

@@ -17,12 +17,12 @@ import rfspeccheck as rf
 from rfspeccheck.diagnose.screening.checks import CHECKS, checks_for
 from rfspeccheck.fit.fitting import fit_model
 from rfspeccheck.settings import Settings
-from rfspeccheck.study import runner
-from rfspeccheck.study.framingham import MODELS, read_framingham
-from rfspeccheck.study.generators import FORMULA
-from rfspeccheck.study.plan import grid
-from rfspeccheck.study.published import published_rates, published_rows
-from rfspeccheck.study.rates import Rate
+from rfspeccheck.simulation import runner
+from rfspeccheck.simulation.framingham import MODELS, read_framingham
+from rfspeccheck.simulation.generators import FORMULA
+from rfspeccheck.simulation.plan import grid
+from rfspeccheck.simulation.published import published_rates, published_rows
+from rfspeccheck.simulation.rates import Rate
 from rfspeccheck.variants.refits import layout_of
 
 SMALL = {
