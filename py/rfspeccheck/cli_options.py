@@ -106,8 +106,10 @@ def on_table(settings: Settings, table: Table) -> Settings:
 
 
 _BY_LINE = "a row to leave out, by its line in the file, as the report names it"
+_NONE = {"randomised": "the exposure was only observed"}
 _BY_KIND: dict[str, dict[str, Any]] = {
     "flag": {"action": argparse.BooleanOptionalAction},
+    "column": {"metavar": "COLUMN"},
     "integer": {"type": int, "metavar": "N"},
     "number": {"type": float, "metavar": "X"},
     "names": {"action": "append", "metavar": "NAME"},
@@ -125,6 +127,9 @@ def _add_settings(parser: argparse.ArgumentParser, title: str, part: str, withou
             spec: dict[str, Any] = {"help": option.help + usual} | _BY_KIND.get(option.kind, {})
             flag = f"-{name}" if len(name) == 1 else _flag(name)
             group.add_argument(flag, choices=option.choices or None, **spec)
+            if option.part == "study" and option.default is None and not option.choices:
+                none = {"const": [] if option.kind == "names" else False, "help": _NONE.get(name)}
+                group.add_argument(_flag(f"no_{name}"), dest=name, action="store_const", **none)
     return group
 
 
@@ -151,6 +156,7 @@ def _add_run(parser: argparse.ArgumentParser, without: str = "") -> None:
 
 def _add_check(parser: argparse.ArgumentParser) -> None:
     _add_model(parser)
+    _add_settings(parser, "the study (a --no- flag says that there is none)", "study")
     check = _add_settings(parser, "the analysis", "analysis")
     check.add_argument(
         "--repair", action="store_true", help="also try repairs, and give their code"

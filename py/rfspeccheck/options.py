@@ -12,10 +12,10 @@ from .formula import Coding
 PredictorList: TypeAlias = str | Iterable[str] | None  # A formula, column names, or the default.
 
 Kind: TypeAlias = Literal[
-    "text", "flag", "integer", "number", "names", "predictors", "rows", "pairs", "limits"
+    "text", "column", "flag", "integer", "number", "names", "predictors", "rows", "pairs", "limits"
 ]
 
-Part: TypeAlias = Literal["model", "analysis", "residuals", "run"]
+Part: TypeAlias = Literal["model", "study", "analysis", "residuals", "run"]
 
 Validator: TypeAlias = Callable[[str, Any], Any]
 
@@ -53,6 +53,12 @@ def labels(name: str, given: object) -> tuple[str, ...]:
 def _text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise InputError(f"{name} must be text, not {value!r}.")
+    return value
+
+
+def _column(name: str, value: object) -> str | Literal[False]:
+    if value is not False and not isinstance(value, str):
+        raise InputError(f"{name} must be a column's name, or False for none, not {value!r}.")
     return value
 
 
@@ -100,6 +106,7 @@ def _limits(name: str, value: object) -> tuple[float | None, float | None] | Non
 
 _BY_KIND: dict[Kind, Validator] = {
     "text": _text,
+    "column": _column,
     "flag": _flag,
     "names": list_of_names,
     "predictors": _predictors,

@@ -1,4 +1,4 @@
-"""Every option of an analysis. Those of its model are declared in `ModelOptions`.
+"""Every option of an analysis. `ModelOptions` and `StudyOptions` declare their own.
 
 The command's flags, the page's defaults and the TypeScript type are all made from `OPTIONS`.
 """
@@ -20,6 +20,7 @@ from .options import (
     refuse_unknown,
     whole_number,
 )
+from .study.options import StudyOptions
 
 MIN_PERMUTATIONS = 40  # With fewer, no draw lies beyond the 97.5th percentile.
 MAX_PERMUTATIONS = 100_000
@@ -46,8 +47,8 @@ def _permutations(name: str, value: object) -> int:
 
 
 @dataclass(frozen=True)
-class Settings(ModelOptions):
-    """A model, and how to check it."""
+class Settings(ModelOptions, StudyOptions):
+    """A study, its model, and how to check it."""
 
     formula: str = option("", "text", "model", "in lme4's syntax: y ~ time + (1 | id)")
     predictors: PredictorList = option(
@@ -65,7 +66,6 @@ class Settings(ModelOptions):
     cluster: str | None = option(
         None, "text", "analysis", "the grouping factor within which residuals are shuffled"
     )
-    time: str | None = option(None, "text", "analysis", "the column that orders a cluster's rows")
     effects: tuple[str, ...] = option(
         (),
         "names",

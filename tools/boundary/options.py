@@ -10,6 +10,7 @@ from rfspeccheck.settings import OPTIONS
 
 _TYPES = {
     "text": "string",
+    "column": "string | false",
     "flag": "boolean",
     "integer": "number",
     "number": "number",

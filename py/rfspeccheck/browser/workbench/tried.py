@@ -41,7 +41,7 @@ def _apart(run: dict[str, Any], runs: list[dict[str, Any]]) -> list[str]:
     differing = [
         f"{name} = {_written(settings[name])}"
         for name, option in OPTIONS.items()
-        if (option.part in ("analysis", "run") or name == "errors")
+        if (option.part in ("study", "analysis", "run") or name == "errors")
         and any(other["settings"][name] != settings[name] for other in runs)
     ]
     recipes = list(dict.fromkeys(repr((other["options"], other["reshape"])) for other in runs))

@@ -29,7 +29,7 @@ def analysis_script(analysis: "Analysis", table: Table) -> str:
     """A script that repeats the analysis, with only the permutations that it drew."""
     settings, rule = analysis.settings, analysis.rule
     drawn = len(rule.null) if rule else settings.B
-    options = _changed(settings, "analysis", "run") | {"B": max(drawn, MIN_PERMUTATIONS)}
+    options = _changed(settings, "study", "analysis", "run") | {"B": max(drawn, MIN_PERMUTATIONS)}
     options = {"formula_rf": options.pop("predictors", None), **options}
     lines = _reading(table)
     if analysis.fit is None:

@@ -1,0 +1,26 @@
+"""The one list of what names suggest. A name only ever breaks a tie that the values leave."""
+
+import re
+from typing import Literal
+
+Role = Literal["time", "person", "exposure", "control", "score"]
+
+_WORDS: dict[Role, str] = {
+    "time": r"(t|time(point)?|a?visit|date|minute|hour|day|week|wk|month|quarter|year|yr|age|wave"
+    r"|session|occasion|trial|period|phase|stage|step|assessment|zeit(punkt)?|tag|woche|temps)s?",
+    "person": r"p?id|code|subj\w*|patient\w*|particip\w*|person\w*|cluster|animal|child\w*|student"
+    r"|respondent|proband|sujet",
+    "exposure": r"treat\w*|trt|interven\w*|therapy|cond(ition)?|arm|group|gruppe|tx|exposure",
+    "control": r"placebo|pbo|controls?|ctrl|kontrolle|sham|vehicle|untreated|(usual|standard) care"
+    r"|(treatment|care) as usual|tau|standard of care|soc|wait(ing)? ?list",
+    "score": r"pain|score|rating|scale|likert|vas|nrs|grade|severity|satisfaction|mood",
+}
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def suggests(role: Role, name: str) -> bool:
+    """Whether a column's name, or a level's label, has a word for this role."""
+    return bool(re.search(rf"\b({_WORDS[role]})\b", " ".join(words_of(name))))
