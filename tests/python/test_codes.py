@@ -248,3 +248,11 @@ def test_a_rating_takes_the_listed_order_and_no_code_for_no_answer(labelled):
         rf.fit_glmm(f"{y} ~ x + (1 | id)", table, "ordinal") for y in ("word", "rank")
     )
     assert by_word.loglik == pytest.approx(by_rank.loglik)
+
+
+@pytest.mark.parametrize("formula", ["y ~ often + (1 | id)", "y ~ 1 + (1 | id) + (1 | often)"])
+def test_a_code_for_no_answer_is_not_a_level(sav, labelled, formula):
+    with pytest.raises(rf.InputError, match=r"'often' holds 9 \('DK'\)") as raised:
+        rf.fit_lmm(formula, labelled)
+    tables = (rf.read_table(sav, **fix["options"]) for fix in raised.value.details["fixes"])
+    assert [len(rf.fit_lmm(formula, table).rows) for table in tables] == [55, 60]

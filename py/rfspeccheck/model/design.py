@@ -1,5 +1,6 @@
 """A model laid over a table: the rows, the matrices and the error structures, all checked."""
 
+import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -237,6 +238,9 @@ def _variance(model: Model, frame: Frame) -> VarianceStructure | None:
 def build_design(model: Model, table: Table) -> Design:
     model, left_out = _settled(model, table)
     table = in_visit_order(model, table)
+    for column in map(table.column, columns_of(table, *model.variables)):
+        if column.coded and column.doubt:  # "Not recorded" is no level until the user says so.
+            raise copy.copy(column.doubt)
     frame, missing = _complete_rows(model, table, left_out.kept)
     if (empty := model.law.empty_rows(_response(model, frame))).any() and not empty.all():
         note = f"Left out for having no trials: {counted(int(empty.sum()), 'row')}."
