@@ -1,12 +1,12 @@
-// Links, saved analyses and study files as release 0.2.0 wrote them. Those of 0.1.0 are tested with
-// the takeaways and the lab.
+// Links, saved analyses and study files as the builds of versions 2 and 3 wrote them. Those of
+// version 1 are tested with the takeaways and the lab.
 import { readFileSync } from "node:fs";
 import { expect, fixture, test } from "./fixtures.js";
 import { check, download, formula, openFile, press, resultsJson } from "./workbench-helpers.js";
 
 const read = (name) => readFileSync(fixture(name), "utf8");
 
-for (const name of ["v2", "v2-counts", "v2-wide"]) {
+for (const name of ["v2", "v2-counts", "v2-wide", "v3", "v3-wide"]) {
   const stored = JSON.parse(read(`analysis-${name}.json`));
   const { result } = stored.runs.at(-1).outcome;
 

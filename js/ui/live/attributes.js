@@ -41,6 +41,7 @@ function typed(name, kind, text) {
     if (["", name, "true", "false"].includes(text.toLowerCase())) return !/^false$/i.test(text);
     throw new InputError(`The attribute ${name} must be true or false, not "${text}".`);
   }
+  if (kind === "column" && text === "false") return false;
   const items = text.split(/\s*;\s*/).filter(Boolean);
   if (["names", "pairs"].includes(kind)) return items;
   if (kind === "rows") return items.map((item) => typed(name, "integer", item));

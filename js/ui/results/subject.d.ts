@@ -19,4 +19,6 @@ export interface Subject {
   keep(change: (sequels: Sequels) => Sequels): void;
   /** Checks again with other settings. Without it, no button offers to. */
   apply?(changes: Partial<Settings>, label: string): void;
+  /** Takes the user to where the study is stated, if the page has such a place. */
+  editStudy?(): void;
 }

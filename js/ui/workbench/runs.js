@@ -1,5 +1,6 @@
 // The runs of a document: making one, and what is done with it afterwards.
 import { signal } from "@preact/signals";
+import { DEFAULT_SETTINGS, OPTION_NAMES } from "../settings.js";
 import { ANALYSIS_STAGES, Task } from "../task.js";
 import { returnedTo } from "./shelf.js";
 import { planned, sourceOf } from "./work.js";
@@ -9,9 +10,13 @@ import { planned, sourceOf } from "./work.js";
 /** @import { Bench } from "./bench.js" */
 /** @import { Doc, Run, Setup } from "./types.js" */
 
+/** The lists that were stated, since an empty one says that there are none. @param {Settings} settings */
+const statedLists = (settings) =>
+  OPTION_NAMES.filter((name) => DEFAULT_SETTINGS[name] === null && Array.isArray(settings[name]));
+
 /** The same text for setups that say the same, in whatever order. @param {Setup} setup */
 const keyOf = ({ options, reshape, settings }) =>
-  JSON.stringify([reshape, options, settings], (_, value) => {
+  JSON.stringify([reshape, options, settings, statedLists(settings)], (_, value) => {
     if (!value || typeof value !== "object" || Array.isArray(value)) return value;
     const said = Object.entries(value).filter(
       ([, v]) => typeof v !== "object" || Object.keys(v ?? {}).length,
@@ -39,6 +44,12 @@ export const newRun = (
 
 /** @param {Doc} doc */
 const canRun = ({ plan }) => !plan.todo && !plan.error;
+
+function editStudy() {
+  const form = /** @type {HTMLElement | null} */ (document.querySelector(".setup form"));
+  form?.scrollIntoView();
+  form?.querySelector("select")?.focus({ preventScroll: true });
+}
 
 export class Runner {
   task = new Task(ANALYSIS_STAGES);
@@ -200,6 +211,7 @@ export class Runner {
         this.#bench.unsaved = true;
       },
       apply: this.apply,
+      editStudy,
     };
   }
 }

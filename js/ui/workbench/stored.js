@@ -12,12 +12,12 @@ import { docOf, resumed } from "./work.js";
 /** @import { Ask } from "./work.js" */
 /** @typedef {Setup & {example: string | null}} Link */
 
-const LINK_VERSION = 3;
-const SAVED_VERSION = 3;
+const LINK_VERSION = 4;
+const SAVED_VERSION = 4;
 const SAVED_FORMAT = "rfspeccheck-analysis";
 const MAX_SAVED_BYTES = 200e6;
 /** The type of an option whose default is null, if it is not text. @type {Record<string, unknown>} */
-const SAMPLES = { integer: 0, limits: [] };
+const SAMPLES = { integer: 0, limits: [], names: [] };
 const LINK_START = "#data?";
 
 /** The settings go after the #, which a browser sends to no server. @param {Run} run @param {string | null} example */
@@ -88,7 +88,7 @@ export async function readSaved(file, ask) {
       real: /** @type {string[]} */ ((stored.real ?? []).map(String)),
       runs: /** @type {unknown[]} */ (stored.runs).map((run) => runOf(run, version)),
       example: exampleOf(stored),
-      remark: version < 3 && stored.runs.length > 0 ? FROM_AN_EARLIER_RELEASE : "",
+      remark: version < SAVED_VERSION && stored.runs.length > 0 ? FROM_AN_EARLIER_RELEASE : "",
     };
   });
   for (const { outcome } of version === 1 ? rest.runs : []) {
@@ -126,7 +126,8 @@ function setupOf(stored, version) {
     const value = stored.settings[name] ?? usual;
     const like = usual ?? SAMPLES[kindOf(name)] ?? "";
     const alike = typeof value === typeof like && Array.isArray(value) === Array.isArray(like);
-    if (value !== usual && !alike) throw new TypeError(name);
+    const none = value === false && kindOf(name) === "column";
+    if (value !== usual && !alike && !none) throw new TypeError(name);
     return [name, value];
   });
   const lists = [options.missing, options.levels, reshape?.columns].flatMap((byName) =>

@@ -10,6 +10,9 @@ from ...formula import RandomTerm, Terms, parse_expression, parse_predictors, qu
 from ...model.covariances import FORMS
 from ...model.spec import Model
 
+_COLUMNS = ("time", "exposure", "randomised", "cluster", "residual", "weights")
+_LISTS_OF_COLUMNS = ("complete", "groups", "covariates", "position")
+
 
 def picks_of(model: Model) -> dict[str, Any]:
     formula, correlation, variance = model.formula, model.correlation, model.variance
@@ -84,8 +87,8 @@ def renamed(settings: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, 
         return f"{plain(column)}={level}" if equals else entry
 
     changes: dict[str, Any] = {
-        **{key: plain(settings[key]) for key in ("time", "cluster", "residual", "weights")},
-        "complete": list(map(plain, settings["complete"])),
+        **{key: plain(settings[key]) for key in _COLUMNS},
+        **{key: settings[key] and list(map(plain, settings[key])) for key in _LISTS_OF_COLUMNS},
         "reference": {plain(c): level for c, level in dict(settings["reference"]).items()},
         "effects": list(map(effect, settings["effects"])),
         "leave_out_clusters": list(map(cluster, settings["leave_out_clusters"])),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...options import Option
 from ...present.comparison import compare
 from ...settings import OPTIONS
 
@@ -39,7 +40,7 @@ def _apart(run: dict[str, Any], runs: list[dict[str, Any]]) -> list[str]:
     """What, besides the model, sets this run apart from another and so may explain its verdict."""
     settings = run["settings"]
     differing = [
-        f"{name} = {_written(settings[name])}"
+        f"{name} = {_written(settings[name], option)}"
         for name, option in OPTIONS.items()
         if (option.part in ("study", "analysis", "run") or name == "errors")
         and any(other["settings"][name] != settings[name] for other in runs)
@@ -54,7 +55,9 @@ def _apart(run: dict[str, Any], runs: list[dict[str, Any]]) -> list[str]:
     ]
 
 
-def _written(value: object) -> str:
+def _written(value: object, option: Option) -> str:
+    if option.part == "study" and value in (False, []):
+        return "none"
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "default"
     return "default" if value is None else str(value)
