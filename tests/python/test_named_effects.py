@@ -33,3 +33,48 @@ def test_a_named_effect_follows_the_model_or_its_loss_is_said(named, change, ren
     assert (after["error"], after["settings"]["effects"]) == (None, now)
     said = [text for text in after["notes"] if named in text]
     assert [note in text for text in said] == [True] * bool(note)
+
+
+TRIAL = Upload("trial.csv", (ROOT / "examples/BtheB.csv").read_bytes())
+MMRM = {"formula": "bdi ~ baseline + treatment * visit + us(visit | subject)"}
+
+
+@pytest.mark.parametrize(
+    ("main", "rename", "now"),
+    [
+        (
+            "treatment TAU against BtheB, at visit M8",
+            {"treatment": "arm", "visit": "M8"},
+            "arm TAU against BtheB, at M8",
+        ),
+        (
+            "treatment by visit, as a whole",
+            {"visit": "seen at"},
+            "treatment by seen at, as a whole",
+        ),
+        ("baseline, for each unit", {"baseline": "unit"}, "unit, for each unit"),
+        ("treatmentTAU", {"treatment": "arm"}, "armTAU"),
+    ],
+)
+def test_the_main_question_follows_a_new_name(main, rename, now):
+    source = {"file": TRIAL, "options": {"rename": rename}, "reshape": None}
+    assert plan(source, MMRM | {"main": main}, rename=rename)["settings"]["main"] == now
+
+
+def test_the_main_question_turns_round_with_the_control_and_only_then():
+    source = {"file": TRIAL, "options": {}, "reshape": None}
+    main, control = "treatment TAU against BtheB, at visit M8", {"treatment": "TAU"}
+    settings = MMRM | {"main": main, "reference": control}
+    assert plan(source, settings, referred=control)["settings"]["main"] == main
+    turned = plan(source, settings, referred={})
+    assert turned["settings"]["main"] == "treatment BtheB against TAU, at visit M8"
+    assert "Your main question is now" in turned["notes"][0]
+
+
+def test_the_stated_study_follows_new_names():
+    names = {"treatment": "arm", "subject": "id", "baseline": "pre"}
+    source = {"file": TRIAL, "options": {"rename": names}, "reshape": None}
+    study = {"exposure": "treatment", "randomised": "subject", "covariates": ["baseline"]}
+    now = plan(source, MMRM | study | {"time": False, "groups": []}, rename=names)["settings"]
+    parts = [now[name] for name in (*study, "time", "groups", "visits")]
+    assert parts == ["arm", "id", ["pre"], False, [], None]

@@ -93,6 +93,8 @@ function remarkOn(last, work) {
     differing("lacks", before, now),
     differing("adds", now, before),
     (leavesOut(last) || last.options.skip_last) && "The rows that were left out are back in.",
+    last.runs.length > 0 &&
+      "Models tried starts afresh, since its results were of that file. Undo brings them back.",
   ]
     .filter(Boolean)
     .join(" ");

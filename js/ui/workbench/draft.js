@@ -1,5 +1,6 @@
 // The form of "Wide to long" until it is applied, and the reshaping that it describes.
 import { InputError } from "../../engine/errors.js";
+import { renamedBy } from "./recipe.js";
 
 /** @import { Reshape } from "../../source.js" */
 /** @import { Doc } from "./types.js" */
@@ -10,9 +11,17 @@ import { InputError } from "../../engine/errors.js";
  * @typedef {{measures: {name: string, columns: number[]}[], times: Record<number, string>, time: string, id: number}} Draft
  */
 
+/** The reshaping that is in force, or was until the data was made wide again, or is guessed. @param {Doc} doc */
+function startOf({ reshape, preview, asides }) {
+  const last = asides.long?.reshape;
+  const stacked = Object.values(last?.columns ?? {}).flat();
+  const fits = stacked.every((name) => preview.read.some((column) => column.name === name));
+  return reshape ?? (fits ? last : null) ?? preview.wide;
+}
+
 /** @param {Doc} doc @returns {Draft} */
-export function draftOf({ reshape, preview }) {
-  const start = reshape ?? preview.wide;
+export function draftOf(doc) {
+  const [start, { preview }] = [startOf(doc), doc];
   const position = (/** @type {string | null | undefined} */ name) =>
     preview.read.findIndex((c) => c.name === name);
   const entries = Object.entries(start?.columns ?? { value: [] });
@@ -77,8 +86,8 @@ export function reshapeOf(draft, doc) {
  * Rows that share an id are different people, until the data or the user has said otherwise.
  * @param {import("../../python.js").Column | undefined} column @param {Doc} doc
  */
-function idOf(column, { reshape, preview }) {
-  const start = reshape ?? preview.wide;
+function idOf(column, doc) {
+  const [start, { preview }] = [startOf(doc), doc];
   if (!column) {
     const renamed = start?.id && !preview.read.some(({ name }) => name === start.id);
     return { id: renamed ? start.id : null, number_rows: true };
@@ -106,14 +115,12 @@ function checkPairs(draft, doc) {
 export function applied(draft, doc) {
   checkPairs(draft, doc);
   const reshape = reshapeOf(draft, doc);
-  const namesOf = (/** @type {Reshape} */ one) => [
-    one.time,
-    one.id ?? "id",
-    ...Object.keys(one.columns),
-  ];
-  const [old, now] = [doc.reshape ? namesOf(doc.reshape) : [], namesOf(reshape)];
-  const pairs = old
-    .map((name, index) => [name, now[index]])
-    .filter(([a, b]) => b && !now.includes(a));
-  return { reshape, rename: pairs.length > 0 ? Object.fromEntries(pairs) : undefined };
+  const rename = renamedBy(doc.reshape ?? doc.asides.long?.reshape, reshape);
+  if (!rename) return { reshape };
+  const orders = Object.entries(doc.options.levels ?? {}).map(([name, order]) => [
+    Object.hasOwn(rename, name) ? rename[name] : name,
+    order,
+  ]);
+  const options = { ...doc.options, levels: Object.fromEntries(orders) };
+  return { reshape, options, rename: doc.reshape ? rename : undefined };
 }

@@ -1,7 +1,7 @@
 // Edits to the way a file is read. A column's name is a key in several options at once.
 import { InputError } from "../../engine/errors.js";
 
-/** @import { ReadOptions, Recipe } from "../../source.js" */
+/** @import { ReadOptions, Recipe, Reshape } from "../../source.js" */
 
 /** Adds options, keeping what earlier ones said of other columns. @param {ReadOptions} options @param {ReadOptions} more @returns {ReadOptions} */
 export function withOptions(options, more) {
@@ -44,6 +44,15 @@ export function renamedAgain(first, then = {}) {
     Object.hasOwn(then, now) ? then[now] : now,
   ]);
   return { ...then, ...Object.fromEntries(onward) };
+}
+
+/** The columns that one reshaping makes, and another calls otherwise. @param {Reshape | null | undefined} before @param {Reshape | null} after @returns {Record<string, string> | undefined} */
+export function renamedBy(before, after) {
+  const [old, now] = [before, after].map((one) =>
+    one ? [one.time, one.id ?? "id", ...Object.keys(one.columns)] : [],
+  );
+  const pairs = old.map((name, at) => [name, now[at]]).filter(([a, b]) => b && !now.includes(a));
+  return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
 }
 
 /** The codes in what was typed. @param {string} text */

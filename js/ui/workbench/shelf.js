@@ -34,11 +34,12 @@ export async function relaid(ask, doc, layout) {
       known.filter((other) => other !== used),
     );
   if (sheet !== preview.layout.sheet && own.length > 0) return after(own[0], own[0]);
-  for (const earlier of own.length > 0 ? own : known.slice(0, 1)) {
+  // A sheet takes nothing from another, whose times and missing codes need not be its own.
+  for (const earlier of own) {
     const work = await carried(ask, file, layout, earlier);
     if (!work) continue;
     const kept = sameRows(work, earlier) ? work : await withAllRows(ask, file, work);
-    return after(kept, own.includes(earlier) ? earlier : undefined);
+    return after(kept, earlier);
   }
   return after(await guessed(ask, file, { options: layout, reshape: null }, settings));
 }

@@ -31,8 +31,11 @@ export interface Doc extends Work {
   example: string | null;
   /** The work on other sheets and layouts of this file, the latest first. */
   shelf: Work[];
-  /** By mode, the settings as they were when it was left, and the columns renamed since. */
-  asides: Record<string, { settings: Settings; rename: Record<string, string> }>;
+  /** By mode or shape, the settings as they were when it was left, and the columns renamed since. */
+  asides: Record<
+    string,
+    { settings: Settings; rename: Record<string, string>; reshape?: Recipe["reshape"] }
+  >;
   /** The suspect codes that the user has called real values. */
   real: string[];
   runs: Run[];

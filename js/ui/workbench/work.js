@@ -1,7 +1,7 @@
 // From one document to the next, when the data is read anew. Work is kept wherever it still fits.
 import { DEFAULT_SETTINGS, partOf } from "../settings.js";
 import { EMPTY_PICKS } from "./defaults.js";
-import { renamedAgain } from "./recipe.js";
+import { renamedAgain, renamedBy } from "./recipe.js";
 
 /** @import { Operations, Picks, Settings } from "../../python.js" */
 /** @import { Recipe } from "../../source.js" */
@@ -20,8 +20,9 @@ export const sourceOf = (file, { options, reshape }) => ({ file, options, reshap
 export async function planned(ask, file, work, { picks, rename } = {}) {
   const { options, reshape, preview } = work;
   const offered = work.plan?.effects.map(([name]) => name);
-  const args = { source: sourceOf(file, work), settings: work.settings, picks, rename, offered };
-  const plan = await ask("workbench.plan", args);
+  const args = { source: sourceOf(file, work), settings: work.settings, picks, rename };
+  const referred = work.plan?.settings.reference;
+  const plan = await ask("workbench.plan", { ...args, offered, referred });
   const { settings } = plan;
   return { options, reshape, preview, settings, plan, picks: plan.picks ?? picks ?? work.picks };
 }
@@ -81,15 +82,40 @@ export const docOf = (file, work) => ({
 export async function reread(ask, doc, { rename, ...recipe }) {
   const { file } = doc;
   let work = await resumed(ask, file, { ...doc, ...recipe }, rename);
-  const lostColumn = work.plan.lacking.length > doc.plan.lacking.length;
-  if (lostColumn || !hasModel(work) || !work.reshape !== !doc.reshape) {
-    work = await guessed(ask, file, { options: work.options, reshape: work.reshape }, doc.settings);
+  /** @type {Doc["asides"]} */
+  const asides = Object.fromEntries(
+    Object.entries(doc.asides).map(([name, aside]) => [
+      name,
+      { ...aside, rename: renamedAgain(aside.rename, rename) },
+    ]),
+  );
+  const now = { options: work.options, reshape: work.reshape };
+  if (shapeOf(work) !== shapeOf(doc)) {
+    const { settings, reshape } = doc;
+    asides[shapeOf(doc)] = { settings, reshape, rename: { ...rename } };
+    const back = await returned(ask, file, now, asides[shapeOf(work)], doc);
+    work = back ?? (await guessed(ask, file, now, doc.settings));
+  } else if (work.plan.lacking.length > doc.plan.lacking.length || !hasModel(work)) {
+    work = await guessed(ask, file, now, doc.settings);
   } else if (!sameRows(work, doc)) {
     work = await withAllRows(ask, file, work);
   }
-  const asides = Object.entries(doc.asides).map(([mode, aside]) => [
-    mode,
-    { ...aside, rename: renamedAgain(aside.rename, rename) },
-  ]);
-  return { ...doc, ...work, asides: Object.fromEntries(asides) };
+  return { ...doc, ...work, asides };
+}
+
+/** @param {Recipe} recipe */
+const shapeOf = ({ reshape }) => (reshape ? "long" : "wide");
+
+/**
+ * The model that the data had when it last had this shape, if that still fits.
+ * @param {Ask} ask @param {File} file @param {Recipe} recipe @param {Doc["asides"][string] | undefined} aside @param {Doc} doc
+ */
+async function returned(ask, file, recipe, aside, doc) {
+  if (!aside) return null;
+  const settings = { ...aside.settings, ...partOf(doc.settings, "run") };
+  const rename = renamedAgain(aside.rename, renamedBy(aside.reshape, recipe.reshape));
+  const work = await resumed(ask, file, { ...recipe, settings }, rename);
+  if (!hasModel(work) || work.plan.lacking.length > 0) return null;
+  const sameTimes = String(aside.reshape?.times) === String(recipe.reshape?.times);
+  return sameTimes ? work : withAllRows(ask, file, work);
 }

@@ -70,12 +70,16 @@ export const groupTerms = ({ groups, correlation }) => [
   ...(correlation?.group ?? []),
 ];
 
-/** The columns that are neither the response nor a grouping factor. @param {Doc} doc */
+/** The column of a group that names its members. In id × arm, the arm only tells ids apart. @param {Doc} doc @param {string[]} terms */
+export const idOf = (doc, terms) =>
+  terms.flatMap((term) => columnOf(doc, term) ?? []).sort((a, b) => b.distinct - a.distinct)[0];
+
+/** The columns that are neither the response nor the ids of a grouping factor. @param {Doc} doc */
 export function freeColumns(doc) {
-  const [response, taken] = [columnOf(doc, doc.picks.response), groupTerms(doc.picks)];
-  return doc.preview.columns.filter(
-    (column) => column !== response && !taken.includes(column.term),
-  );
+  const { response, groups, correlation } = doc.picks;
+  const ids = [...groups.map(({ columns }) => columns), correlation?.group ?? []];
+  const taken = [columnOf(doc, response), ...ids.map((terms) => idOf(doc, terms))];
+  return doc.preview.columns.filter((column) => !taken.includes(column));
 }
 
 /** Whether the model is one of repeated measures, with no random effect. @param {Picks} picks */

@@ -1,7 +1,7 @@
 """Before a run: keep pickers and formula in step, and say what the run would use."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...diagnose.rule.residuals import from_column
 from ...errors import InputError
@@ -17,6 +17,7 @@ from ..source import Source
 from ..trajectories import trajectories
 from . import offers
 from .left_out import places
+from .main_question import against_the_control, under_new_names
 from .named_effects import followed
 from .picks import picks_of, renamed, still_to_pick, written
 
@@ -29,24 +30,34 @@ _RAW = (
 )
 
 
+class _Before(NamedTuple):
+    """What the last plan offered and referred to, and the columns renamed since."""
+
+    offered: list[str]
+    referred: dict[str, str] | None
+    rename: dict[str, str]
+
+
 def plan(
     source: dict[str, Any],
     settings: dict[str, Any],
     picks: dict[str, Any] | None = None,
     rename: dict[str, str] | None = None,
     offered: list[str] | None = None,
+    referred: dict[str, str] | None = None,
 ) -> dict[str, Any]:
-    """`picks`, if given, write the model. `offered` are the effects of the plan before.
+    """`picks`, if given, write the model. `offered` and `referred` are the effects and the
+    reference levels of the plan before.
 
     A model that cannot be fitted yet is part of the plan, so that it can be mended where it stands.
     """
     table = Source.of(source).table
     settings = {name: option.default for name, option in OPTIONS.items()} | settings
     run = Settings.of({name: settings[name] for name, o in OPTIONS.items() if o.part == "run"})
-    before = _named_columns(settings)
+    before = _model_columns(settings)
     settings |= run.part("run") | (written(picks) if picks else {})
     # Only a picker's choice gets a guessed control: a typed formula means what it does in R.
-    new = set(_named_columns(settings)) - set(before) if picks and not rename else set()
+    new = set(_model_columns(settings)) - set(before) if picks and not rename else set()
     answer: dict[str, Any] = dict.fromkeys(("picks", "todo", "error", "rows", "picture", "event"))
     answer |= {name: [] for name in ("notes", "predictors", "clusters", "factors", "effects")}
     answer["orders"] = []
@@ -57,10 +68,17 @@ def plan(
             usual = Model.parse(typed.formula).to_dict() if typed.whole else {}
             settings |= {name: usual[name] for name in usual if name not in _OF_THE_DATA}
             settings |= {"formula": typed.formula, **typed.options}
-        settings |= renamed(settings, rename) if rename else {}
+        if rename:
+            earlier = dict(settings)
+            settings |= renamed(settings, rename)
+            if settings["main"]:
+                model = Settings.of(earlier).model
+                settings["main"] = under_new_names(settings["main"], model, table, rename)
     try:
         if settings["residual"] is None:
-            _plan_model(table, settings, picks, answer, offered or [], rename or {}, new)
+            _plan_model(
+                table, settings, picks, answer, _Before(offered or [], referred, rename or {}), new
+            )
         else:
             _plan_residuals(table, settings, answer)
         Settings.of(settings)
@@ -74,11 +92,18 @@ def plan(
 
 def _named_columns(settings: dict[str, Any]) -> list[str]:
     """The columns that the settings need, as far as they can be parsed."""
-    names = [settings["time"], settings["residual"]]
+    names = [settings[name] for name in ("time", "exposure", "randomised", "residual")]
+    names += [
+        name for part in ("groups", "covariates", "position") for name in settings[part] or ()
+    ]
+    return [name for name in dict.fromkeys([*names, *_model_columns(settings)]) if name]
+
+
+def _model_columns(settings: dict[str, Any]) -> list[str]:
     with suppress(InputError):
         if settings["residual"] is None:
-            names += [name.name for name in names_in(*Settings.of(settings).model.variables)]
-    return [name for name in dict.fromkeys(names) if name]
+            return [name.name for name in names_in(*Settings.of(settings).model.variables)]
+    return []
 
 
 def _plan_model(
@@ -86,8 +111,7 @@ def _plan_model(
     given: dict[str, Any],
     picks: dict[str, Any] | None,
     answer: dict[str, Any],
-    offered: list[str],
-    rename: dict[str, str],
+    before: _Before,
     new: set[str],
 ) -> None:
     if todo := picks and still_to_pick(picks):
@@ -109,12 +133,12 @@ def _plan_model(
     design = build_design(Settings.of(given).model, table)
     answer["event"] = offers.event(design)
     answer["factors"], answer["effects"] = offers.factors(design), offers.effects(design)
+    effects = dict(answer["effects"])
     given["effects"], moved = followed(
-        given["effects"], design, dict(answer["effects"]), offered, rename
+        given["effects"], design, effects, before.offered, before.rename
     )
-    if given["main"] and not offers.can_ask(design, given["main"]):
-        moved.append(f"The model no longer has your main question, “{given['main']}”.")
-        given["main"] = None
+    given["main"], said = _main_now(given, design, effects, before)
+    moved += said
     settings = Settings.of(given)
     answer["clusters"] = [grouping.name for grouping in design.groupings]
     cluster = design.grouping(settings.cluster)
@@ -134,6 +158,22 @@ def _plan_model(
     visit = model.correlation.time if model.correlation and design.visits else None
     if time := Name(settings.time) if settings.time else visit:
         answer["picture"] = trajectories(design, time, cluster)
+
+
+def _main_now(
+    given: dict[str, Any], design: Design, effects: dict[str, str], before: _Before
+) -> tuple[str | None, list[str]]:
+    """The main question on this model, and a note if it has changed or gone."""
+    if not (main := given["main"]):
+        return None, []
+    if not offers.can_ask(design, main):
+        heirs, notes = followed([main], design, effects, before.offered, before.rename)
+        lost = f"The model no longer has your main question, “{main}”."
+        return (heirs[0], notes) if heirs else (None, [lost])
+    if before.referred in (None, given["reference"]):
+        return main, []
+    turned = against_the_control(main, design)
+    return turned, [] if turned == main else [f"Your main question is now “{turned}”."]
 
 
 def _plan_residuals(table: Table, given: dict[str, Any], answer: dict[str, Any]) -> None:
