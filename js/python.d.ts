@@ -4,6 +4,22 @@ import type { Reshape, Source } from "./source.js";
 export interface Settings {
   /** in lme4's syntax: y ~ time + (1 | id) */
   formula: string;
+  /** what the response is */
+  kind: "measure" | "count" | "rating" | "yes/no" | null;
+  /** the column that the study is about */
+  exposure: string | false | null;
+  /** the column whose levels got the exposure by chance, or .row */
+  randomised: string | false | null;
+  /** the column that orders a cluster's rows */
+  time: string | false | null;
+  /** the times that were planned */
+  visits: string[] | null;
+  /** further columns that group the rows */
+  groups: string[] | null;
+  /** columns that were fixed before the exposure */
+  covariates: string[] | null;
+  /** the columns of where each row lies */
+  position: string[];
   /** a column that divides a row's variance */
   weights: string | null;
   /** the kind of response */
@@ -38,8 +54,6 @@ export interface Settings {
   variance: string | null;
   /** the grouping factor within which residuals are shuffled */
   cluster: string | null;
-  /** the column that orders a cluster's rows */
-  time: string | null;
   /** the coefficients, terms or comparisons (treatment | visit) that you care about */
   effects: string[];
   /** the question that the study is about: arm B against A, at week 12 */
@@ -653,6 +667,43 @@ export interface Result {
   sections: Section[];
   seed: number;
   stopped: boolean;
+  study: {
+    arms: string[];
+    cluster: string[];
+    control: string | null;
+    covariates: unknown[];
+    doubts: Array<{
+      answers: Array<{
+        label: string;
+        settings: {
+          exposure?: string;
+          time?: boolean | string;
+        };
+      }>;
+      part: string;
+      pressing: boolean;
+      question: string;
+    }>;
+    exposure: string | null;
+    groups: string[];
+    guessed: {
+      exposure?: string;
+      time?: string;
+    };
+    kind: string;
+    phrases: Array<{
+      evidence: string | null;
+      text: string;
+    }>;
+    position: unknown[];
+    randomised: unknown;
+    response: string;
+    rows: number;
+    sentence: string;
+    sizes: Record<string, number>;
+    time: string;
+    visits: string[];
+  } | null;
   summary: string;
   threshold: number;
   trees: number;

@@ -24,6 +24,7 @@ from .layout.layout import Layout
 from .result import Result, Worded
 from .settings import Settings
 from .steps import Progress, Steps, finish
+from .study.facts import Study
 from .table import Table
 from .variants.refits import Variants, layout_of, required
 from .variants.repairs import Repairer
@@ -68,6 +69,10 @@ class Analysis(Result):
     @property
     def fit(self) -> Fit | None:
         return self.measured.variants.root if self.measured else None
+
+    @property
+    def study(self) -> Study | None:
+        return self.measured.layout.study if self.measured else None
 
     @property
     def unusual(self) -> Unusual | None:
@@ -146,7 +151,7 @@ def measure(measured: Measured, seek_unusual: bool = True) -> Steps[Measured]:
     if unusual and unusual.set_aside:
         layout = layout.on(required(variants.fit(unusual.gross.out_of(layout.fit.model))))
     readings = yield from read_screen(layout, variants, questions)
-    scale = yield from assess_scale(Repairer(layout.fit, variants), questions)
+    scale = yield from assess_scale(Repairer(layout.fit, variants), questions, layout.settings.kind)
     suited = None
     if scale.suited and seek_unusual:
         suited = yield from measure(prepare(required(variants.fit(scale.suited)), layout.settings))

@@ -128,7 +128,10 @@ def _add_settings(parser: argparse.ArgumentParser, title: str, part: str, withou
             flag = f"-{name}" if len(name) == 1 else _flag(name)
             group.add_argument(flag, choices=option.choices or None, **spec)
             if option.part == "study" and option.default is None and not option.choices:
-                none = {"const": [] if option.kind == "names" else False, "help": _NONE.get(name)}
+                none: Any = {
+                    "const": [] if option.kind == "names" else False,
+                    "help": _NONE.get(name),
+                }
                 group.add_argument(_flag(f"no_{name}"), dest=name, action="store_const", **none)
     return group
 

@@ -19,8 +19,6 @@ ROBUST_DF = 3.5  # With fewer, robust tests are erratic and their intervals say 
 FEW_CLUSTERS = 10  # With fewer, a model of the covariance says more than robust errors do.
 TWO_WAY_DF = 30  # Two-way errors have no small-sample correction, so with fewer slopes are fitted.
 MAX_UNSEEN = 0.05  # Of a variance. CR2 leaves out the part that one cluster determines alone.
-NAMED_LEVELS = 4  # An unused column needs so many to be a level of the design, such as sites.
-UNNAMED_LEVELS = 6  # With fewer and no telling name, it may be a finer coding of the treatment.
 MAX_SLOPE_LEVELS = 4  # A larger covariance matrix of slopes is seldom estimable.
 PLANNED_VISIT = 0.1  # Of the fullest visit. A rarer time is a stray, and weighs less.
 PIVOT_MARGIN = 0.05  # An update that comes this near to overturning a conclusion earns a refit.
@@ -68,8 +66,12 @@ FEW_VISITS = 12  # With more, a covariance over visits has too many parameters.
 SHARED_VISITS = 1 / 3  # The least share of all clusters' visits that must have been attended.
 SPARE_CLUSTERS = 5  # At each visit, beyond the parameters that the visit has to itself.
 
-# --- The layout
+# --- The study and its layout
 
+SHARING_LEVELS = 4  # An unused column needs so many to be a level of the design, such as sites.
+FULL_SCHEDULE = 0.8  # Of the cells of clusters by times. An outcome leaves more of them empty.
+EVEN_CELLS = 0.5  # The SD of those cells' sizes, over their mean. Pupils' ages are less even.
+RESTARTS = 1.3  # People for each id, from which ids may restart. A slip moves only a row or two.
 UNTIED_CLUSTERS = 0.9  # The share of clusters that a time must put in order.
 FOLLOWS_TIME = 0.8  # A label whose codes correlate so with the time numbers the visits.
 # Distinct times, over the longest cluster's rows, up to which visits are shared.

@@ -18,6 +18,7 @@ from .simulation.design_power import PowerResult
 from .simulation.generators import simulate
 from .simulation.results import StudyResult
 from .simulation.runner import run_study
+from .study.facts import Study
 from .table import Table, as_table, read_table, wide_to_long
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "RepairPath",
     "RuleResult",
     "ScreenResult",
+    "Study",
     "StudyResult",
     "Table",
     "Unusual",

@@ -13,7 +13,6 @@ from .effects.results import Effect
 from .errors import InputError
 from .fit.base import Fit
 from .judge.findings import ScreenResult, is_barred
-from .layout.layout import lay_out
 from .model.spec import Model
 from .result import Result, Worded
 from .settings import MIN_PERMUTATIONS, Settings
@@ -137,9 +136,7 @@ def _apply(kind: str, repair: Repair, last: RepairStep) -> Steps[RepairStep | No
     if isinstance(fit := afresh(repair.model, last.measured.variants.table), NoFit):
         return fit
     others = {r.model: r for _, r in last.offers(False) if r.helps and r.model != repair.model}
-    measured = Measured(
-        lay_out(fit, last.analysis.settings), Variants(fit), last.measured.questions
-    )
+    measured = Measured(last.measured.layout.on(fit), Variants(fit), last.measured.questions)
     analysis = yield from with_rule(Analysis(last.analysis.settings, measured))
     analysis = replace(analysis, measured=(yield from measure(measured, seek_unusual=False)))
     analysis = yield from _with_verdict((yield from judged(analysis, conclusions=False)))

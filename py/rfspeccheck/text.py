@@ -39,13 +39,13 @@ def p_value(p: float) -> str:
     return f"p = {p_digits(p)}".replace("= <", "<")
 
 
-def listing(items: Iterable[str], limit: int | None = None) -> str:
+def listing(items: Iterable[str], limit: int | None = None, conjunction: str = "and") -> str:
     """The items as English lists them: a, b and c. Past `limit`, the rest are only counted."""
     every = list(items)
     if limit and len(every) > limit + 1:
         every[limit:] = [f"{len(every) - limit:,} more"]
     *first, last = every or [""]
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
 def paragraph(text: str, indent: str = "") -> str:

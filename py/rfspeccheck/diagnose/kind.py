@@ -1,12 +1,9 @@
-"""What kind of response a linear model was given: yes/no, a rating, a count or a piled-up one.
+"""How a linear model fails to suit its response: yes/no, a rating, a count or a piled-up one.
 
-A scale may start anywhere and run either way. So a kind is read only from what no such recoding
-changes: how many rows have each value, and how far each lies from the crowded end. Where the
-numbers start decides no more than whether counts or proportions are mentioned as a possibility.
+Where the numbers start decides no more than whether counts or proportions are mentioned as a
+possibility.
 """
 
-import math
-import re
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -17,14 +14,10 @@ from .. import cutoffs
 from ..arrays import Floats
 from ..fit.base import Fit
 from ..formula import label, spell
-from ..layout.labels import words_of
 from ..model.outcome import Limits
 from ..model.spec import Model
+from ..study.kinds import crowded_end, guess_kind, may_count, skewness
 from ..variants import edits
-
-_SCORE_WORDS = re.compile(
-    r"pain|score|rating|scale|likert|vas|nrs|grade|severity|satisfaction|mood"
-)
 
 
 @dataclass(frozen=True)
@@ -59,14 +52,6 @@ class ResponseKind:
         )
 
 
-def skewness(values: Floats) -> float:
-    return float(np.mean(((values - values.mean()) / (values.std() or 1)) ** 3))
-
-
-def _may_count(y: Floats, name: str) -> bool:
-    return not ((y % 1).any() or any(map(_SCORE_WORDS.fullmatch, words_of(name))))
-
-
 def _count_family(y: Floats) -> str:
     return "negative_binomial" if y.var() > cutoffs.WIDE_COUNTS * y.mean() else "poisson"
 
@@ -74,28 +59,12 @@ def _count_family(y: Floats) -> str:
 def if_counts(fit: Fit) -> str | None:
     """The family for the response as it stands, if it could be a count of events."""
     y = fit.design.y
-    if fit.model.generalised or not _may_count(y, label(fit.model.formula.response)):
+    if fit.model.generalised or not may_count(y, label(fit.model.formula.response)):
         return None
     skew = skewness(y)
     low = np.median(y) <= cutoffs.LOW_COUNT and skew > cutoffs.SLIGHT_SKEW
     starts = 0 <= y.min() <= cutoffs.COUNT_STARTS_BY
     return _count_family(y) if starts and (low or skew > cutoffs.STRONG_SKEW) else None
-
-
-def _are_counts(steps: Floats) -> bool:
-    """Counts crowd their start and trail away from it, even without their largest few.
-
-    Large counts trail so far that they need only reach it. A lone spike before an ordinary hump is
-    a floor.
-    """
-    skew = skewness(np.minimum(steps, np.quantile(steps, 1 - cutoffs.COUNT_TAIL)))
-    trails = skew > max(cutoffs.SLIGHT_SKEW, cutoffs.COUNT_SKEW_Z * math.sqrt(6 / len(steps)))
-    near = np.sum(steps <= cutoffs.COUNT_STARTS_BY)
-    far = skewness(steps) > cutoffs.STRONG_SKEW
-    enough = cutoffs.LEAST_PILE if far else cutoffs.PILED_UP * len(steps)
-    spike = np.mean(steps == 0) >= max(cutoffs.PILED_UP, 2 * np.mean(steps == 1))
-    floor = spike and skewness(steps[steps > 0]) < cutoffs.STRONG_SKEW
-    return bool(trails and near >= enough and not floor)
 
 
 def _recounted(fit: Fit, start: float) -> Model | None:
@@ -107,24 +76,25 @@ def _recounted(fit: Fit, start: float) -> Model | None:
     return edits.with_response(fit.model, f"I({response} {-start:+.0f})")
 
 
-def kind_of(fit: Fit) -> ResponseKind | None:
+def kind_of(fit: Fit, stated: str | None = None) -> ResponseKind | None:
     """None for a response that could well be continuous, or that has a family of its own."""
     if fit.model.generalised:
         return None
     y, name = fit.design.y, label(fit.model.formula.response)
     values, counts = np.unique(y, return_counts=True)
     kind = partial(ResponseKind, response=name, y=y)
-    if len(values) == 2:
+    known = stated or guess_kind(y, name)
+    if known == "yes/no":
         return kind("binary", family="binomial")
     end = 0 if counts[0] >= counts[-1] else -1
     piled = counts[end] >= max(cutoffs.LEAST_PILE, cutoffs.PILED_UP * len(y))
     pile = {"value": values[end], "share": counts[end] / len(y), "piled": True} if piled else {}
-    if len(values) <= min(cutoffs.MAX_RATINGS, len(y) / cutoffs.LEAST_PILE):
-        return kind("rating", suits="ordinal", **pile)  # That model is right for small counts too.
-    start = values[0 if skewness(y) > 0 else -1]
-    if _may_count(y, name) and _are_counts(steps := np.abs(y - start)):
-        recounted = _recounted(fit, start)
-        return kind("count", value=start, family=_count_family(steps), recounted=recounted)
+    if known == "rating":
+        return kind("rating", suits="ordinal", **pile)
+    if known == "count":
+        start = 0.0 if stated else crowded_end(y)
+        family, recounted = _count_family(np.abs(y - start)), _recounted(fit, start)
+        return kind("count", value=start, family=family, recounted=recounted)
     if piled:
         low, high = (
             float(values[at])

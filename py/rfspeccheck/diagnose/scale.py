@@ -17,12 +17,13 @@ from ..model.families import links_of
 from ..model.spec import Model
 from ..result import Result
 from ..steps import Steps
+from ..study.kinds import skewness
 from ..variants import edits
 from ..variants.edits import Candidate
 from ..variants.refits import NoFit, Variants
 from ..variants.repairs import Repair, Repairer, preferred
 from ..variants.suited import recast
-from .kind import ResponseKind, if_counts, kind_of, skewness
+from .kind import ResponseKind, if_counts, kind_of
 
 # Each has its formula, its function and the log of its derivative. All of them keep the order.
 _TRANSFORMS: dict[str, tuple[str, Callable[[Floats], Floats], Callable[[Floats], Floats]]] = {
@@ -118,15 +119,20 @@ def _suited(kind: ResponseKind | None, variants: Variants) -> Model | None:
     return best.model if isinstance(best, Fit) and not best.doubt else None
 
 
-def assess_scale(repairer: Repairer, questions: Sequence[Question]) -> Steps[ResponseScale]:
-    scale = yield from _transformed(repairer, questions)
-    counts = None if scale.family else if_counts(repairer.fit)
+def assess_scale(
+    repairer: Repairer, questions: Sequence[Question], stated: str | None = None
+) -> Steps[ResponseScale]:
+    """`stated` is the response's kind, if the user gave it."""
+    scale = yield from _transformed(repairer, questions, kind_of(repairer.fit, stated))
+    counts = None if scale.family or stated else if_counts(repairer.fit)
     return replace(scale, suited=_suited(scale.kind, repairer.variants), if_counts=counts)
 
 
-def _transformed(repairer: Repairer, questions: Sequence[Question]) -> Steps[ResponseScale]:
+def _transformed(
+    repairer: Repairer, questions: Sequence[Question], kind: ResponseKind | None
+) -> Steps[ResponseScale]:
     fit = repairer.fit
-    kind, formula, n = kind_of(fit), fit.model.formula, fit.n_obs
+    formula, n = fit.model.formula, fit.n_obs
     plain = isinstance(formula.response, Name) and not formula.offsets and fit.design.y.min() > 0
     if not plain or fit.model.generalised or (kind and kind.unsuited):
         return ResponseScale(kind)

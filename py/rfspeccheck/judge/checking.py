@@ -18,10 +18,10 @@ from ..effects.two_way import two_way_test, two_ways
 from ..fit.base import Fit
 from ..formula import Frame, Name, Node, Terms, spell
 from ..formula.matrix import build_matrix
-from ..layout.labels import Label, named_as_label, unused_labels
 from ..layout.layout import Layout
-from ..layout.predictors import values_of
 from ..model.spec import Model
+from ..study.columns import Values as Label
+from ..study.columns import values_of
 from ..text import listing
 from ..variants import edits
 from ..variants.omissions import Lack
@@ -41,8 +41,7 @@ def _df(result: Effect | FTest) -> float:
 
 def _is_given_to(label: Label, frame: Frame, variable: Node) -> bool:
     """Whether whole levels of the label share the variable, as sites share a treatment."""
-    least = cutoffs.NAMED_LEVELS if named_as_label(label.name) else cutoffs.UNNAMED_LEVELS
-    return label.levels >= least and label.holds_constant(values_of(frame, variable))
+    return label.holds_constant(values_of(frame, variable))
 
 
 def _errors_differ(fitted: Effect | FTest, robust: Effect | FTest, faulty: bool) -> bool:
@@ -162,15 +161,11 @@ class Checker:
 
     @cached_property
     def _labels(self) -> list[Label]:
-        labels = self.layout.grouping_labels
-        if (
-            labels
-            and isinstance(self.fit, Fit)
-            and not np.array_equal(self.fit.rows, self.layout.fit.rows)
-        ):
-            names = {label.name for label in labels}
-            labels = [label for label in unused_labels(self.fit) if label.name in names]
-        return [x for x in labels if Name(x.name) not in self.model.groups]
+        names = [x.name for x in self.layout.labels if x.name in self.layout.study.groups]
+        assert isinstance(self.fit, Fit)
+        return [
+            Label.of(self.fit.design.frame, n) for n in names if Name(n) not in self.model.groups
+        ]
 
     def _contradicted(self, rivals: list[Lack], fit: Fit) -> list[Lack]:
         """Those on which the data speaks against the user's model."""

@@ -5,8 +5,7 @@ response is then no typical one.
 """
 
 import math
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,15 +13,10 @@ import numpy as np
 from .. import cutoffs
 from ..arrays import Flags, Floats, Groups, Ints
 from ..distributions import normal_tail
-from ..formula import Frame
+from ..model.grouping import Grouping
 from ..model.whitening import Series
-from .labels import named_as_label, words_of
 from .predictors import Predictor
 
-_COHORT_WORDS = re.compile(r"year|yr|season|cohort|wave|study|trial|experiment|location|protocol")
-_OUTCOME_WORDS = re.compile(
-    r"drop|last|complet|death|died|exit|status|withdr|pattern", re.IGNORECASE
-)
 MAX_VISITS = 12  # Shown in the table.
 
 
@@ -67,16 +61,10 @@ def _running_mean(values: Floats, clusters: Groups, series: Series) -> Floats:
     return means / (series.position + 1)
 
 
-def cohorts(frame: Frame, clusters: Groups) -> Iterator[Groups]:
-    """The columns, such as a site or a year, whose levels might have schedules of their own."""
-    for name in frame.table:
-        named = named_as_label(name) or any(map(_COHORT_WORDS.fullmatch, words_of(name)))
-        if named and not _OUTCOME_WORDS.search(name):
-            column = frame.table.column(name)
-            groups = Groups.of(column.spelled().codes[frame.rows])
-            few = 1 < groups.count <= clusters.count / cutoffs.LEAVERS
-            if few and clusters.holds_constant(groups.codes):
-                yield groups
+def _are_cohorts(column: Groups, clusters: Groups) -> bool:
+    """Whether its levels might have schedules of their own, as sites or years do."""
+    few = 1 < column.count <= clusters.count / cutoffs.LEAVERS
+    return few and clusters.holds_constant(column.codes)
 
 
 def _final_visits(visits: Groups, is_last: Flags, waves: Iterable[Groups]) -> Ints:
@@ -92,19 +80,27 @@ def _final_visits(visits: Groups, is_last: Flags, waves: Iterable[Groups]) -> In
 
 
 def follow_up(
-    name: str,
-    clusters: Groups,
+    cluster: Grouping,
     time: Predictor,
     arm: Predictor | None,
     deviations: Floats,
-    waves: Iterable[Groups],
+    columns: Iterable[Groups],
+    planned: Sequence[str] | None = None,
 ) -> FollowUp | None:
-    """None if hardly anyone leaves. `deviations` are the responses less the fixed effects."""
+    """None if hardly anyone leaves. `deviations` are the responses less the fixed effects.
+
+    Any of the `columns` may account for early ends. So may the visits that were `planned`.
+    """
+    name, clusters = cluster.name, cluster.groups
     series, times = Series.of(clusters, time.values), Groups.of(time.values)
     scheduled = times.count <= cutoffs.SCHEDULED_TIMES * clusters.sizes.max()
     visits = times if scheduled else Groups(series.position)
     is_last = series.position == clusters.expand(clusters.sizes.astype(float)) - 1
-    final = _final_visits(visits, is_last, waves)
+    final = _final_visits(visits, is_last, (c for c in columns if _are_cohorts(c, clusters)))
+    if planned is not None:  # Nobody leaves after the last of them, or if there were none.
+        labels = [time.label_of(value) for value in time.values[times.first].tolist()]
+        last = max((k for k, label in enumerate(labels) if label in planned), default=0)
+        final = np.minimum(final, last) if scheduled or not planned else final
     leaves = is_last & (visits.codes < final)
     if leaves.sum() < cutoffs.LEAVERS:
         return None
@@ -121,7 +117,7 @@ def follow_up(
         time=time.name if scheduled else "Visit",
         arm=arm.name if arm else None,
         z=z,
-        lost=1 - float((ends + 1).sum() / (final[is_last] + 1).sum()),
+        lost=float((final[leaves] - visits.codes[leaves]).sum() / (final[is_last] + 1).sum()),
         visits=[
             time.label_of(float(time.values[times.first[k]])) if scheduled else str(k + 1)
             for k in shown

@@ -1,6 +1,5 @@
-"""The study as a fit's rows show it: its clusters, its predictors, its time and their order."""
+"""The study laid over a fit's rows: its clusters, its predictors, its time and their order."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +9,7 @@ import numpy as np
 from .. import cutoffs
 from ..arrays import Floats, Groups, Ints, correlation
 from ..fit.base import Fit
-from ..formula import Frame, Name, Node, columns_of, factor_column, names_in
+from ..formula import Name, Node, columns_of, factor_column
 from ..model.design import Design
 from ..model.grouping import Grouping
 from ..model.spec import Model
@@ -18,24 +17,24 @@ from ..model.visits import tells_order
 from ..model.whitening import Series
 from ..settings import Settings
 from ..solver.view import LinearView
-from ..table.timeline import speaks_of_time
-from .follow_up import FollowUp, cohorts, follow_up
-from .labels import Label, unused_labels, words_of
+from ..study.columns import Crossing, Values, others
+from ..study.facts import Study
+from ..study.guess import study_of
+from ..study.labels import labels_among
+from .follow_up import FollowUp, follow_up
 from .predictors import Predictor, predictors_of, varies
-
-_MAX_ARMS = 6
-_TIME_WORDS = re.compile(
-    r"(time|timepoint|day|date|week|wk|month|year|yr|hour|minute|visit|wave|session|occasion"
-    r"|trial|period|age|t)s?"
-)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`order` lists the rows cluster by cluster, in a way that ignores file order and labels."""
+    """`order` lists the rows cluster by cluster, in a way that ignores file order and labels.
+
+    `time` is the study's, unless a mere guess at it leaves each cluster's rows tied.
+    """
 
     fit: Fit
     settings: Settings
+    study: Study
     cluster: Grouping
     predictors: tuple[Predictor, ...]
     time: Predictor | None
@@ -51,31 +50,37 @@ class Layout:
         return [p for p in self.predictors if not self.cluster.groups.holds_constant(p.values)]
 
     @cached_property
-    def labels(self) -> list[Label]:
-        return unused_labels(self.fit)
+    def labels(self) -> list[Values]:
+        """The study's groups that the model lacks, and any unused column that could be one."""
+        design = self.fit.design
+        unused = list(others(design.frame, columns_of(design.frame.table, *design.model.variables)))
+        groups = [column for column in unused if column.name in self.study.groups]
+        placed = {*self.study.groups, *self.study.covariates, *self.study.position}
+        return groups + labels_among((x for x in unused if x.name not in placed), design)
 
     @property
-    def grouping_labels(self) -> list[Label]:
-        """The unused labels that are not just the time under another name."""
-        return [label for label in self.labels if not is_time_like(label, self.time, self.cluster)]
+    def grouping_labels(self) -> list[Values]:
+        """The labels that are not just the time under another name."""
+        return [label for label in self.labels if not self._follows_time(label)]
+
+    def _follows_time(self, label: Values) -> bool:
+        groups, codes = self.cluster.groups, label.groups.codes
+        if self.time is None or groups.holds_constant(codes):
+            return label.name == self.study.time
+        likeness = correlation(groups.centre(codes.astype(float)), groups.centre(self.time.values))
+        return label.holds_constant(self.time.values) or abs(likeness) > cutoffs.FOLLOWS_TIME
 
     @cached_property
     def follow_up(self) -> FollowUp | None:
-        frame, groups = self.fit.design.frame, self.cluster.groups
+        frame, groups, study = self.fit.design.frame, self.cluster.groups, self.study
         if self.time is None or not tells_order(frame, self.time.node):
             return None
-        arms = [x for x in self.predictors if groups.holds_constant(x.values)]
-        arms = [x for x in arms if len(np.unique(x.values)) <= _MAX_ARMS]
-        in_interactions = names_in(*(v for t in self.fit.design.fixed.terms if t[1:] for v in t))
-        arm = min(arms, key=lambda x: x.node not in in_interactions, default=None)
-        return follow_up(
-            self.cluster.name,
-            groups,
-            self.time,
-            arm,
-            self.fit.own_deviations,
-            cohorts(frame, groups),
-        )
+        constant = [x for x in self.predictors if groups.holds_constant(x.values)]
+        arm = next((x for x in constant if x.name == study.exposure and study.arms), None)
+        cohorts = [Groups.of(x.values) for x in constant]
+        cohorts += [Values.of(frame, name).groups for name in study.groups if name in frame.table]
+        deviations = self.fit.own_deviations
+        return follow_up(self.cluster, self.time, arm, deviations, cohorts, self.settings.visits)
 
     @property
     def planned(self) -> Node | None:
@@ -84,10 +89,10 @@ class Layout:
         return self.time.node if self.time and follow_up and follow_up.scheduled else None
 
     def on(self, fit: Fit) -> "Layout":
-        """The same cluster and time, for another model or fewer rows."""
+        """The same study, for another model or fewer rows."""
         known = any(g.name == self.cluster.name for g in fit.design.groupings)
         settings = replace(self.settings, cluster=self.cluster.name if known else None)
-        return lay_out(fit, settings, self.time.node if self.time else None)
+        return lay_out(fit, settings, self)
 
     def is_time(self, x: Predictor) -> bool:
         return self.time is not None and x.node == self.time.node
@@ -115,47 +120,6 @@ def timed_clusters(groups: Groups, time: Floats) -> Ints:
     usable = groups.sizes > 1
     usable[groups.codes[Series.of(groups, time).ties(time)]] = False
     return np.flatnonzero(usable)
-
-
-def names_a_time(name: str) -> bool:
-    return any(_TIME_WORDS.fullmatch(word) for word in words_of(name))
-
-
-def is_time_like(label: Label, time: Predictor | None, cluster: Grouping) -> bool:
-    """Whether it numbers the visits, by its name or by moving with the time inside clusters."""
-    groups = cluster.groups
-    if groups.holds_constant(label.groups.codes):
-        return False
-    if names_a_time(label.name) or (time and label.holds_constant(time.values)):
-        return True
-    codes = groups.centre(label.groups.codes.astype(float))
-    return (
-        time is not None
-        and abs(correlation(codes, groups.centre(time.values))) > cutoffs.FOLLOWS_TIME
-    )
-
-
-def _schedule_likeness(predictor: Predictor, groups: Groups) -> float:
-    """Above 0 if a predictor could be the time: few ties, and a telling name or shared values."""
-    if predictor.levels or groups.sizes.max() == 1:
-        return 0
-    untied = len(timed_clusters(groups, predictor.values)) / (groups.sizes > 1).sum()
-    named = names_a_time(predictor.name)
-    distinct = len(np.unique(predictor.values))
-    shared = distinct <= min(3 * groups.sizes.max(), len(predictor.values) / 2)
-    return (2 * named + shared) * untied if untied >= cutoffs.UNTIED_CLUSTERS else 0
-
-
-def _as_possible_time(node: Node, frame: Frame) -> Predictor:
-    """Text counts if it speaks of time and its order is plain: Week 2, but not a stool T2."""
-    x = Predictor.read(node, frame)
-    speaks = x.levels and (names_a_time(x.name) or speaks_of_time(x.name, x.levels))
-    return Predictor.as_time(node, frame) if speaks and tells_order(frame, node) else x
-
-
-def guess_time(predictors: list[Predictor], groups: Groups) -> Predictor | None:
-    likeness = [_schedule_likeness(predictor, groups) for predictor in predictors]
-    return predictors[int(np.argmax(likeness))] if any(likeness) else None
 
 
 def _canonical_order(y: Floats, predictors: list[Predictor], groups: Groups) -> Ints:
@@ -207,15 +171,22 @@ def with_every_predictor(fit: Fit, settings: Settings) -> Model:
     return replace(fit.model, complete=tuple(dict.fromkeys([*fit.model.complete, *gappy])))
 
 
-def lay_out(fit: Fit, settings: Settings, time: Node | None = None) -> Layout:
-    """Each of the fit's rows must have every predictor."""
-    nodes = predictors_of(fit.design, settings.predictors, settings.time)
-    grouping, frame = _widened(fit, nodes, settings), fit.design.frame
+def _guessed_time(study: Study, design: Design, cluster: Grouping) -> Node | None:
+    if study.time is None or (column := Values.of(design.frame, study.time)).gaps:
+        return None
+    return Name(study.time) if Crossing.of(cluster.groups, column.groups).untied else None
+
+
+def lay_out(fit: Fit, settings: Settings, like: Layout | None = None) -> Layout:
+    """Each of the fit's rows must have every predictor. The study is kept from one `like` it."""
+    design, frame = fit.design, fit.design.frame
+    nodes = predictors_of(design, settings.predictors, settings.time)
+    grouping = _widened(fit, nodes, settings)
     predictors = _read(nodes, fit, grouping)
-    if clock := time or _clock(fit.design, settings):
-        timer: Predictor | None = Predictor.as_time(clock, frame)
-    else:
-        # A time that the model takes as a factor still orders the visits.
-        timer = guess_time([_as_possible_time(p.node, frame) for p in predictors], grouping.groups)
-    order = _canonical_order(fit.design.y, predictors, grouping.groups)
-    return Layout(fit, settings, grouping, tuple(predictors), timer, order)
+    seen = [name for x in predictors for name in columns_of(frame.table, x.node)]
+    study = like.study if like else study_of(design, settings, settings.cluster, seen, grouping)
+    clock = like.time.node if like and like.time else _clock(design, settings)
+    clock = clock or _guessed_time(study, design, grouping)
+    time = Predictor.as_time(clock, frame) if clock else None
+    order = _canonical_order(design.y, predictors, grouping.groups)
+    return Layout(fit, settings, study, grouping, tuple(predictors), time, order)

@@ -6,42 +6,13 @@ from .. import cutoffs
 from ..arrays import Floats, Groups, correlation
 from ..formula import Frame, Name, Node, columns_of
 from ..model.whitening import Series
-from .layout import Layout, names_a_time, timed_clusters
+from .layout import Layout
 from .predictors import Predictor
 
 
-def _steps_up(values: Floats, clusters: Groups) -> bool:
-    """Whether the values put each cluster's rows in order: untied, or rising down the file."""
-    untied = len(timed_clusters(clusters, values)) / (clusters.sizes > 1).sum()
-    earlier = Series.of(clusters, np.arange(len(values), dtype=float)).previous
-    return bool(max(untied, np.mean(values >= values[earlier])) >= cutoffs.UNTIED_CLUSTERS)
-
-
 def periods(layout: Layout) -> list[Predictor]:
-    """Its time, and any other schedule: among the predictors, or named as a time in the file.
-
-    Unlike the time, a period may hold several rows of a cluster, as in a stepped wedge.
-    """
-    design, clusters = layout.fit.design, layout.cluster.groups
-    frame, found = design.frame, [layout.time] if layout.time else []
-    used = columns_of(frame.table, *design.model.variables)
-    unused = [Name(name) for name in frame.table if name not in used and names_a_time(name)]
-    own = [x.node for x in layout.predictors if x.levels is None or names_a_time(x.name)]
-    for node in (*own, *unused):
-        columns = [frame.table.column(name) for name in columns_of(frame.table, node)]
-        if any(column.missing[frame.rows].any() or column.doubt for column in columns):
-            continue
-        if not all(c.values is None or np.isfinite(c.values[frame.rows]).all() for c in columns):
-            continue
-        x = Predictor.as_time(node, frame)
-        times = Groups.of(x.values)
-        shared = times.count * cutoffs.ROWS_A_TERM <= len(x.values)
-        likeness = (correlation(*map(clusters.centre, (x.values, o.values))) for o in found)
-        repeated = any(abs(r) > cutoffs.FOLLOWS_TIME for r in likeness)
-        repeated = repeated or any(times.same_as(Groups.of(other.values)) for other in found)
-        if shared and not (repeated or clusters.holds_constant(x.values)):
-            found += [x] * _steps_up(x.values, clusters)
-    return found
+    time = layout.study.time
+    return [layout.time or Predictor.as_time(Name(time), layout.fit.design.frame)] if time else []
 
 
 def _likeness(x: Floats, y: Floats, clusters: Groups) -> float:

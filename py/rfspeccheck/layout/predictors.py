@@ -11,6 +11,7 @@ from ..formula import Call, Frame, Name, Node, columns_of, label, parse_predicto
 from ..model.design import Design, response_columns
 from ..model.visits import visit_levels, visit_times
 from ..options import PredictorList
+from ..study.options import Stated
 
 MAX_PREDICTORS = 100
 
@@ -79,7 +80,7 @@ def listed_predictors(
     return nodes
 
 
-def predictors_of(design: Design, formula_rf: PredictorList, time: str | None) -> tuple[Node, ...]:
+def predictors_of(design: Design, formula_rf: PredictorList, time: Stated) -> tuple[Node, ...]:
     """The user's predictors, or else the model's own columns and `time`."""
     frame, model = design.frame, design.model
     response = response_columns(model, frame.table)
@@ -96,9 +97,3 @@ def predictors_of(design: Design, formula_rf: PredictorList, time: str | None) -
 
 def varies(values: Floats) -> bool:
     return bool(np.ptp(values) > 0)
-
-
-def values_of(frame: Frame, variable: Node) -> Floats:
-    if frame.is_factor(variable):
-        return frame.levels(variable).groups.codes.astype(float)[None]
-    return frame.basis(variable)[0]

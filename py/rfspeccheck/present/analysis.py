@@ -32,7 +32,7 @@ def sections(analysis: Analysis) -> list[Section]:
 
 
 def record(analysis: Analysis) -> dict[str, Any]:
-    parts = ("fit", "screen", "conclusions", "unusual", "scale")
+    parts = ("study", "fit", "screen", "conclusions", "unusual", "scale")
     return {
         **(rule.record(analysis.rule) if analysis.rule else rule.absent(analysis.settings)),
         "rule_not_run": analysis.rule_not_run,

@@ -11,11 +11,15 @@ Part = Literal["response", "kind", "cluster", "groups", "time", "exposure", "cov
 
 @dataclass(frozen=True)
 class Doubt:
-    """A question for the user. Each of its `answers` is a label, and the settings that say so."""
+    """A question for the user. Each of its `answers` is a label, and the settings that say so.
+
+    It is `pressing` if the answer is likely to change a result.
+    """
 
     part: Part
     question: str
     answers: Mapping[str, Mapping[str, Any]]
+    pressing: bool = True
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +27,7 @@ class Study(Result):
     """It names columns, and holds no fit.
 
     `cluster` is who was measured: one column, or two if the ids restart within the second.
-    `groups` group the rows further, and `sizes` counts the levels of both, by their first column.
+    `groups` group the rows further, and `sizes` counts the levels of both, as in "id:arm".
     `visits` are the planned times, if the clusters share a schedule. `arms` are the exposure's
     levels with the control first, if it has levels. `randomised` is None until it is stated.
     `guessed` gives the evidence for each part that was not stated.

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from ..names import suggests, words_of
 from .labels import Order
 
 MAX_VISITS = 200
@@ -29,10 +30,7 @@ _STAGES = {
     "endpoint|endofstudy|eos|final|last|exit": _FINAL,
     "followup|fu": 9,
 }
-_TIME_NAME = re.compile(
-    r"(time(point)?|a?visit|day|week|wk|month|year|hour|wave|session|occasion|period|phase"
-    r"|assessment|zeit(punkt)?|tag|woche|temps)s?"
-)
+_YEAR = re.compile(r"(19|20)\d\d\D")  # As in 2015Q4.
 _WORD = re.compile(r"[^\W\d_]+")
 # A hyphen is a minus sign only where it follows no letter or digit: Day -7, but Visit-2.
 _NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
@@ -110,8 +108,8 @@ def speaks_of_time(name: str, labels: Sequence[str]) -> bool:
     """Whether a column holds visits, by its name or most of its labels. M1 may be a mouse."""
 
     def has_time_word(text: str) -> bool:
-        words = _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
-        return any(_TIME_NAME.fullmatch(word) or (word[1:] and days_in(word)) for word in words)
+        words = (word for word in words_of(text) if word[1:])
+        return bool(_YEAR.match(text)) or any(suggests("time", w) or days_in(w) for w in words)
 
     if len(labels) > MAX_VISITS:
         return False

@@ -16,9 +16,10 @@ from ..formula.functions import bind
 from ..formula.parser import parse_expression
 from ..formula.syntax import Number, Text
 from ..layout.layout import Layout
-from ..layout.predictors import Predictor, values_of
+from ..layout.predictors import Predictor
 from ..model.design import Design
 from ..model.grouping import Grouping
+from ..study.columns import values_of
 from . import edits
 
 

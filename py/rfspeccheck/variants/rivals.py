@@ -21,9 +21,10 @@ from ..formula import INTERCEPT, Call, Frame, Name, Node, Term, Terms
 from ..formula.matrix import build_matrix
 from ..layout.layout import Layout
 from ..layout.periods import lagged_responses, periods
-from ..layout.predictors import Predictor, values_of
+from ..layout.predictors import Predictor
 from ..model.design import Design
 from ..model.spec import Correlation, Model
+from ..study.columns import values_of
 from ..table.table import ROW
 from . import edits
 from .alternatives import repeated_alternatives

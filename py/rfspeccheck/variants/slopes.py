@@ -8,9 +8,9 @@ import numpy as np
 from .. import cutoffs
 from ..fit.base import Fit
 from ..formula import Name, Node, Term, factor_column, spell
-from ..layout.predictors import values_of
 from ..model.grouping import Grouping
 from ..model.spec import Model
+from ..study.columns import values_of
 from . import edits
 
 

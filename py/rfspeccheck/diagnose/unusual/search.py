@@ -124,7 +124,7 @@ def _distances(fit: Fit, seed: int) -> Floats:
 def find_unusual(layout: Layout, variants: Variants) -> Unusual:
     """A linear model leaves far residuals of counts by nature, so there only predictors count."""
     fit = variants.root
-    in_response = not ((kind := kind_of(fit)) and kind.family)
+    in_response = not ((kind := kind_of(fit, layout.settings.kind)) and kind.family)
     found = Unusual(layout, fit, fit, [], [], np.empty(0, dtype=np.intp), in_response)
     normal = in_response and not fit.model.generalised
     widest_first = sorted(fit.design.groupings, key=lambda grouping: grouping.groups.count)

@@ -8,10 +8,10 @@ import numpy as np
 from .... import cutoffs
 from ....arrays import Floats, Groups, orthonormalise
 from ....formula import Name, names_in
-from ....layout.labels import Label
 from ....layout.layout import Layout
 from ....layout.predictors import Predictor
 from ....model.grouping import Grouping
+from ....study.columns import Values
 from ....text import percent
 from ....variants import edits
 from ....variants.edits import Candidate
@@ -42,7 +42,7 @@ def _excusing(groups: Groups, columns: Floats) -> Floats:
     return orthonormalise(groups.sum(columns))[0]
 
 
-def _column(layout: Layout, label: Label) -> _Partition:
+def _column(layout: Layout, label: Values) -> _Partition:
     columns = [(~label.known).astype(float)]
     if label.numbers is not None:  # A trend in its numbers would make it a covariate.
         columns.append(np.where(label.known, label.numbers - np.nanmean(label.numbers), 0))
