@@ -13,7 +13,7 @@ from ..model.spec import Model
 from .columns import Crossing, Values
 
 
-def _are_strangers(y: Floats, crossing: Crossing) -> bool:
+def are_strangers(y: Floats, crossing: Crossing) -> bool:
     """Whether an id's rows are alike inside an arm, but no more alike across arms than any are."""
     ids, arms, cells = crossing.clusters, crossing.levels, crossing.cells
     means = cells.mean(y := arms.centre(y))
@@ -40,7 +40,7 @@ def restarting_arm(
         few = (c for c in columns if c is not arm and 1 < c.levels <= 2 * people.sizes.max())
         for visit in (c.groups for c in few):
             repeated = not Crossing.of(ids, visit).untied and Crossing.of(people, visit).untied
-            if repeated and _are_strangers(visit.centre(y), crossing):
+            if repeated and are_strangers(visit.centre(y), crossing):
                 return arm
     return None
 

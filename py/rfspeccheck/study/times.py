@@ -65,7 +65,7 @@ def in_order(frame: Frame, column: Values) -> Groups | None:
     return None
 
 
-def _is_calendar(frame: Frame, column: Values) -> bool:
+def is_calendar(frame: Frame, column: Values) -> bool:
     if (numbers := column.numbers) is None:
         return speaks_of_time("", frame.levels(Name(column.name)).labels)
     years = column.whole and _YEARS[0] <= numbers.min() and numbers.max() <= _YEARS[1]
@@ -92,7 +92,7 @@ def _clock(
     """An unused column may be an outcome, so it must be laid out as no outcome could be."""
     if clusters.holds_constant(column.groups.codes) or not (levels := in_order(frame, column)):
         return None
-    calendar, named = _is_calendar(frame, column), suggests("time", column.name)
+    calendar, named = is_calendar(frame, column), suggests("time", column.name)
     if not (
         used or calendar or named or levels.count * cutoffs.SHARED_VISITS <= clusters.sizes.max()
     ):
