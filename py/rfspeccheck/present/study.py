@@ -12,7 +12,9 @@ from ..text import capitalised, listing, paragraph
 _MOST_ARMS = 4
 _IRREGULAR = {"child": "children", "person": "people", "mouse": "mice", "woman": "women"}
 _PARTS = {
-    "cluster": "that the ids restart",
+    "response": "the response",
+    "covariates": "the covariates",
+    "cluster": "who was measured",
     "groups": "the grouping",
     "exposure": "the exposure",
     "time": "the time",
