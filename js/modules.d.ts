@@ -34,6 +34,7 @@ declare module "#manifest" {
         {
           title: string;
           offer: string;
+          kind: import("./python.js").Settings["kind"];
           counts: boolean;
           whole: boolean;
           limits: boolean;

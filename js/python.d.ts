@@ -453,8 +453,10 @@ export interface Plan {
     column: string;
     levels: string[];
   }>;
+  following: { response: string | null; cluster: string[] | null } | null;
   lacking: string[];
   left_out: string[];
+  modelled: string[];
   notes: string[];
   orders: Array<{
     column: string;
@@ -466,6 +468,8 @@ export interface Plan {
   predictors: string[];
   rows: string | null;
   settings: Settings;
+  study: { cluster: string[]; groups: string[]; time: string | null; exposure: string | null; covariates: string[]; guessed: Record<string, string>; doubts: { part: string; question: string; answers: { label: string; settings: object }[] }[] } | null;
+  suggested: { settings: Partial<Settings>; text: string; why: string } | null;
   todo: string | null;
 }
 
@@ -501,13 +505,8 @@ export interface Power {
 }
 
 export interface Preview {
-  clustered: boolean;
   columns: Column[];
   first_rows: string[][];
-  guess: {
-    formula: string;
-    time: string | null;
-  };
   layout: { sheet?: string | null; sheets?: string[]; format?: string; header: boolean };
   n_rows: number;
   notes: string[];
@@ -812,7 +811,7 @@ export interface Operations {
   "power.measure": { args: { source: Source; settings: Partial<Settings> }; result: Power };
   "repair.path": { args: { source: Source; settings: Partial<Settings>; result: Result; only: object | null }; result: RepairPath };
   "saved.upgrade": { args: { result: Result }; result: Result };
-  "workbench.plan": { args: { source: Source; settings: Partial<Settings>; picks?: Picks; rename?: object | null; offered?: object | null }; result: Plan };
+  "workbench.plan": { args: { source: Source; settings: Partial<Settings>; picks?: Picks; rename?: object | null; offered?: object | null; referred?: object | null; following?: object | null }; result: Plan };
   "workbench.preview": { args: { source: Source }; result: Preview };
   "workbench.rows": { args: { source: Source; typed: string }; result: number[] };
   "workbench.tried": { args: { runs: object | null; reference: number }; result: Tried };

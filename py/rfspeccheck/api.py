@@ -10,12 +10,15 @@ from .diagnose.rule.result import RuleResult
 from .errors import InputError
 from .fit.adopted.adopt import adopt
 from .judge.findings import ScreenResult
-from .options import PredictorList, whole_number
+from .options import PredictorList, declared, list_of_names, refuse_unknown, whole_number
 from .progress_bar import ProgressOption, run_showing
 from .repair_path import MAX_STEPS, RepairPath, mend
 from .settings import OPTIONS, Settings
 from .simulation.design_power import PERMUTATIONS, REPLICATES, PowerResult, power_steps
 from .steps import finish
+from .study.options import StudyOptions
+from .study.roles import roles_of
+from .study.suggest import Suggestion, suggestion
 from .table import as_table
 
 
@@ -24,6 +27,24 @@ def _settings(formula_rf: PredictorList, **options: Any) -> Settings:
         if OPTIONS[name].part in ("model", "residuals"):
             raise InputError(f"{name} describes the model, so give it when you fit the model.")
     return Settings.of({"predictors": formula_rf, **options})
+
+
+def suggest(
+    data: object,
+    response: str | None = None,
+    cluster: str | Iterable[str] | None = None,
+    **study: Any,
+) -> Suggestion:
+    """The formula to start from, with its `why`, its `study` and the fitter's `options`.
+
+    `cluster` says who was measured: one column, or two if its ids restart within the second.
+    `study` takes `check`'s keywords for it, such as exposure and time. The rest is guessed.
+    """
+    refuse_unknown(study, declared(StudyOptions))
+    if not isinstance(response, str | None):
+        raise InputError(f"response must be a column's name, not {response!r}.")
+    table, who = as_table(data), list_of_names("cluster", cluster)
+    return suggestion(table, roles_of(table, StudyOptions(**study), response, who))
 
 
 def check(

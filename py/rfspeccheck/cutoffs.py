@@ -32,6 +32,7 @@ QUADRATURE_ERROR = 0.01  # Of a cluster's log-likelihood. With more, quadrature 
 EXPOSURE = 0.02  # A term that adds less to an effect's variance cannot bias it by much unseen.
 DEAR_RIVAL = 9  # Free means that would triple an interval's width give way to random shocks.
 CLUMPED = 3  # An exposure that many times as alike within times is open to their shocks.
+YES_NO_VISITS = 4  # A yes/no response has too few events for more such means.
 MOST_PERIODS = 40  # With more times, a spline and shocks stand in for a mean at each.
 ROWS_A_TERM = 3  # Rows for each fixed effect, or for each time that has a mean of its own.
 CLUSTERS_A_TERM = 2  # Clusters for each effect that compares whole clusters.
@@ -65,6 +66,23 @@ OVERWHELMING = 4  # or once the log of the evidence passes that of every draw by
 FEW_VISITS = 12  # With more, a covariance over visits has too many parameters.
 SHARED_VISITS = 1 / 3  # The least share of all clusters' visits that must have been attended.
 SPARE_CLUSTERS = 5  # At each visit, beyond the parameters that the visit has to itself.
+
+# --- The study before there is a model
+
+ROWS_A_UNIT = 1.4  # With fewer on average, a column's values hardly recur, and group nothing.
+RANDOM_LEVELS = 5  # Fewer levels say next to nothing of their variance.
+MANY_UNITS = 10  # Treatments seldom have so many levels, and a slope's variance needs as many.
+ARM_LEVELS = 8  # The most that a treatment or a designed factor is taken to have.
+EVEN_UNITS = 0.6  # The share of levels of one size. Dropout lowers it, and a measure is far below.
+HUMPED = 0.4  # Neighbouring values of a measure are about as common, and neighbouring ids are not.
+SMOOTH_Z = 3  # Responses that follow a column so smoothly show that its order means something.
+FEW_RATINGS = 7  # With more values, a linear model is the usual start.
+LIKE_BASELINE = 0.2  # One measure at two times correlates at least so much.
+SEPARATE_VISITS = 8  # Up to so many, each visit gets its own mean, and beyond it a trend.
+MOST_PERIODS = 60  # Up to so many, each period of a panel gets its own mean.
+CLUSTERS_A_VISIT = 5  # With fewer, an unstructured covariance is too loosely estimated.
+ROWS_A_SLOPE = 4  # In a typical cluster. With fewer, its slope is barely told from noise.
+MEANS_DIFFER = 0.1  # The SD of clusters' means over that of the rows. Below it, a design set them.
 
 # --- The study and its layout
 

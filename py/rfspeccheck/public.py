@@ -1,7 +1,7 @@
 """The names that `import rfspeccheck as rf` offers."""
 
 from .analysis import Analysis
-from .api import check, power, repair, residual_check, screen, spec_check
+from .api import check, power, repair, residual_check, screen, spec_check, suggest
 from .diagnose.rule.result import RuleResult
 from .diagnose.unusual.search import Unusual
 from .effects.results import Effect, FTest
@@ -52,6 +52,7 @@ __all__ = [
     "screen",
     "simulate",
     "spec_check",
+    "suggest",
     "wide_to_long",
     "write_table",
 ]

@@ -7,7 +7,7 @@ import pytest
 from layouts import ARMS, VISITS, Layout, study
 
 import rfspeccheck as rf
-from rfspeccheck.browser.workbench.guess import Profile, guess_cluster, guess_reshape
+from rfspeccheck.study.wide import guess_reshape
 
 SEEDS = range(int(os.environ.get("LAYOUTS", "50")))
 
@@ -27,11 +27,10 @@ def truth():
 
 def as_the_page_would(source, options):
     table = (rf.read_table if isinstance(source, bytes) else rf.as_table)(source, **options)
-    profiles = [Profile.of(table.column(name)) for name in table]
-    if reshape := guess_reshape(profiles):
+    if reshape := guess_reshape(table):
         (y,), long = reshape["columns"], rf.wide_to_long(table, **reshape)
         return result(long, y, reshape["time"], reshape["id"] or "id", ARMS[0])
-    return result(table, "y", "visit", ":".join(guess_cluster(profiles)), ARMS[0])
+    return result(table, "y", "visit", ":".join(rf.suggest(table).study.cluster), ARMS[0])
 
 
 def answer(layout, error):

@@ -4,15 +4,14 @@ import numpy as np
 import pytest
 
 from rfspeccheck import InputError, as_table, read_table, wide_to_long
-from rfspeccheck.browser.workbench.guess import Profile, guess_reshape
+from rfspeccheck.study.wide import guess_reshape
 from rfspeccheck.table.occasions import times_in_names
 
 RNG = np.random.default_rng(1)
 
 
 def guessed(columns):
-    table = as_table(columns)
-    return guess_reshape([Profile.of(table.column(name)) for name in table])
+    return guess_reshape(as_table(columns))
 
 
 def measures(names, n=30):
@@ -47,6 +46,28 @@ def test_a_trial_in_wide_form(names, times, measure, arms, patients):
     assert (reshape["columns"], reshape["times"]) == ({measure: names}, times)
     assert times_in_names(names) == times
     assert len(set(wide_to_long(data, **reshape)[reshape["id"] or "id"])) == 30
+
+
+@pytest.mark.parametrize(
+    ("names", "measure"),
+    [
+        (["Pre", "Post", "FollowUp"], "value"),
+        (["bp_before", "bp_after"], "bp"),
+        (["BaselineScore", "FinalScore"], "Score"),
+    ],
+)
+@pytest.mark.parametrize("ids", [np.arange(30), np.arange(30) % 15])
+def test_stages_in_the_names_are_times(names, measure, ids):
+    data = {"Participant": ids, "group": np.repeat(["a", "b"], 15)} | measures(names[::-1])
+    reshape = guessed(data)
+    assert reshape["columns"] == {measure: names}
+    assert len(set(wide_to_long(data, **reshape)["Participant"])) == 30
+
+
+def test_people_numbered_within_numbered_groups_are_not_visits():
+    level = RNG.normal(140, 8, 30)
+    data = {"a": np.arange(30) % 10 + 1, "b": np.arange(30) // 10 + 1}
+    assert guessed(data | {f"w{k}": level + RNG.normal(0, 2, 30) for k in (1, 2, 3)})
 
 
 def test_two_measures_whose_names_end_in_digits():

@@ -26,6 +26,7 @@ SETTINGS = {
     "residual": None,
     "errors": None,
 }
+UNSTATED = {"response": None, "cluster": None}
 
 
 def source(text, name="data.csv", reshape=None, **options):
@@ -35,19 +36,21 @@ def source(text, name="data.csv", reshape=None, **options):
 @pytest.mark.parametrize(
     ("name", "formula"),
     [
-        ("sleepstudy", "Reaction ~ Days + (1 | Subject)"),
-        ("ChickWeight", "weight ~ Time + (1 | Chick)"),
-        ("dietox", "Weight ~ Time + (1 | Pig)"),
-        ("Orthodont", "distance ~ months + (1 | Subject)"),
-        ("BodyWeight", "weight ~ Time + (1 | Rat)"),
-        ("Milk", "protein ~ Time + (1 | Cow)"),
-        ("framingham", "cholesterol ~ time + (1 | id)"),
+        ("sleepstudy", "Reaction ~ Days + (Days | Subject)"),
+        ("ChickWeight", "weight ~ factor(Diet) * Time + (Time | Chick)"),
+        ("dietox", "Weight ~ Time + (Time | Pig) + (1 | Litter)"),
+        ("Orthodont", "distance ~ Sex * factor(age)"),
+        ("BodyWeight", "weight ~ Diet * Time + (Time | Rat)"),
+        ("Milk", "protein ~ Diet * Time + (Time | Cow)"),
+        ("framingham", "cholesterol ~ time + (time | id)"),
     ],
 )
 def test_first_model_of_real_data(shared, name, formula):
     text = (shared / "reference" / "data" / f"{name}.csv").read_text()
     preview = run(OPERATIONS["preview"](source(text)))
-    assert (preview["guess"]["formula"], preview["wide"]) == (formula, None)
+    plan = OPERATIONS["plan"](source(text), {}, following=UNSTATED)
+    assert (plan["settings"]["formula"], plan["error"], preview["wide"]) == (formula, None, None)
+    assert plan["settings"]["time"] is plan["settings"]["exposure"] is None  # They are guesses.
 
 
 def test_wide_names_suggest_a_reshaping():

@@ -114,6 +114,13 @@ _GIVEN = {
     "Screen.pvalue": "number | null",
     "Screen.time": "string | null",
     "Plan.settings": "Settings",
+    "Plan.following": "{ response: string | null; cluster: string[] | null } | null",
+    "Plan.suggested": "{ settings: Partial<Settings>; text: string; why: string } | null",
+    "Plan.study": (
+        "{ cluster: string[]; groups: string[]; time: string | null; exposure: string | null; "
+        "covariates: string[]; guessed: Record<string, string>; doubts: { part: string; "
+        "question: string; answers: { label: string; settings: object }[] }[] } | null"
+    ),
     "Plan.left_out": "string[]",
     "Power.checks": "Record<string, { label: string; axis: string }>",
     "Power.skipped": "Record<string, string>",

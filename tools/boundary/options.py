@@ -7,6 +7,7 @@ from rfspeccheck.model.families import FAMILIES, family_named, links_of, zero_fo
 from rfspeccheck.model.families.family import Counts
 from rfspeccheck.options import Option
 from rfspeccheck.settings import OPTIONS
+from rfspeccheck.study.suggest import kind_of_family
 
 _TYPES = {
     "text": "string",
@@ -33,6 +34,7 @@ def declared_options() -> dict[str, dict[str, Any]]:
         name: {
             "title": law.title,
             "offer": law.offer,
+            "kind": kind_of_family(name),
             "counts": law.ratio == Counts.ratio,
             "whole": issubclass(law, Counts),
             "limits": law.takes_limits,

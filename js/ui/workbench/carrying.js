@@ -89,7 +89,9 @@ function remarkOn(last, work) {
     );
   };
   return [
-    `The cleaning and the model of ${last.file.name} were kept.`,
+    work.following && work.settings.formula !== last.settings.formula
+      ? `The cleaning and what you said of ${last.file.name} were kept, but this file suggests another model.`
+      : `The cleaning and the model of ${last.file.name} were kept.`,
     differing("lacks", before, now),
     differing("adds", now, before),
     (leavesOut(last) || last.options.skip_last) && "The rows that were left out are back in.",

@@ -1,20 +1,22 @@
-// Step 2: the model, as pickers and as a formula, and what a run of it would use.
-import { useRef, useState } from "preact/hooks";
+// Step 2: the study, its model as a formula and as pickers, and what a run of it would use.
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { InputError } from "../../engine/errors.js";
 import { Field, Radios } from "../controls.jsx";
+import { FAMILIES } from "../settings.js";
 import { Button, Disclosure } from "../widgets.jsx";
 import { MODES, inMode, modeOf } from "./modes.js";
 import { ErrorPickers } from "./pickers/errors.jsx";
 import { EffectsPicker, FixedPicker } from "./pickers/fixed.jsx";
 import { LeftOut } from "./pickers/left-out.jsx";
-import { OrderPickers } from "./pickers/levels.jsx";
+import { OrderPickers, isOrderInDoubt } from "./pickers/levels.jsx";
 import { MoreOptions } from "./pickers/options.jsx";
-import { FamilyMenu, RatingOrder } from "./pickers/family.jsx";
+import { FamilyPickers } from "./pickers/family.jsx";
 import { RandomPickers } from "./pickers/random.jsx";
 import { ResidualPickers } from "./pickers/residuals.jsx";
-import { GroupMenu, ResponseMenu, TimeMenu } from "./pickers/roles.jsx";
-import { TrialPickers } from "./pickers/trial.jsx";
+import { CovarianceByArm } from "./pickers/trial.jsx";
 import { ProblemAt, QuestionNotice, answerer } from "./problem.jsx";
+import { toSuggested } from "./stating.js";
+import { MoreOfTheStudy, StudyFields } from "./study.jsx";
 
 /** @import { Props } from "./data.jsx" */
 
@@ -37,47 +39,22 @@ export function ModelSection(props) {
 
   return (
     <form class="step stack card" aria-label="Model" onSubmit={(event) => event.preventDefault()}>
-      <h2>2. Model</h2>
-      <Radios
-        legend="What to check"
-        look="modes"
-        choices={Object.entries(MODES)}
-        value={mode}
-        onChange={(chosen) =>
-          bench.step("Change the kind of model", (now, ask) => inMode(ask, now, chosen))
-        }
-      />
-      {mode === "residuals" ? (
-        <ResidualPickers {...props} />
-      ) : (
+      <h2>2. Study and model</h2>
+      {mode !== "residuals" && (
         <>
-          {mode === "repeated" ? (
-            <TrialPickers {...props} />
-          ) : (
-            <div class="fields">
-              <ResponseMenu {...props} />
-              <GroupMenu {...props} index={0} label="Cluster" hint="Who was measured" />
-              <TimeMenu {...props} />
-            </div>
-          )}
-          {mode === "mixed" && (
-            <div class="fields wide">
-              <FamilyMenu {...props} />
-            </div>
-          )}
-          <RatingOrder {...props} />
-          <FixedPicker {...props} />
-          <OrderPickers {...props} />
-          <RandomPickers {...props} />
-          {doc.settings.family === "gaussian" && <ErrorPickers {...props} />}
+          <StudyFields {...props} />
           <FormulaBox {...props} check={check} />
-          <EffectsPicker {...props} />
+          <Suggested {...props} />
           <LeftOut {...props} />
         </>
       )}
-      <Disclosure summary="More options">
-        <MoreOptions {...props} />
-      </Disclosure>
+      <div class="folds">
+        {mode !== "residuals" && <MoreOfTheStudy {...props} />}
+        <ModelPickers {...props} />
+        <Disclosure summary="More options">
+          <MoreOptions {...props} />
+        </Disclosure>
+      </div>
       <div class="stack tight plan" aria-live="polite" tabIndex={-1} ref={plan}>
         <ProblemAt bench={bench} place="model" />
         <PlanText {...props} />
@@ -91,24 +68,91 @@ export function ModelSection(props) {
   );
 }
 
+/** They are folded away, unless something in them is waiting for an answer. @param {Props} props */
+function ModelPickers(props) {
+  const { bench, doc } = props;
+  const box = useRef(/** @type {HTMLDetailsElement | null} */ (null));
+  const mode = modeOf(doc);
+  const needed = mode === "residuals" || isOrderInDoubt(doc);
+  useLayoutEffect(() => {
+    if (needed) box.current?.setAttribute("open", "");
+  }, [needed]);
+  return (
+    <details ref={box}>
+      <summary>Change the model</summary>
+      <div class="stack">
+        <Radios
+          legend="What to check"
+          look="modes"
+          choices={Object.entries(MODES)}
+          value={mode}
+          onChange={(chosen) =>
+            bench.step("Change the kind of model", (now, ask) => inMode(ask, now, chosen))
+          }
+        />
+        {mode === "residuals" ? (
+          <ResidualPickers {...props} />
+        ) : (
+          <>
+            <div class="fields wide">
+              <FamilyPickers {...props} />
+            </div>
+            <FixedPicker {...props} />
+            <OrderPickers {...props} />
+            <RandomPickers {...props} />
+            {doc.settings.family === "gaussian" && <ErrorPickers {...props} />}
+            {mode === "repeated" && <CovarianceByArm {...props} />}
+            <EffectsPicker {...props} />
+          </>
+        )}
+      </div>
+    </details>
+  );
+}
+
+/** Beside the user's own model, the one that the study suggests. @param {Props} props */
+function Suggested({ bench, doc: { following, plan, settings } }) {
+  const own = plan.suggested?.settings;
+  const parts = /** @type {const} */ (["formula", "correlation", "family"]);
+  if (following || !plan.suggested || parts.every((part) => own?.[part] === settings[part])) {
+    return null;
+  }
+  const family = own?.family && own.family !== settings.family && FAMILIES[own.family].title;
+  return (
+    <div class="suggested">
+      <p class="hint">
+        The study suggests <code>{plan.suggested.text}</code>
+        {family && `, as a ${family} model`}.
+      </p>
+      <Button look="quiet" onClick={() => bench.change("Use the suggested model", toSuggested)}>
+        Use the suggested model
+      </Button>
+    </div>
+  );
+}
+
 /** The pickers follow the typing, and one Undo takes back all of it. @param {Props & {check: () => unknown}} props */
 function FormulaBox({ bench, doc, check }) {
   const [typed, setTyped] = useState(/** @type {string | null} */ (null));
-  const typing = useRef({ timer: 0, text: "", continues: false }).current;
-  const { formula } = doc.settings;
+  const typing = useRef({ timer: 0, text: "", continues: false, whole: false }).current;
+  const { formula, correlation, variance } = doc.settings;
+  const suggested = doc.following && doc.plan.suggested;
 
   /** @param {boolean} finished */
   async function send(finished) {
-    const { timer, text, continues } = typing;
+    const { timer, text, continues, whole } = typing;
     clearTimeout(timer);
     Object.assign(typing, { timer: 0, continues: !finished });
+    // A suggestion's text holds its errors too, so to type over it is to type over them.
+    const settings = { formula: text, ...(whole && { correlation: null }) };
     await (timer
-      ? bench.change("Edit the formula", () => ({ settings: { formula: text } }), { continues })
+      ? bench.change("Edit the formula", () => ({ settings, following: null }), { continues })
       : bench.settled());
     if (finished && !typing.timer) setTyped(null);
   }
   /** @param {string} text */
   function type(text) {
+    if (typed === null) typing.whole = Boolean(suggested);
     setTyped(text);
     clearTimeout(typing.timer);
     Object.assign(typing, { text, timer: setTimeout(() => send(false), TYPING_PAUSE_MS) });
@@ -120,8 +164,14 @@ function FormulaBox({ bench, doc, check }) {
     send(true);
     check();
   }
-  const hint =
-    "Written by your choices above. You can also edit it, or paste a call of R, such as lmer(…).";
+  const errors = [correlation, variance].filter(Boolean).join(" and ");
+  const hint = suggested ? (
+    <>
+      <strong>Suggested.</strong> {suggested.why}
+    </>
+  ) : (
+    `${errors && `Its errors are ${errors}. `}You can edit it, or paste a call of R, such as lmer(…).`
+  );
   return (
     <Field label="Formula" hint={hint}>
       {(marks) => (
@@ -134,7 +184,7 @@ function FormulaBox({ bench, doc, check }) {
           autocomplete="off"
           placeholder="y ~ time + (1 | id)"
           aria-invalid={doc.plan.error?.details.source === formula}
-          value={typed ?? formula}
+          value={typed ?? (suggested ? suggested.text : formula)}
           onInput={(event) => type(event.currentTarget.value)}
           onBlur={() => send(true)}
           onKeyDown={onKeyDown}

@@ -53,7 +53,10 @@ export async function inMode(ask, doc, mode) {
   if (!aside) return plain;
 
   const { settings, rename } = aside;
-  const before = { ...doc, ...(await planned(ask, doc.file, { ...doc, settings }, { rename })) };
+  const before = {
+    ...doc,
+    ...(await planned(ask, doc.file, { ...doc, settings, following: null }, { rename })),
+  };
   if (before.plan.lacking.length > 0 || modeOf(before) !== mode || !sameStudy(before, doc)) {
     return plain;
   }

@@ -7,7 +7,7 @@ import { DEFAULT_SETTINGS } from "../settings.js";
 import { opened } from "./carrying.js";
 import { PASTED } from "./defaults.js";
 import { isLink, readLink, readSaved } from "./stored.js";
-import { docOf, resumed } from "./work.js";
+import { docOf, restored } from "./work.js";
 
 /** @import { ReadOptions } from "../../source.js" */
 /** @import { Bench } from "./bench.js" */
@@ -38,7 +38,7 @@ export class Opening {
       const saved = await readSaved(file, ask);
       if (saved) return saved;
       if (!link) return opened(ask, file, options, last);
-      const work = await resumed(ask, file, { ...link, options: { ...link.options, ...options } });
+      const work = await restored(ask, file, { ...link, options: { ...link.options, ...options } });
       if (work.plan.lacking.length === 0) return docOf(file, work);
       throw new InputError(
         `${file.name} is not the link’s file: it has no column ${work.plan.lacking.join(" or ")}.`,
@@ -55,11 +55,11 @@ export class Opening {
   text = (text) => this.file(new File([text], PASTED));
 
   /** @param {string} name @param {Partial<Omit<Setup, "settings">> & {settings: Partial<Setup["settings"]>}} start */
-  example(name, { options = {}, reshape = null, settings }) {
+  example(name, { options = {}, reshape = null, settings, following }) {
     return this.#open(`Open ${name}`, async (_, ask) => {
       const file = await exampleFile(`${name}.csv`);
-      const setup = { options, reshape, settings: { ...DEFAULT_SETTINGS, ...settings } };
-      return { ...docOf(file, await resumed(ask, file, setup)), example: name };
+      const setup = { options, reshape, following, settings: { ...DEFAULT_SETTINGS, ...settings } };
+      return { ...docOf(file, await restored(ask, file, setup)), example: name };
     });
   }
 

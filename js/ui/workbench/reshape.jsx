@@ -4,6 +4,7 @@ import { Chips, MenuField, TextField, named } from "../controls.jsx";
 import { Button } from "../widgets.jsx";
 import { applied, draftOf, ordered, reshapeOf } from "./draft.js";
 import { SharedIds } from "./people.jsx";
+import { groupTerms } from "./pickers/terms.js";
 
 /** @import { Reshape } from "../../source.js" */
 /** @import { Props } from "./data.jsx" */
@@ -78,7 +79,7 @@ export function Reshaping({ bench, doc, children }) {
           </div>
         </div>
       ) : (
-        !preview.clustered && (
+        groupTerms(doc.picks).length === 0 && (
           <div class="notice">
             <p>
               No column seems to say whose each row is. Is there one row for each person, with a

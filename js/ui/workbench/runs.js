@@ -32,11 +32,11 @@ export function runFor(doc, setup = doc) {
 
 /** @param {Setup} setup @param {Run["outcome"]["value"]} outcome @param {Sequels} [sequels] @returns {Run} */
 export const newRun = (
-  { options, reshape, settings },
+  { options, reshape, settings, following },
   outcome,
   sequels = { repairs: {}, power: null },
 ) => ({
-  ...{ options, reshape, settings },
+  ...{ options, reshape, settings, following },
   outcome: signal(outcome),
   sequels: signal(sequels),
   byThreshold: new Map(),

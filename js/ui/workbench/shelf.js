@@ -1,6 +1,6 @@
 // Another sheet or layout of the same file. The work that is left waits on the document's shelf.
 import { carried } from "./carrying.js";
-import { guessed, resumed, sameRows, withAllRows } from "./work.js";
+import { guessed, restored, sameRows, withAllRows } from "./work.js";
 
 /** @import { ReadOptions } from "../../source.js" */
 /** @import { Doc, Setup, Work } from "./types.js" */
@@ -9,8 +9,8 @@ import { guessed, resumed, sameRows, withAllRows } from "./work.js";
 const SHELF_SIZE = 20;
 
 /** All the work on the file, the latest first. @param {Doc} doc @returns {Work[]} */
-function allWork({ options, reshape, settings, preview, picks, plan, shelf }) {
-  return [{ options, reshape, settings, preview, picks, plan }, ...shelf];
+function allWork({ options, reshape, settings, following, preview, picks, plan, shelf }) {
+  return [{ options, reshape, settings, following, preview, picks, plan }, ...shelf];
 }
 
 /** Beyond its size, the shelf keeps only each sheet's latest work. @param {Doc} doc @param {Work} work @param {Work[]} left @returns {Doc} */
@@ -46,7 +46,7 @@ export async function relaid(ask, doc, layout) {
 
 /** The document with an earlier setup, which may be of another sheet. @param {Ask} ask @param {Doc} doc @param {Setup} setup @returns {Promise<Doc>} */
 export async function returnedTo(ask, doc, setup) {
-  const work = { ...(await resumed(ask, doc.file, setup)), settings: setup.settings };
+  const work = { ...(await restored(ask, doc.file, setup)), settings: setup.settings };
   const sameSheet = work.preview.layout.sheet === doc.preview.layout.sheet;
   return sameSheet ? { ...doc, ...work } : turnedTo(doc, work, allWork(doc));
 }

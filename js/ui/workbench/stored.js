@@ -5,7 +5,7 @@ import { DEFAULT_SETTINGS, kindOf } from "../settings.js";
 import { EXAMPLES } from "./defaults.js";
 import { FROM_AN_EARLIER_RELEASE, asReleased } from "./earlier-releases.js";
 import { newRun } from "./runs.js";
-import { docOf, resumed } from "./work.js";
+import { docOf, restored } from "./work.js";
 
 /** @import { Outcome } from "../../python.js" */
 /** @import { Doc, Run, Setup } from "./types.js" */
@@ -21,10 +21,10 @@ const SAMPLES = { integer: 0, limits: [], names: [] };
 const LINK_START = "#data?";
 
 /** The settings go after the #, which a browser sends to no server. @param {Run} run @param {string | null} example */
-export function writeLink({ options, reshape, settings }, example) {
+export function writeLink({ options, reshape, settings, following }, example) {
   const query = new URLSearchParams({
     v: String(LINK_VERSION),
-    s: JSON.stringify({ settings, options, reshape, example }),
+    s: JSON.stringify({ settings, following, options, reshape, example }),
   });
   return `${location.href.split("#")[0]}${LINK_START}${query}`;
 }
@@ -44,15 +44,16 @@ export function readLink(hash) {
 
 /** `outcomes` has one for each run. @param {Doc} doc @param {Outcome[]} outcomes */
 export async function writeSaved(doc, outcomes) {
-  const { file, options, reshape, settings, runs, example, real } = doc;
+  const { file, options, reshape, settings, following, runs, example, real } = doc;
   return JSON.stringify({
     format: SAVED_FORMAT,
     version: SAVED_VERSION,
-    ...{ options, reshape, settings, example, real },
-    sheets: otherSheets(doc).map(({ options, reshape, settings }) => ({
+    ...{ options, reshape, settings, following, example, real },
+    sheets: otherSheets(doc).map(({ options, reshape, settings, following }) => ({
       options,
       reshape,
       settings,
+      following,
     })),
     runs: runs.map((run, index) => ({
       ...run,
@@ -96,8 +97,8 @@ export async function readSaved(file, ask) {
     outcome.value = { ...outcome.value, result, results: "" };
   }
   const shelf = [];
-  for (const sheet of sheets) shelf.push(await resumed(ask, data, sheet));
-  const work = await resumed(ask, data, setup);
+  for (const sheet of sheets) shelf.push(await restored(ask, data, sheet));
+  const work = await restored(ask, data, setup);
   return { ...docOf(data, work), settings: setup.settings, shelf, ...rest };
 }
 
@@ -135,8 +136,20 @@ function setupOf(stored, version) {
   );
   if (reshape) lists.push(reshape.times);
   if (!lists.every(Array.isArray)) throw new TypeError("options");
-  const setup = { options: { ...options }, reshape, settings: Object.fromEntries(entries) };
+  const setup = {
+    options: { ...options },
+    reshape,
+    settings: Object.fromEntries(entries),
+    following: followingOf(stored),
+  };
   return version < 3 ? asReleased(setup) : setup;
+}
+
+/** Before version 4, no model followed its study. @param {any} stored @returns {Setup["following"]} */
+function followingOf({ following }) {
+  if (!following) return null;
+  const { response, cluster } = following;
+  return { response: response ? String(response) : null, cluster: cluster?.map(String) ?? null };
 }
 
 /** @param {any} stored @param {number} version @returns {Run} */

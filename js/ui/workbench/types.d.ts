@@ -7,6 +7,8 @@ import type { Sequels } from "../results/subject.js";
 /** All that a result depends on, besides the file. */
 export interface Setup extends Recipe {
   settings: Settings;
+  /** While the model follows the study, the response and the cluster as far as they are stated. */
+  following?: Plan["following"];
 }
 
 /** A setup, with what Python makes of it. */
@@ -34,7 +36,12 @@ export interface Doc extends Work {
   /** By mode or shape, the settings as they were when it was left, and the columns renamed since. */
   asides: Record<
     string,
-    { settings: Settings; rename: Record<string, string>; reshape?: Recipe["reshape"] }
+    {
+      settings: Settings;
+      rename: Record<string, string>;
+      reshape?: Recipe["reshape"];
+      following?: Plan["following"];
+    }
   >;
   /** The suspect codes that the user has called real values. */
   real: string[];

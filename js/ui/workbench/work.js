@@ -1,13 +1,24 @@
 // From one document to the next, when the data is read anew. Work is kept wherever it still fits.
 import { DEFAULT_SETTINGS, partOf } from "../settings.js";
-import { EMPTY_PICKS } from "./defaults.js";
+import { EMPTY_PICKS, UNSTATED } from "./defaults.js";
+import { columnOf } from "./pickers/terms.js";
 import { renamedAgain, renamedBy } from "./recipe.js";
 
 /** @import { Operations, Picks, Settings } from "../../python.js" */
 /** @import { Recipe } from "../../source.js" */
 /** @import { Doc, Setup, Work } from "./types.js" */
 /** @typedef {<Name extends keyof Operations>(operation: Name, args: Operations[Name]["args"]) => Promise<Operations[Name]["result"]>} Ask */
-/** @typedef {{settings?: Partial<Settings>, picks?: Partial<Picks>, rename?: Record<string, string>}} Change */
+/** @typedef {{settings?: Partial<Settings>, picks?: Partial<Picks>, rename?: Record<string, string>, following?: Work["following"]}} Change */
+
+/** The model's options that any suggested model can have too. */
+const BESIDE_THE_MODEL = [
+  "reference",
+  "contrasts",
+  "leave_out_rows",
+  "leave_out_clusters",
+  "reml",
+  "weights",
+];
 
 /** @param {File} file @param {Recipe} recipe */
 export const sourceOf = (file, { options, reshape }) => ({ file, options, reshape });
@@ -22,19 +33,48 @@ export async function planned(ask, file, work, { picks, rename } = {}) {
   const offered = work.plan?.effects.map(([name]) => name);
   const args = { source: sourceOf(file, work), settings: work.settings, picks, rename };
   const referred = work.plan?.settings.reference;
-  const plan = await ask("workbench.plan", { ...args, offered, referred });
-  const { settings } = plan;
-  return { options, reshape, preview, settings, plan, picks: plan.picks ?? picks ?? work.picks };
+  const plan = await ask("workbench.plan", {
+    ...args,
+    offered,
+    referred,
+    following: work.following,
+  });
+  const { settings, following } = plan;
+  return {
+    options,
+    reshape,
+    preview,
+    settings,
+    following,
+    plan,
+    picks: plan.picks ?? picks ?? work.picks,
+  };
 }
 
 /** The document with other settings, picks or both. @param {Ask} ask @param {Doc} doc @param {Change} change @returns {Promise<Doc>} */
-export async function changed(ask, doc, { settings, picks, rename }) {
+export async function changed(ask, doc, change) {
+  const { settings, picks, rename } = change;
   // `complete` kept a repair to the rows on which it was judged. Another model has no such rows.
   const rows = picks || settings?.formula !== undefined ? { complete: [] } : {};
-  const work = { ...doc, settings: { ...doc.settings, ...rows, ...settings } };
+  const { following = editsModel(doc, change) ? null : doc.following } = change;
+  const work = { ...doc, following, settings: { ...doc.settings, ...rows, ...settings } };
   const written = picks && { ...doc.picks, ...picks };
-  return { ...doc, ...(await planned(ask, doc.file, work, { picks: written, rename })) };
+  const now = { ...doc, ...(await planned(ask, doc.file, work, { picks: written, rename })) };
+  const [before, after] = [doc, now].map((one) => columnOf(one, one.picks.response));
+  // What was said of one response is not said of another.
+  const stale = before !== after && now.settings.kind && settings?.kind === undefined;
+  return stale ? changed(ask, now, { settings: { kind: null } }) : now;
 }
+
+/** @param {Setup} setup @param {Change} change */
+const editsModel = (setup, { picks, settings = {} }) =>
+  Boolean(picks) ||
+  Object.entries(partOf(settings, "model")).some(
+    ([name, value]) =>
+      !BESIDE_THE_MODEL.includes(name) &&
+      JSON.stringify(value) !==
+        JSON.stringify(setup.settings[/** @type {keyof Settings} */ (name)]),
+  );
 
 /** Reads the file as the setup says. @param {Ask} ask @param {File} file @param {Setup} setup @param {Record<string, string>} [rename] */
 export async function resumed(ask, file, setup, rename) {
@@ -42,11 +82,24 @@ export async function resumed(ask, file, setup, rename) {
   return planned(ask, file, { picks: EMPTY_PICKS, ...setup, preview }, { rename });
 }
 
-/** Reads the file and guesses a model. Only the run's own settings carry over. @param {Ask} ask @param {File} file @param {Recipe} recipe @param {Partial<Settings>} [before] */
-export async function guessed(ask, file, recipe, before = {}) {
-  const preview = await ask("workbench.preview", { source: sourceOf(file, recipe) });
-  const settings = { ...DEFAULT_SETTINGS, ...partOf(before, "run"), ...preview.guess };
-  return planned(ask, file, { ...recipe, preview, settings, picks: EMPTY_PICKS });
+/** The work of a stored setup. Its model stays as it was, even if another would be suggested today. @param {Ask} ask @param {File} file @param {Setup} setup @returns {Promise<Work>} */
+export async function restored(ask, file, setup) {
+  const work = await resumed(ask, file, setup);
+  const moved = setup.following && editsModel(setup, { settings: work.settings });
+  return moved ? resumed(ask, file, { ...setup, following: null }) : work;
+}
+
+/** Reads the file and guesses its study. Only the run's own settings carry over. @param {Ask} ask @param {File} file @param {Recipe} recipe @param {Partial<Settings>} [before] */
+export async function guessed(ask, file, { options, reshape }, before = {}) {
+  const preview = await ask("workbench.preview", { source: sourceOf(file, { options, reshape }) });
+  const settings = { ...DEFAULT_SETTINGS, ...partOf(before, "run"), time: reshape?.time ?? null };
+  // A reshaping has said what was measured, on whom and when.
+  const measure = preview.columns.find(
+    ({ name }) => name === Object.keys(reshape?.columns ?? {})[0],
+  );
+  const made = reshape && { response: measure?.term ?? null, cluster: [reshape.id ?? "id"] };
+  const following = preview.wide ? null : (made ?? UNSTATED);
+  return planned(ask, file, { options, reshape, preview, settings, following, picks: EMPTY_PICKS });
 }
 
 /** @param {Work} work */
@@ -91,11 +144,14 @@ export async function reread(ask, doc, { rename, ...recipe }) {
   );
   const now = { options: work.options, reshape: work.reshape };
   if (shapeOf(work) !== shapeOf(doc)) {
-    const { settings, reshape } = doc;
-    asides[shapeOf(doc)] = { settings, reshape, rename: { ...rename } };
+    const { settings, reshape, following } = doc;
+    asides[shapeOf(doc)] = { settings, reshape, following, rename: { ...rename } };
     const back = await returned(ask, file, now, asides[shapeOf(work)], doc);
     work = back ?? (await guessed(ask, file, now, doc.settings));
-  } else if (work.plan.lacking.length > doc.plan.lacking.length || !hasModel(work)) {
+  } else if (
+    work.plan.lacking.length > doc.plan.lacking.length ||
+    !(hasModel(work) || work.following)
+  ) {
     work = await guessed(ask, file, now, doc.settings);
   } else if (!sameRows(work, doc)) {
     work = await withAllRows(ask, file, work);
@@ -114,7 +170,12 @@ async function returned(ask, file, recipe, aside, doc) {
   if (!aside) return null;
   const settings = { ...aside.settings, ...partOf(doc.settings, "run") };
   const rename = renamedAgain(aside.rename, renamedBy(aside.reshape, recipe.reshape));
-  const work = await resumed(ask, file, { ...recipe, settings }, rename);
+  const work = await resumed(
+    ask,
+    file,
+    { ...recipe, settings, following: aside.following },
+    rename,
+  );
   if (!hasModel(work) || work.plan.lacking.length > 0) return null;
   const sameTimes = String(aside.reshape?.times) === String(recipe.reshape?.times);
   return sameTimes ? work : withAllRows(ask, file, work);

@@ -1,11 +1,10 @@
-// The kind of response, and what each kind needs to know.
+// What each kind of response needs to know.
 import { useSignal } from "@preact/signals";
 import { Chips, MenuField, TextField, named, toggled } from "../../controls.jsx";
 import { FAMILIES, ofFamily } from "../../settings.js";
 import { Button } from "../../widgets.jsx";
 import { typedNumber } from "../reading-options.jsx";
-import { EventMenu } from "./levels.jsx";
-import { byTerm, columnOf, freeColumns, numbersOf } from "./terms.js";
+import { columnOf, freeColumns, numbersOf } from "./terms.js";
 
 /** @import { Column, Settings } from "../../../python.js" */
 /** @import { Choice } from "../../controls.jsx" */
@@ -21,7 +20,7 @@ const ZEROS = {
 };
 
 /** The model without what belonged to its last family. @param {Doc} doc @param {Settings["family"]} family @returns {Change} */
-function withFamily(doc, family) {
+export function withFamily(doc, family) {
   const response = columnOf(doc, doc.picks.response)?.term ?? doc.picks.response;
   const offsets = FAMILIES[family].counts ? doc.picks.offsets : [];
   return {
@@ -41,12 +40,7 @@ export function withResponse(doc, column) {
 }
 
 /** @param {Props} props */
-export function FamilyMenu({ bench, doc }) {
-  /** @param {string} name */
-  const choose = (name) =>
-    bench.change("Change the kind of response", (now) =>
-      withFamily(now, /** @type {Settings["family"]} */ (name)),
-    );
+export function FamilyPickers({ bench, doc }) {
   const { family, link, zeros } = doc.settings;
   const about = FAMILIES[family];
   // Of a yes/no response, the zeros are just the mean.
@@ -58,14 +52,6 @@ export function FamilyMenu({ bench, doc }) {
     });
   return (
     <>
-      <MenuField
-        label="Kind of response"
-        choices={Object.entries(FAMILIES).map(([name, { offer }]) => [name, offer])}
-        value={family}
-        onChange={choose}
-      />
-      <EventMenu bench={bench} doc={doc} />
-      {family === "binomial" && <TotalsMenu bench={bench} doc={doc} />}
       {about.counts && <ExposureMenu bench={bench} doc={doc} />}
       {about.links.length > 1 && (
         <MenuField
@@ -82,35 +68,12 @@ export function FamilyMenu({ bench, doc }) {
 }
 
 /** @param {Column} events @param {Column} totals */
-const outOf = ({ term }, totals) => `cbind(${term}, ${totals.term} - ${term})`;
+export const outOf = ({ term }, totals) => `cbind(${term}, ${totals.term} - ${term})`;
 
 /** The column of totals, if the response is written as events out of one. @param {Doc} doc */
 export function totalsOf(doc) {
   const events = columnOf(doc, doc.picks.response);
   return events && numbersOf(doc).find((totals) => outOf(events, totals) === doc.picks.response);
-}
-
-/** @param {Props} props */
-function TotalsMenu({ bench, doc }) {
-  const [events, totals] = [columnOf(doc, doc.picks.response), totalsOf(doc)];
-  if (!events || events.kind === "text" || !(totals || events.term === doc.picks.response)) {
-    return null;
-  }
-  const offered = freeColumns(doc).filter(({ kind }) => kind === "number");
-  /** @param {string} term */
-  const choose = (term) =>
-    bench.pick("Change the totals", () => {
-      const column = columnOf(doc, term);
-      return { response: column ? outOf(events, column) : events.term };
-    });
-  return (
-    <MenuField
-      label="Out of"
-      choices={[["", "One trial in each row"], ...byTerm(offered)]}
-      value={totals?.term ?? ""}
-      onChange={choose}
-    />
-  );
 }
 
 /** @param {Props} props */

@@ -1,6 +1,6 @@
 // The fixed effects, how their factors are coded, and which of them the user cares about.
 import { Adder, Checkbox, Chips, MenuField, named, toggled } from "../../controls.jsx";
-import { freeColumns, numbersOf } from "./terms.js";
+import { freeColumns, numbersOf, timeOf } from "./terms.js";
 
 /** @import { Column } from "../../../python.js" */
 /** @import { Choice } from "../../controls.jsx" */
@@ -14,7 +14,7 @@ function termsOffered(doc) {
   const [{ fixed }, free] = [doc.picks, freeColumns(doc)];
   /** @param {Column} column */
   const isGroups = ({ coded, name, term }) =>
-    fixed.includes(`factor(${term})`) || (coded && name !== doc.settings.time);
+    fixed.includes(`factor(${term})`) || (coded && name !== timeOf(doc)?.name);
   /** @param {Column} column @returns {Choice} */
   const asGroups = ({ term, name }) => [`factor(${term})`, `${name} (as groups)`];
   /** @param {Column} column @returns {Choice} */

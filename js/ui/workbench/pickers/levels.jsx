@@ -12,11 +12,15 @@ const SOURCES = {
   guess: "Only a guess: please check it.",
 };
 
+/** @param {Props["doc"]} doc */
+export const isOrderInDoubt = ({ plan }) =>
+  plan.orders.some(({ source, levels }) => source === "guess" && levels.length > 2);
+
 /** It opens by itself for an order that is in doubt. @param {Props} props */
 export function OrderPickers({ bench, doc }) {
   const { orders } = doc.plan;
   const box = useRef(/** @type {HTMLDetailsElement | null} */ (null));
-  const inDoubt = orders.some(({ source, levels }) => source === "guess" && levels.length > 2);
+  const inDoubt = isOrderInDoubt(doc);
   useLayoutEffect(() => {
     if (inDoubt) box.current?.setAttribute("open", "");
   }, [inDoubt]);

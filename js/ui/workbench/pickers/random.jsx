@@ -1,9 +1,8 @@
 // The slopes of each grouping factor, and further factors.
-import { Adder, Checkbox, Chips, toggled } from "../../controls.jsx";
+import { Adder, Checkbox, Chips, MenuField, toggled } from "../../controls.jsx";
 import { FAMILIES } from "../../settings.js";
 import { Button } from "../../widgets.jsx";
-import { GroupMenu } from "./roles.jsx";
-import { EACH_ROW, byTerm, columnOf, groupName, newGroup, timeOf } from "./terms.js";
+import { EACH_ROW, byTerm, clusterTerms, columnOf, groupName, newGroup, timeOf } from "./terms.js";
 
 /** @import { Group } from "../../../python.js" */
 /** @import { Props } from "../data.jsx" */
@@ -53,7 +52,7 @@ function GroupPickers({ bench, doc, index }) {
     bench.pick(`Remove ${name}`, ({ groups }) => ({ groups: groups.toSpliced(index, 1) }));
   return (
     <>
-      {index > 0 && (
+      {(index > 0 || String(columns) !== String(clusterTerms(doc.picks))) && (
         <div class="fields ends">
           <GroupMenu bench={bench} doc={doc} index={index} label={`Grouping factor ${index + 1}`} />
           <div>
@@ -77,5 +76,37 @@ function GroupPickers({ bench, doc, index }) {
         />
       )}
     </>
+  );
+}
+
+/** @param {Props & {index: number, label: string}} props */
+function GroupMenu({ bench, doc, index, label }) {
+  const { groups, response } = doc.picks;
+  const own = groups[index]?.columns ?? [];
+  const outer = groups.filter(({ columns }) => own.length > 0 && !columns.includes(own[0]));
+  const singles = doc.preview.columns.filter((column) => column !== columnOf(doc, response));
+  const options = [
+    ...singles.map(({ term }) => [term]),
+    ...outer.map(({ columns }) => [own[0], ...columns]),
+    ...(own.length > 0 ? [own] : []),
+  ];
+  /** @param {string} value */
+  const choose = (value) =>
+    bench.pick("Change a grouping factor", ({ groups, fixed }) => {
+      const columns = JSON.parse(value);
+      const group = { ...(groups[index] ?? newGroup(columns)), columns };
+      return {
+        groups: groups.toSpliced(index, 1, group),
+        fixed: columns[1] ? fixed : toggled(fixed, columns[0], false),
+      };
+    });
+  return (
+    <MenuField
+      label={label}
+      hint={own.length > 1 ? "Each combination is a group" : undefined}
+      choices={[...new Map(options.map((terms) => [JSON.stringify(terms), groupName(doc, terms)]))]}
+      value={own.length > 0 ? JSON.stringify(own) : ""}
+      onChange={choose}
+    />
   );
 }

@@ -22,9 +22,11 @@ export const byName = (columns) => columns.map(({ name }) => [name, name]);
 /** @param {Doc} doc */
 export const numbersOf = ({ preview }) => preview.columns.filter(({ kind }) => kind !== "text");
 
-/** @param {Doc} doc */
-export const timeOf = ({ preview, settings }) =>
-  preview.columns.find(({ name }) => name === settings.time);
+/** @param {Doc} doc @param {unknown} name */
+export const columnNamed = ({ preview }, name) => preview.columns.find((one) => one.name === name);
+
+/** As stated, or else as guessed. @param {Doc} doc */
+export const timeOf = (doc) => columnNamed(doc, doc.settings.time ?? doc.plan.study?.time);
 
 /** The column that a variable is, as itself, as groups, as its log or as events out of a total. @param {Doc} doc @param {string | undefined} variable */
 export const columnOf = ({ preview }, variable = "") =>
@@ -70,15 +72,26 @@ export const groupTerms = ({ groups, correlation }) => [
   ...(correlation?.group ?? []),
 ];
 
-/** The column of a group that names its members. In id × arm, the arm only tells ids apart. @param {Doc} doc @param {string[]} terms */
-export const idOf = (doc, terms) =>
-  terms.flatMap((term) => columnOf(doc, term) ?? []).sort((a, b) => b.distinct - a.distinct)[0];
+/** The terms of the columns that say who was measured. @param {Picks} picks */
+export const clusterTerms = ({ groups, correlation }) =>
+  correlation?.group.length ? correlation.group : (groups[0]?.columns ?? []);
 
-/** The columns that are neither the response nor the ids of a grouping factor. @param {Doc} doc */
+/** The columns that are neither the response nor a grouping factor. In id × arm, the arm is free. @param {Doc} doc */
 export function freeColumns(doc) {
   const { response, groups, correlation } = doc.picks;
-  const ids = [...groups.map(({ columns }) => columns), correlation?.group ?? []];
-  const taken = [columnOf(doc, response), ...ids.map((terms) => idOf(doc, terms))];
+  const all = [...groups.map(({ columns }) => columns), correlation?.group ?? []];
+  const alone = all.filter(({ length }) => length === 1).flat();
+  /** @param {string[]} terms */
+  const idIn = (terms) =>
+    terms.some((term) => alone.includes(term))
+      ? columnOf(
+          doc,
+          terms.find((term) => alone.includes(term)),
+        )
+      : terms
+          .flatMap((term) => columnOf(doc, term) ?? [])
+          .sort((a, b) => b.distinct - a.distinct)[0];
+  const taken = [columnOf(doc, response), ...all.map(idIn)];
   return doc.preview.columns.filter((column) => !taken.includes(column));
 }
 

@@ -1,13 +1,11 @@
 // Repeated measures (MMRM): the subject, the visit, and the treatment to compare at each visit.
 import { ofFamily } from "../../settings.js";
 import { InputError } from "../../../engine/errors.js";
-import { Checkbox, MenuField } from "../../controls.jsx";
-import { ReferenceMenu } from "./fixed.jsx";
-import { ResponseMenu } from "./roles.jsx";
+import { Checkbox } from "../../controls.jsx";
 import {
   asFactor,
-  byName,
-  byTerm,
+  clusterTerms,
+  columnNamed,
   columnOf,
   fewLevels,
   newGroup,
@@ -31,7 +29,7 @@ const treatmentOf = (doc) =>
   );
 
 /** The model with a mean and a variance for each level of `visit`. @param {Doc} doc @param {Column} visit @param {Column | undefined} before @param {NonNullable<Picks["correlation"]>} correlation @returns {Change} */
-function withVisit(doc, visit, before, correlation) {
+export function withVisit(doc, visit, before, correlation) {
   const factor = asFactor(visit);
   const olds = [before?.term, before && asFactor(before), visit.term].filter(
     (old) => old !== undefined,
@@ -45,20 +43,17 @@ function withVisit(doc, visit, before, correlation) {
       fixed: [...new Set([...fixed, factor])],
       correlation: { ...correlation, time: visit.term },
     },
-    settings: { effects, time: visit.kind === "text" ? null : visit.name },
+    settings: { effects },
   };
 }
 
 /** The cluster becomes the subject, and the time becomes the visit. @param {Doc} doc @returns {Change} */
 export function toRepeated(doc) {
-  const group = doc.picks.groups[0]?.columns;
-  if (!group)
+  const group = clusterTerms(doc.picks);
+  if (group.length === 0)
     throw new InputError("First choose the cluster: the column that says whose each row is.");
   const [time, few] = [timeOf(doc), fewLevels(doc)];
-  const visit =
-    few.find(({ name }) => /visit/i.test(name)) ??
-    few.find((column) => column === time) ??
-    few.find(({ name }) => /time|week|month|occasion|wave|session/i.test(name));
+  const visit = few.find((column) => column === time);
   const correlation = { kind: "us", time: "", group };
   const { picks, settings } = visit
     ? withVisit(doc, visit, time, correlation)
@@ -76,7 +71,7 @@ export const toMixed = ({ picks }) => ({
 });
 
 /** @param {Doc} doc @param {Column | undefined} treatment @returns {Change} */
-function withTreatment(doc, treatment) {
+export function withTreatment(doc, treatment) {
   const [before, visit] = [treatmentOf(doc), visitOf(doc)];
   const fixed = without(doc, without(doc, doc.picks.fixed, before), treatment);
   const effects = doc.settings.effects.filter(
@@ -91,75 +86,24 @@ function withTreatment(doc, treatment) {
 }
 
 /** @param {Props} props */
-export function TrialPickers({ bench, doc }) {
+export function CovarianceByArm({ bench, doc }) {
   const { correlation } = doc.picks;
-  if (!correlation) return null;
-  const [visit, treatment, few] = [visitOf(doc), treatmentOf(doc), fewLevels(doc)];
-  const arms = doc.plan.factors.find(({ column }) => column === treatment?.name);
-  /** @param {Doc} now @param {string} name */
-  const column = (now, name) => now.preview.columns.find((one) => one.name === name);
-  /** @param {string} term */
-  const setSubject = (term) =>
-    bench.change("Change the subject", (now) => ({
-      picks: {
-        correlation: { ...correlation, ...now.picks.correlation, group: [term] },
-        fixed: without(now, now.picks.fixed, columnOf(now, term)),
-      },
-    }));
-  /** @param {string} name */
-  const setVisit = (name) =>
-    bench.change("Change the visit", (now) => {
-      const chosen = column(now, name);
-      return chosen
-        ? withVisit(now, chosen, visitOf(now), now.picks.correlation ?? correlation)
-        : {};
-    });
+  const treatment = columnNamed(doc, doc.plan.study?.exposure);
+  const by = correlation?.by ?? [];
+  if (!correlation || correlation.kind === "order" || !(treatment || by.length > 0)) return null;
   return (
-    <>
-      <div class="fields">
-        <ResponseMenu bench={bench} doc={doc} />
-        <MenuField
-          label="Subject"
-          hint="Who was measured"
-          choices={byTerm(doc.preview.columns)}
-          value={correlation.group.join(":")}
-          onChange={setSubject}
-        />
-        <MenuField
-          label="Visit"
-          hint="When"
-          choices={byName(few.filter((one) => one !== treatment))}
-          value={visit?.name}
-          onChange={setVisit}
-        />
-        {visit && (
-          <MenuField
-            label="Treatment"
-            hint="Compared at each visit"
-            choices={[["", "None"], ...byName(few.filter((one) => one !== visit))]}
-            value={treatment?.name}
-            onChange={(name) =>
-              bench.change("Change the treatment", (now) => withTreatment(now, column(now, name)))
-            }
-          />
-        )}
-        {arms && <ReferenceMenu bench={bench} doc={doc} factor={arms} label="Control" />}
-      </div>
-      {(treatment || Boolean(correlation.by?.length)) && correlation.kind !== "order" && (
-        <Checkbox
-          label={`A covariance for each ${correlation.by?.join(" × ") || treatment?.name}`}
-          checked={Boolean(correlation.by?.length)}
-          onChange={(on) =>
-            bench.pick("Change whose the covariance is", (now) => ({
-              correlation: {
-                ...correlation,
-                ...now.correlation,
-                by: on && treatment ? [treatment.term] : [],
-              },
-            }))
-          }
-        />
-      )}
-    </>
+    <Checkbox
+      label={`A covariance for each ${by.join(" × ") || treatment?.name}`}
+      checked={by.length > 0}
+      onChange={(on) =>
+        bench.pick("Change whose the covariance is", (now) => ({
+          correlation: {
+            ...correlation,
+            ...now.correlation,
+            by: on && treatment ? [treatment.term] : [],
+          },
+        }))
+      }
+    />
   );
 }

@@ -1,6 +1,5 @@
 """What the pickers offer for a model: levels, their order, the event, and effects to name."""
 
-import re
 from collections.abc import Container
 from itertools import permutations
 from typing import Any
@@ -12,14 +11,10 @@ from ...formula.functions import bind, factor_column
 from ...model.design import Design
 from ...model.spec import Model
 from ...model.visits import in_visit_order, visit_order
+from ...study.exposures import control_among
 from ...table import Table
 
 MOST_LEVELS, MOST_COEFFICIENTS, MOST_ORDERED = 50, 60, 30
-_CONTROL = re.compile(
-    r"\b(placebo|pbo|controls?|ctrl|kontrolle|sham|vehicle|untreated|(usual|standard)[ _-]care"
-    r"|(treatment|care) as usual|tau|standard of care|soc|wait(ing)?[ _-]?list)\b",
-    re.IGNORECASE,
-)
 
 
 def _column(variable: Node) -> str | None:
@@ -68,9 +63,8 @@ def references(model: Model, table: Table, new: Container[str]) -> dict[str, str
     for name in (name for name in factors if name in new):
         column = table.column(name)
         levels = () if column.is_numeric else column.factor().levels
-        controls = [level for level in levels if _CONTROL.search(level)]
-        if len(controls) == 1 and controls[0] != levels[0] and not column.listed:
-            guessed[name] = controls[0]
+        if (control := control_among(levels)) and control != levels[0] and not column.listed:
+            guessed[name] = control
     response = _column(model.formula.response) if model.family == "binomial" else None
     if response and model.weights and table.column(response).is_numeric:
         response = None  # It is a proportion.

@@ -9,6 +9,8 @@ from ...errors import InputError
 from ...formula import RandomTerm, Terms, parse_expression, parse_predictors, quote, spell
 from ...model.covariances import FORMS
 from ...model.spec import Model
+from ...study.facts import Study
+from ...table import Table
 
 _COLUMNS = ("time", "exposure", "randomised", "cluster", "residual", "weights")
 _LISTS_OF_COLUMNS = ("complete", "groups", "covariates", "position")
@@ -32,6 +34,15 @@ def picks_of(model: Model) -> dict[str, Any]:
         },
         "variance": variance and {"kind": variance.kind, "by": spell(variance.by)},
     }
+
+
+def half_picked(study: Study, table: Table) -> dict[str, Any]:
+    """For a study that lacks its response or its cluster, and so has no model yet."""
+    response = quote(study.response) if study.response in table else study.response
+    group = {"columns": list(map(quote, study.cluster)), "slopes": []}
+    groups = [group | {"intercept": True, "correlated": True}] if study.cluster else []
+    empty: dict[str, Any] = {"fixed": [], "offsets": [], "correlation": None, "variance": None}
+    return {"response": response, "intercept": True, "groups": groups, **empty}
 
 
 def written(picks: Mapping[str, Any]) -> dict[str, str | None]:
@@ -103,6 +114,16 @@ def renamed(settings: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, 
         if model.formula.spell(name) != model.formula.spell():
             changes["formula"] = model.formula.spell(name)
     return changes
+
+
+def renamed_roles(following: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """The stated response and cluster, with some columns under new names."""
+    response, cluster = following["response"], following["cluster"]
+    node = parse_expression(response) if response else None
+    return {
+        "response": node and spell(node, lambda old: quote(names.get(old, old))),
+        "cluster": cluster and [names.get(old, old) for old in cluster],
+    }
 
 
 def _texts(terms: Terms) -> list[str]:

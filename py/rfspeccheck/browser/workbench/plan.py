@@ -5,21 +5,32 @@ from typing import Any, NamedTuple
 
 from ...diagnose.rule.residuals import from_column
 from ...errors import InputError
-from ...formula import Frame, Name, Node, columns_of, label, names_in, read_typed, spell
+from ...formula import (
+    Frame,
+    Name,
+    Node,
+    columns_of,
+    label,
+    names_in,
+    parse_expression,
+    read_typed,
+    spell,
+)
 from ...layout.predictors import Predictor, listed_predictors, predictors_of
 from ...model.design import Design, build_design, response_columns
 from ...model.spec import Model
 from ...settings import OPTIONS, Settings
+from ...study.guess import study_of
 from ...table import Table
 from ...table.cells import suspect_note
 from ...text import listing
 from ..source import Source
 from ..trajectories import trajectories
-from . import offers
+from . import offers, study
 from .left_out import places
 from .main_question import against_the_control, under_new_names
 from .named_effects import followed
-from .picks import picks_of, renamed, still_to_pick, written
+from .picks import half_picked, picks_of, renamed, renamed_roles, still_to_pick, written
 
 # A pasted call states the whole model, and so replaces every option but these.
 _OF_THE_DATA = ("reference", "contrasts", "leave_out_rows", "leave_out_clusters", "complete")
@@ -45,10 +56,12 @@ def plan(
     rename: dict[str, str] | None = None,
     offered: list[str] | None = None,
     referred: dict[str, str] | None = None,
+    following: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """`picks`, if given, write the model. `offered` and `referred` are the effects and the
     reference levels of the plan before.
 
+    With `following`, which holds any stated `response` and `cluster`, the study writes the model.
     A model that cannot be fitted yet is part of the plan, so that it can be mended where it stands.
     """
     table = Source.of(source).table
@@ -60,7 +73,8 @@ def plan(
     new = set(_model_columns(settings)) - set(before) if picks and not rename else set()
     answer: dict[str, Any] = dict.fromkeys(("picks", "todo", "error", "rows", "picture", "event"))
     answer |= {name: [] for name in ("notes", "predictors", "clusters", "factors", "effects")}
-    answer["orders"] = []
+    answer |= {"orders": [], "modelled": [], "study": None, "suggested": None}
+    answer["following"] = following and renamed_roles(following, rename or {})
     answer |= {"settings": settings, "left_out": places(table, settings["leave_out_rows"])}
     with suppress(InputError):  # A formula that does not parse is reported below.
         if settings["formula"].strip():
@@ -76,6 +90,8 @@ def plan(
                 settings["main"] = under_new_names(settings["main"], model, table, rename)
     try:
         if settings["residual"] is None:
+            if answer["following"]:
+                _follow(table, settings, answer)
             _plan_model(
                 table, settings, picks, answer, _Before(offered or [], referred, rename or {}), new
             )
@@ -84,18 +100,20 @@ def plan(
         Settings.of(settings)
     except InputError as error:
         answer["error"] = {"message": str(error), "details": error.details}
-    answer["lacking"] = [
-        name for name in _named_columns(settings) if name not in table and name != "pi"
-    ]
+    needed = _named_columns(settings, answer["following"])
+    answer["lacking"] = [name for name in needed if name not in table and name != "pi"]
     return answer
 
 
-def _named_columns(settings: dict[str, Any]) -> list[str]:
+def _named_columns(settings: dict[str, Any], following: dict[str, Any] | None) -> list[str]:
     """The columns that the settings need, as far as they can be parsed."""
     names = [settings[name] for name in ("time", "exposure", "randomised", "residual")]
     names += [
         name for part in ("groups", "covariates", "position") for name in settings[part] or ()
     ]
+    if following:
+        response = [parse_expression(following["response"])] if following["response"] else []
+        names += [*(name.name for name in names_in(*response)), *(following["cluster"] or ())]
     return [name for name in dict.fromkeys([*names, *_model_columns(settings)]) if name]
 
 
@@ -106,6 +124,20 @@ def _model_columns(settings: dict[str, Any]) -> list[str]:
     return []
 
 
+def _follow(table: Table, given: dict[str, Any], answer: dict[str, Any]) -> None:
+    response, cluster = answer["following"]["response"], answer["following"]["cluster"]
+    found = study.roles(table, study.stated_in(given), response, tuple(cluster or ()))
+    answer["study"], answer["suggested"] = (
+        study.shown(found, table),
+        study.suggested(table, found, given),
+    )
+    if answer["suggested"]:
+        given |= answer["suggested"]["settings"]
+    else:
+        given |= {"formula": "", "correlation": None, "variance": None}
+        answer["picks"] = half_picked(found, table)
+
+
 def _plan_model(
     table: Table,
     given: dict[str, Any],
@@ -114,7 +146,7 @@ def _plan_model(
     before: _Before,
     new: set[str],
 ) -> None:
-    if todo := picks and still_to_pick(picks):
+    if todo := (own := picks or answer["picks"]) and still_to_pick(own):
         answer["todo"] = todo
         return
     if not given["formula"].strip():
@@ -123,8 +155,8 @@ def _plan_model(
     model = Settings.of(given).model
     answer["picks"] = picks_of(model)
     columns_of(table, *model.variables)
-    if given["time"] in {*response_columns(model, table), *(g.name for g in model.groups)}:
-        given["time"] = None  # It was a guess, or the formula has since given it another role.
+    answer["modelled"] = columns_of(table, *model.formula.fixed.variables)
+    moved = _unstate(given, model, table)
     if todo := still_to_pick(answer["picks"]):
         answer["todo"] = todo
         return
@@ -134,13 +166,15 @@ def _plan_model(
     answer["event"] = offers.event(design)
     answer["factors"], answer["effects"] = offers.factors(design), offers.effects(design)
     effects = dict(answer["effects"])
-    given["effects"], moved = followed(
+    given["effects"], heirs = followed(
         given["effects"], design, effects, before.offered, before.rename
     )
     given["main"], said = _main_now(given, design, effects, before)
-    moved += said
-    settings = Settings.of(given)
+    moved += heirs + said
     answer["clusters"] = [grouping.name for grouping in design.groupings]
+    if answer["following"] and given["cluster"] not in answer["clusters"]:
+        given["cluster"] = None
+    settings = Settings.of(given)
     cluster = design.grouping(settings.cluster)
     answer["rows"] = _rows_sentence(len(design.y), table, cluster.groups.count, cluster.name)
     used = [table.column(name) for name in columns_of(table, *model.variables)]
@@ -152,12 +186,31 @@ def _plan_model(
         for factor in answer["factors"]
         if factor["column"] in given["reference"]
     ]
+    found = study_of(design, settings, settings.cluster)
+    if answer["following"] and answer["following"]["cluster"] and "cluster" in found.guessed:
+        given["cluster"] = cluster.name  # The user has said whose the rows are.
+    if not answer["following"]:
+        answer["study"] = study.shown(study.with_restarts(found, table, settings), table)
+        answer["suggested"] = study.offered(table, settings, found)
     nodes = predictors_of(design, settings.predictors, settings.time)
     answer["predictors"] = list(map(spell, nodes))
     answer["notes"].append(_forest_note(design, nodes))
-    visit = model.correlation.time if model.correlation and design.visits else None
-    if time := Name(settings.time) if settings.time else visit:
-        answer["picture"] = trajectories(design, time, cluster)
+    if time := answer["study"]["time"]:
+        answer["picture"] = trajectories(design, Name(time), cluster)
+
+
+def _unstate(given: dict[str, Any], model: Model, table: Table) -> list[str]:
+    """Takes back what was stated of a column that the formula has since given another role."""
+    response, notes = response_columns(model, table), []
+    if given["time"] in {*response, *(t.group[0].name for t in model.formula.random)}:
+        given["time"] = None
+    exposure = given["exposure"]
+    if exposure and exposure not in columns_of(table, *model.formula.fixed.variables):
+        notes.append(f"The model no longer has {exposure}, which you wanted to compare.")
+        given |= {"exposure": None, "randomised": None}
+    for part in ("groups", "covariates", "position"):
+        given[part] = given[part] and [name for name in given[part] if name not in response]
+    return notes
 
 
 def _main_now(

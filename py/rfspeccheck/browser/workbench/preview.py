@@ -1,7 +1,7 @@
 """What the page shows of a table before there is a model."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from ...arrays import Ints
 from ...errors import InputError
 from ...formula import quote
 from ...steps import Progress, Steps
+from ...study.columns import Values
+from ...study.pool import columns_in
+from ...study.wide import guess_reshape
 from ...table import Column, Table
 from ...table.cells import idle_code_notes, suspect_code
 from ...table.labels import number_label
@@ -17,10 +20,18 @@ from ...table.options import ReadOptions
 from ...table.origin import Stacked
 from ...table.reshape import repeated_id
 from ..source import Source
-from .guess import Profile, first_formula, guess_cluster, guess_reshape, guess_roles
 
 FIRST_ROWS, FIRST_COLUMNS, EXAMPLES = 8, 40, 4
 MOST_CODES = 8  # Up to this many consecutive whole numbers are probably codes for groups.
+
+
+class Profile(NamedTuple):
+    column: Column
+    values: Values
+
+    @property
+    def name(self) -> str:
+        return self.column.name
 
 
 def preview(source: dict[str, Any]) -> Steps[dict[str, Any]]:
@@ -30,16 +41,6 @@ def preview(source: dict[str, Any]) -> Steps[dict[str, Any]]:
     _require_a_table(read)
     table, reshape = given.table, given.reshape
     profiles = (yield from _profiles(table)) if reshape else read
-    wide = None
-    if reshape:
-        response, cluster = next(iter(reshape["columns"])), reshape["id"] or "id"
-        formula = first_formula(response, [cluster], reshape["time"])
-        time = reshape["time"] if table.column(reshape["time"]).is_numeric else None
-    else:
-        roles = guess_roles(profiles)
-        wide = guess_reshape(profiles)
-        _, cluster, time = (None, None, None) if wide else roles
-        formula = "" if wide else first_formula(roles[0], guess_cluster(profiles), time)
     cells = [_first_cells(p.column) for p in profiles[:FIRST_COLUMNS]]
     columns = [_describe(p, _sources(table, p.name)) for p in profiles]
     return {
@@ -49,10 +50,8 @@ def preview(source: dict[str, Any]) -> Steps[dict[str, Any]]:
         "first_rows": [list(table)[:FIRST_COLUMNS], *zip(*cells, strict=True)],
         "notes": [*table.layout_notes, *_remarks(read, table, source["options"])][:8],
         "layout": table.layout,
-        "wide": wide,
+        "wide": None if reshape else guess_reshape(table),
         "shared_id": _shared_id(given.as_read, table, reshape["id"] or "id") if reshape else None,
-        "clustered": cluster is not None,
-        "guess": {"formula": formula, "time": time},
     }
 
 
@@ -63,16 +62,15 @@ def _require_a_table(profiles: list[Profile]) -> None:
             "This has a single column. A model needs a response and a cluster, each in a column "
             "of its own."
         )
-    if not any(p.column.is_numeric or p.distinct <= len(p.codes) / 2 for p in profiles):
+    if not any(p.column.is_numeric or p.values.levels <= len(p.values.known) / 2 for p in profiles):
         raise InputError("This is not a table of data: no column holds numbers or repeated labels.")
 
 
 def _profiles(table: Table) -> Steps[list[Profile]]:
-    profiles: list[Profile] = []
-    for name in table:
-        profiles.append(Profile.of(table.column(name)))
-        yield Progress("read", len(profiles), len(table))
-    return profiles
+    for done, name in enumerate(table, start=1):
+        table.column(name)
+        yield Progress("read", done, len(table))
+    return [Profile(table.column(name), values) for name, values in columns_in(table).items()]
 
 
 def _remarks(read: list[Profile], table: Table, options: dict[str, Any]) -> list[str]:
@@ -104,13 +102,13 @@ def _shared_id(wide: Table, long: Table, name: str) -> dict[str, Any] | None:
 
 
 def _describe(profile: Profile, sources: list[str]) -> dict[str, Any]:
-    column = profile.column
-    firsts = np.sort(np.unique(profile.codes[:5000], return_index=True)[1])
+    column, distinct, whole = profile.column, profile.values.levels, profile.values.whole
+    firsts = np.sort(np.unique(profile.values.groups.codes[:5000], return_index=True)[1])
     rows = firsts[~column.missing[firsts]][:EXAMPLES]
     values = column.values[~column.missing] if column.values is not None else None
     is_number = column.kind == "number" and values is not None and len(values) > 0
     suspect = suspect_code(values) if values is not None and is_number else None
-    few = is_number and 2 < profile.distinct <= MOST_CODES and profile.whole
+    few = is_number and 2 < distinct <= MOST_CODES and whole
     in_name = None if re.fullmatch(r"V\d+", column.name) else NUMBER.search(column.name)
     doubt = column.doubt.details if column.doubt else None
     return {
@@ -118,15 +116,15 @@ def _describe(profile: Profile, sources: list[str]) -> dict[str, Any]:
         "term": quote(column.name),
         "kind": column.kind,
         "missing": int(column.missing.sum()),
-        "distinct": profile.distinct,
+        "distinct": distinct,
         "examples": _cells(column, rows),
-        "coded": bool(few and values is not None and np.ptp(values) == profile.distinct - 1),
+        "coded": bool(few and values is not None and np.ptp(values) == distinct - 1),
         "suspect": None if suspect is None else number_label(suspect),
         "time": in_name[0].replace(",", ".") if in_name else "",
         "doubt": doubt and doubt["problem"],
         "question": doubt and _question(doubt),
-        "whole": profile.whole,
-        "repeats": bool(profile.distinct < (~column.missing).sum()),
+        "whole": whole,
+        "repeats": bool(distinct < (~column.missing).sum()),
         "sources": sources,
     }
 
