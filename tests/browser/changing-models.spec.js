@@ -7,6 +7,7 @@ import {
   openFile,
   picker,
   quickLink,
+  showPickers,
   textFile,
   workOnShow,
 } from "./workbench-helpers.js";
@@ -18,6 +19,7 @@ test("a named effect follows its column's name and its reference, or its loss is
   page,
 }) => {
   await page.goto(quickLink("dietox", { formula: "Weight ~ Time * Cu + (1 | Pig)" }));
+  await showPickers(page);
   await picker(page, "Name an effect").selectOption("Time:CuCu035");
   await enter(page, "Name of Cu", "copper dose");
   await expect(named(page)).toHaveText(["Time:`copper dose`Cu035"]);
@@ -46,9 +48,10 @@ test("the kind of response follows the response", async ({ page }) => {
     page,
     textFile("a.csv", ["id,week,score,better,falls,visits", ...rows].join("\n")),
   );
+  await enter(page, "Formula", "score ~ week + (1 | id)");
   const kind = picker(page, "Kind of response");
   async function expectKind(response, family) {
-    await picker(page, "Response").selectOption(response);
+    await picker(page, "What was measured?").selectOption(response);
     await expect(formula(page)).toHaveValue(new RegExp(`^${response} ~`));
     await expect(kind).toHaveValue(family);
   }
@@ -72,6 +75,7 @@ test("going to another kind of model and back restores the model, with what was 
   await page.goto(
     quickLink("dietox", { ...settings, predictors: "~ Time + Pig", effects: ["Time"] }),
   );
+  await showPickers(page);
   const mode = (name) => page.getByRole("radio", { name }).check();
   await expect(formula(page)).toHaveValue(settings.formula);
   const before = await workOnShow(page);

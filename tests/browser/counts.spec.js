@@ -13,6 +13,7 @@ import {
   picker,
   press,
   resultsJson,
+  showPickers,
   textFile,
 } from "./workbench-helpers.js";
 
@@ -23,6 +24,7 @@ test("one button refits a linear model of counts, and the analysis comes back wh
 }) => {
   await openFile(page, textFile("epil.csv", example("epil.csv")));
   await formula(page).fill(SEIZURES);
+  await picker(page, "Kind of response").selectOption("gaussian");
   await makeQuick(page);
   await check(page);
   await expect(headline(page)).toContainText("This is a count response");
@@ -57,6 +59,7 @@ test("the pickers write an exposure and totals, and a repair adds an effect for 
   await openFile(page, textFile("cbpp.csv", example("cbpp.csv")));
   await formula(page).fill("incidence ~ 1 + (1 | herd)");
   await picker(page, "Kind of response").selectOption("poisson");
+  await showPickers(page);
   await picker(page, "Exposure, if it is a rate").selectOption({ label: "size" });
   await chip(page, "Fixed effects", "period").check();
   await expect(formula(page)).toHaveValue("incidence ~ period + offset(log(size)) + (1 | herd)");

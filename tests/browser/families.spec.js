@@ -12,6 +12,7 @@ import {
   quickLink,
   resultsJson,
   settle,
+  showPickers,
   textFile,
 } from "./workbench-helpers.js";
 
@@ -30,7 +31,7 @@ test("a rating in words is put in order by ticking, and comes back whole", async
   await formula(page).fill("response ~ temp + contact + (1 | judge)");
   await formula(page).blur();
   await settle(page);
-  await picker(page, "Response").selectOption("rating");
+  await picker(page, "What was measured?").selectOption("rating");
   await expect(picker(page, "Kind of response")).toHaveValue("ordinal");
   const labels = page.getByRole("group", { name: /from lowest to highest/ });
   await expectAccessible(page);
@@ -51,7 +52,7 @@ test("a rating in words is put in order by ticking, and comes back whole", async
 
   const older = String(saved.buffer)
     .replaceAll('"quadrature":1,', "")
-    .replace('"version":3', '"version":2');
+    .replace('"version":4', '"version":2');
   await page.reload();
   await openFile(page, textFile("older.json", older));
   await expect(picker(page, "Quadrature points")).toHaveValue("1");
@@ -64,6 +65,7 @@ test("the pickers set limits and zeros, and drop them with their family", async 
   await settle(page);
   await picker(page, "Kind of response").selectOption("censored");
   await expect(page.locator(".plan")).toContainText("a floor of 0 (387 rows)");
+  await showPickers(page);
   await enter(page, "Ceiling", 20);
   await expect(page.locator(".plan")).toContainText("above the ceiling of 20");
 

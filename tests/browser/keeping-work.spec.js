@@ -14,6 +14,7 @@ import {
   quickLink,
   resultsJson,
   settle,
+  showPickers,
   textFile,
   workOnShow,
 } from "./workbench-helpers.js";
@@ -21,7 +22,7 @@ import {
 const SLEEP = example("sleepstudy.csv");
 const SLOPES = "Reaction ~ Days + (Days | Subject)";
 const rows = (page) => page.locator(".rows");
-const timeMenu = (page) => page.getByRole("combobox", { name: "Time", exact: true });
+const timeMenu = (page) => page.getByRole("combobox", { name: "When?", exact: true });
 
 async function openCleaned(page) {
   await openFile(page, textFile("sleep.csv", sleepWith(0, 0, 0)));
@@ -64,7 +65,8 @@ test("another sheet and a corrected time of the reshaping lose nothing", async (
   await picker(page, "Sheet").selectOption("Wide");
   await press(page, "Make it long");
   await enter(page, "Missing code of Reaction", 249.56);
-  await chip(page, "Slopes that vary by Subject", "day").check();
+  await showPickers(page);
+  await chip(page, "Slopes that vary by Subject", "day").uncheck();
   const before = await workOnShow(page);
   await picker(page, "Sheet").selectOption("Long");
   await expect(formula(page)).toHaveValue(/Days/);
@@ -75,7 +77,7 @@ test("another sheet and a corrected time of the reshaping lose nothing", async (
   await enter(page, "Time of Reaction day 9", 10);
   await press(page, "Reshape");
   await expect(page.getByText(/^Made long.* 8, 10\.$/)).toBeVisible();
-  await expect(formula(page)).toHaveValue("Reaction ~ day + (day | Subject)");
+  await expect(formula(page)).toHaveValue("Reaction ~ day + (1 | Subject)");
   await expect(rows(page)).toContainText("179 of 180 rows");
 });
 
@@ -127,6 +129,7 @@ test("power and repairs stay with their runs, and are reported and saved", async
   const report = async () => String((await download(page, "Download the report")).buffer);
   expect(await report()).toContain("Stopped early");
 
+  await showPickers(page);
   await picker(page, "Correlation of errors").selectOption("");
   await enter(page, "Formula", "Reaction ~ Days + (1 | Subject)");
   await check(page);
@@ -147,11 +150,11 @@ test("Time cannot be the response or the cluster; codes and emptied numbers are 
   page,
 }) => {
   await openFile(page, textFile("sleep.csv", sleepWith(-9, -99)));
-  await expect(timeMenu(page).locator("option")).toHaveText(["None", "Days"]);
+  await expect(timeMenu(page).locator("option")).toHaveText(["None found", "Days"]);
   await timeMenu(page).selectOption("");
   await timeMenu(page).selectOption("Days");
   await settle(page);
-  await expect(formula(page)).toHaveValue("Reaction ~ Days + (1 | Subject)");
+  await expect(formula(page)).toHaveValue(SLOPES);
 
   await enter(page, "Missing code of Reaction", "-9,-99");
   await expect(rows(page)).toContainText("178 of 180 rows");

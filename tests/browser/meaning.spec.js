@@ -13,6 +13,7 @@ import {
   quickLink,
   resultsJson,
   settle,
+  showPickers,
   textFile,
 } from "./workbench-helpers.js";
 
@@ -81,8 +82,10 @@ test("a picked treatment starts at its control, and each arm can have a covarian
   page,
 }) => {
   await openFile(page, trial(TRIAL));
+  await type(page, "hamd ~ visit + (1 | patient)");
+  await showPickers(page);
   await page.getByLabel("Repeated measures (MMRM)").check();
-  await picker(page, "Treatment").selectOption("arm");
+  await picker(page, "What is compared?").selectOption("arm");
   await expect(picker(page, "Control")).toHaveValue("Usual care");
   await picker(page, "Control").selectOption("Active");
   await page.getByLabel("A covariance for each arm").check();
@@ -104,7 +107,8 @@ test("the event of a response coded 1 and 2 is shown, and can be chosen", async 
     noise(k) + noise(k >> 2) > (k % 4) - 1.5 ? 1 : 2,
   ]);
   await openFile(page, csv("coded.csv", [["id", "week", "improved"], ...rows]));
-  await picker(page, "Kind of response").selectOption("binomial");
+  await expect(picker(page, "Kind of response")).toHaveValue("binomial");
+  await type(page, "improved ~ week + (1 | id)");
   await expect(picker(page, "Event")).toHaveValue("2");
   await picker(page, "Event").selectOption("1");
   await makeQuick(page);
@@ -228,6 +232,7 @@ test("a Stata file reads in every encoding that the page offers", async ({ page 
 test("a link keeps an order that the user set", async ({ page, context }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await page.goto(quickLink("Oats", { formula: "yield ~ nitro + (1 | Block)", screen: false }));
+  await showPickers(page);
   await chip(page, "Fixed effects", "Variety").check();
   await page.getByText("Order of levels").click();
   await page.getByLabel("Level 1").selectOption("Victory");

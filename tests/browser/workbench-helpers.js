@@ -38,6 +38,12 @@ export async function enter(page, label, text) {
   await picker(page, label).press("Tab");
 }
 
+/** Unfolds the model's pickers. They stay open until the page is loaded again. */
+export async function showPickers(page) {
+  const summary = page.locator(".setup summary").getByText("Change the model");
+  if (!(await summary.evaluate(({ parentElement }) => parentElement.open))) await summary.click();
+}
+
 /** Few forests, for tests that are not about the verdict. */
 export async function makeQuick(page, { B = 40, trees = 20, screen = true } = {}) {
   await page.getByText("More options").click();

@@ -13,6 +13,7 @@ import {
   press,
   quickLink,
   resultsJson,
+  showPickers,
   textFile,
 } from "./workbench-helpers.js";
 
@@ -56,10 +57,12 @@ test("hostile names and values stay text in the page and in every take-away", as
     [[response, time, cluster].map(quoted), ...body].join("\n"),
   );
   await openFile(page, file);
-  await picker(page, "Cluster").selectOption({ label: cluster });
+  await picker(page, "On whom?").selectOption({ label: cluster });
   await makeQuick(page);
   await check(page);
-  await expect(formula(page)).toHaveValue(`\`${response}\` ~ \`${time}\` + (1 | \`${cluster}\`)`);
+  await expect(formula(page)).toHaveValue(
+    `\`${response}\` ~ \`${time}\` + (\`${time}\` | \`${cluster}\`)`,
+  );
   await expect(page.locator("img")).toHaveCount(0);
 
   const { report } = await resultsJson(page);
@@ -104,7 +107,8 @@ test("a saved analysis and a link come back whole; leaving unsaved asks first", 
   await openFile(page, fixture("sleepstudy.xlsx"));
   await picker(page, "Sheet").selectOption("Wide");
   await press(page, "Make it long");
-  await chip(page, "Slopes that vary by Subject", "day").check();
+  await showPickers(page);
+  await chip(page, "Slopes that vary by Subject", "day").uncheck();
   await makeQuick(page);
   await check(page);
   const result = await resultsJson(page);

@@ -12,6 +12,7 @@ import {
   picker,
   press,
   resultsJson,
+  showPickers,
   textFile,
 } from "./workbench-helpers.js";
 
@@ -39,7 +40,7 @@ test("dropped ChickWeight is flagged and sleepstudy with slopes is not, with no 
   page.context().on("request", (request) => requests.push(request));
   await page.goto("#data");
   await drop(page, "ChickWeight.csv", example("ChickWeight.csv"));
-  await expect(formula(page)).toHaveValue("weight ~ Time + (1 | Chick)");
+  await expect(formula(page)).toHaveValue("weight ~ factor(Diet) * Time + (Time | Chick)");
   await formula(page).fill("log(weight) ~ Time * factor(Diet) + (Time | Chick)");
   await makeQuick(page, { trees: 500 });
   await check(page);
@@ -48,6 +49,9 @@ test("dropped ChickWeight is flagged and sleepstudy with slopes is not, with no 
   expect(chicks.observed).toBeCloseTo(0.46, 1);
 
   await drop(page, "sleepstudy.csv", SLEEP);
+  await expect(formula(page)).toHaveValue("Reaction ~ Days + (Days | Subject)");
+  await showPickers(page);
+  await chip(page, "Slopes that vary by Subject", "Days").uncheck();
   await expect(formula(page)).toHaveValue("Reaction ~ Days + (1 | Subject)");
   await chip(page, "Slopes that vary by Subject", "Days").check();
   await expect(formula(page)).toHaveValue("Reaction ~ Days + (Days | Subject)");
@@ -81,6 +85,9 @@ test("Framingham, as it is handed out, reaches the published AIC by pickers alon
   }
   await enter(page, "Name of the measure", "cholesterol");
   await press(page, "Reshape");
+  await picker(page, "What is compared?").selectOption("time");
+  await showPickers(page);
+  await chip(page, "Slopes that vary by id", "time").uncheck();
   await expect(formula(page)).toHaveValue("cholesterol ~ time + (1 | id)");
   for (const name of ["age", "V2", "V3"]) await chip(page, "Fixed effects", name).check();
   await expect(page.locator(".rows")).toContainText("13,660 of 15,804 rows");
@@ -92,6 +99,7 @@ test("Framingham, as it is handed out, reaches the published AIC by pickers alon
 test("pickers and the formula stay in step, and bad input loses nothing", async ({ page }) => {
   await page.goto("#data");
   await page.getByRole("button", { name: "dietox" }).click();
+  await showPickers(page);
   await chip(page, "Fixed effects", "Evit").uncheck();
   await picker(page, "Add a term").selectOption({ label: "Time × Cu" });
   await picker(page, "Add a grouping factor").selectOption("Litter");
@@ -102,7 +110,7 @@ test("pickers and the formula stay in step, and bad input loses nothing", async 
   );
 
   await formula(page).fill("Feed ~ Time * Evit + (Time || Pig)");
-  await expect(picker(page, "Response")).toHaveValue("Feed");
+  await expect(picker(page, "What was measured?")).toHaveValue("Feed");
   await expect(chip(page, "Fixed effects", "Time × Evit")).toBeChecked();
   await expect(page.getByLabel("Let the slopes and the intercept correlate")).not.toBeChecked();
   await expect(page.getByText("72 rows were dropped for missing values (Feed: 72)")).toBeVisible();
@@ -116,9 +124,9 @@ test("pickers and the formula stay in step, and bad input loses nothing", async 
   await expect(page.locator(".rows")).toContainText("all 861 rows");
   await openFile(page, textFile("corrected.csv", example("dietox.csv").replace(/.*\n$/, "")));
   await expect(page.locator(".rows")).toContainText("all 860 rows");
-  await page.getByRole("combobox", { name: "Time", exact: true }).selectOption("Feed");
+  await page.getByRole("combobox", { name: "When?", exact: true }).selectOption("Feed");
   await expect(formula(page)).toHaveValue("Weight ~ Feed + (1 | Pig)");
-  await page.getByRole("combobox", { name: "Time", exact: true }).selectOption("Time");
+  await page.getByRole("combobox", { name: "When?", exact: true }).selectOption("Time");
   await expect(formula(page)).toHaveValue("Weight ~ Time + (1 | Pig)");
   await enter(page, "Name of Time", "week no");
   await expect(formula(page)).toHaveValue("Weight ~ `week no` + (1 | Pig)");
@@ -140,6 +148,8 @@ test("a pasted table's doubts are answered by buttons; then τ, a repair and the
   await expectAccessible(page);
   await press(page, "Treat it as missing");
   await expect(page.locator(".rows")).toContainText("180 of 181 rows");
+  await showPickers(page);
+  await chip(page, "Slopes that vary by Subject", "Days").uncheck();
   await makeQuick(page);
   await check(page);
   await expect(headline(page)).toHaveAttribute("data-status", "flag");
@@ -198,6 +208,7 @@ test("Stop keeps the draws, and gives a verdict only if they are enough", async 
 
 test("residuals from elsewhere need an answer about their errors", async ({ page }) => {
   await openFile(page, textFile("fit.csv", SLEEP.replace("Reaction", "RESID_1")));
+  await showPickers(page);
   await page.getByLabel("Residuals from elsewhere").check();
   await picker(page, "Residuals").selectOption("RESID_1");
   await expect(page.getByText("Say whether the model had")).toBeVisible();
@@ -237,6 +248,8 @@ test("the keyboard alone reaches a result; every state is accessible at 390 px, 
   await page.goto("#data");
   await tabTo(page.getByRole("button", { name: "sleepstudy" }));
   await audit();
+  await page.keyboard.press("Enter");
+  await tabTo(page.getByText("Change the model", { exact: true }));
   await page.keyboard.press("Enter");
   await tabTo(chip(page, "Slopes that vary by Subject", "Days"));
   await page.keyboard.press("Space");

@@ -18,6 +18,7 @@ import { ProblemAt, QuestionNotice, answerer } from "./problem.jsx";
 import { toSuggested } from "./stating.js";
 import { MoreOfTheStudy, StudyFields } from "./study.jsx";
 
+/** @import { Settings } from "../../python.js" */
 /** @import { Props } from "./data.jsx" */
 
 const TYPING_PAUSE_MS = 450;
@@ -131,20 +132,30 @@ function Suggested({ bench, doc: { following, plan, settings } }) {
   );
 }
 
+/** A suggestion's text holds its errors too, and its family is that of its own response. @param {Settings} suggested @param {string} text */
+function typedOver({ formula, family }, text) {
+  const [before, now] = [formula, text].map((own) => own.split("~")[0].trim());
+  return { correlation: null, cluster: null, family: before === now ? family : "gaussian" };
+}
+
 /** The pickers follow the typing, and one Undo takes back all of it. @param {Props & {check: () => unknown}} props */
 function FormulaBox({ bench, doc, check }) {
   const [typed, setTyped] = useState(/** @type {string | null} */ (null));
-  const typing = useRef({ timer: 0, text: "", continues: false, whole: false }).current;
+  const typing = useRef({
+    timer: 0,
+    text: "",
+    continues: false,
+    over: /** @type {Settings | null} */ (null),
+  }).current;
   const { formula, correlation, variance } = doc.settings;
   const suggested = doc.following && doc.plan.suggested;
 
   /** @param {boolean} finished */
   async function send(finished) {
-    const { timer, text, continues, whole } = typing;
+    const { timer, text, continues, over } = typing;
     clearTimeout(timer);
     Object.assign(typing, { timer: 0, continues: !finished });
-    // A suggestion's text holds its errors too, so to type over it is to type over them.
-    const settings = { formula: text, ...(whole && { correlation: null }) };
+    const settings = { formula: text, ...(over && typedOver(over, text)) };
     await (timer
       ? bench.change("Edit the formula", () => ({ settings, following: null }), { continues })
       : bench.settled());
@@ -152,7 +163,7 @@ function FormulaBox({ bench, doc, check }) {
   }
   /** @param {string} text */
   function type(text) {
-    if (typed === null) typing.whole = Boolean(suggested);
+    if (typed === null) typing.over = suggested ? doc.settings : null;
     setTyped(text);
     clearTimeout(typing.timer);
     Object.assign(typing, { text, timer: setTimeout(() => send(false), TYPING_PAUSE_MS) });

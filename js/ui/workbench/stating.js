@@ -38,7 +38,12 @@ export function stated(doc, { response, cluster, ...rest }) {
   const plain = rest.family && following.response ? measured?.term : undefined;
   const roles = [response && measured?.name, who?.[0], rest.time, rest.exposure];
   return {
-    settings: { ...released(doc, roles, rest), ...(response && { kind: null }), ...settings },
+    settings: {
+      cluster: null,
+      ...released(doc, roles, rest),
+      ...(response && { kind: null }),
+      ...settings,
+    },
     following: {
       response: response ?? plain ?? following.response,
       cluster: who ?? (roles[0] === following.cluster?.[0] ? null : following.cluster),
@@ -51,7 +56,7 @@ function released({ settings }, names, answer) {
   const free = (/** @type {string[] | null} */ list) =>
     list && list.filter((n) => !names.includes(n));
   const both = answer.time !== undefined || answer.exposure !== undefined;
-  const gone = (/** @type {unknown} */ name) => !both && name && names.includes(name);
+  const gone = (/** @type {unknown} */ name) => Boolean(!both && name && names.includes(name));
   return {
     groups: free(settings.groups),
     covariates: free(settings.covariates),

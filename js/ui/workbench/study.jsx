@@ -67,7 +67,7 @@ export function StudyFields(props) {
         <MenuField
           label="When?"
           {...marked(doc, "time")}
-          choices={[["", "No time"], ...byName(free)]}
+          choices={[["", doc.settings.time === false ? "No time" : "None found"], ...byName(free)]}
           value={time || ""}
           onChange={(name) => say(bench, "Change the time", { time: name || false })}
         />
@@ -83,12 +83,7 @@ export function StudyFields(props) {
         />
         {arms && <ReferenceMenu {...props} factor={arms} label="Control" />}
         {exposure && exposure !== time && <RandomisedMenu {...props} exposure={exposure} />}
-        <ColumnChips
-          {...props}
-          part="groups"
-          legend="Grouped in what?"
-          adder="Add a site or items"
-        />
+        <ColumnChips {...props} part="groups" legend="Grouped in what?" adder="Add a group" />
       </div>
       <RatingOrder {...props} />
       <Doubts {...props} />

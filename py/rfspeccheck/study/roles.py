@@ -21,6 +21,8 @@ from .pool import Pool, as_numbers
 from .responses import guess_kind, guess_response, likely_response
 from .units import is_named_unit
 
+_FIRST_ASKED = ("response", "cluster", "exposure", "kind", "time", "groups", "covariates")
+
 
 def _guess_time(pool: Pool, clusters: Groups, y: Floats | None) -> str | None:
     if pool.stated.time is not None:
@@ -29,8 +31,10 @@ def _guess_time(pool: Pool, clusters: Groups, y: Floats | None) -> str | None:
     items = [unit.column for unit in pool.units if unit.traits]
     columns = [c for c in (*exposure, *pool.free) if not is_named_unit(c.name)]
     found: list[times.Clock] = []
-    # A schedule is preferred to times that are each cluster's own.
-    for used in ([c for c in columns if c.levels == 2], columns):
+    # The days of a study are preferred to its dates, and a schedule to each cluster's own times.
+    dates = [c for c in columns if pool.frame.table.column(c.name).kind == "date"]
+    named = [c for c in columns if dates and c not in dates and suggests("time", c.name)]
+    for used in ([*named, *(c for c in columns if c.levels == 2)], columns):
         if not any(clock.evidence for clock in found):
             found = list(times.clocks(pool.frame, clusters, columns, [c.name for c in used]))
     unsure = []
@@ -139,4 +143,5 @@ def roles_of(
         ":".join(study.cluster): clusters.count
     }
     study = replace(study, groups=groups, exposure=exposure, covariates=covariates)
-    return replace(study, sizes=sizes, doubts=tuple(pool.doubts))
+    doubts = sorted(pool.doubts, key=lambda doubt: _FIRST_ASKED.index(doubt.part))
+    return replace(study, sizes=sizes, doubts=tuple(doubts))

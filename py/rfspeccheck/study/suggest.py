@@ -168,8 +168,8 @@ class _Builder:
             self.fixed.append(f"{by}{self._factor(time)}")
             for unit in self._units_of_arms():
                 self._add_cells(unit, time)
-            compared = f"{x.name} is compared at" if x else "There is a mean for"
-            start = f"{compared} each {time.name}, with no shape assumed"
+            compared = f"{x.name} is compared at" if x else "there is a mean for"
+            start = f"Repeated measures: {compared} each {time.name}, with no shape assumed"
             cells = Groups.of(self.clusters.codes, time.groups.codes)
             enough = self.clusters.count >= cutoffs.CLUSTERS_A_VISIT * time.levels
             once = cells.count == len(cells.codes) and 2 < time.levels <= cutoffs.SEPARATE_VISITS
@@ -237,6 +237,7 @@ class _Builder:
         self.fixed.append(f"{self._term(x)} * {self._term(partner)}" if partner else self._term(x))
         apart = f", apart from differences in its mean {x.name}" if self._split(x) else ""
         said = f"{x.name} is compared within each {self.who}{apart}"
+        design = "A series" if time else "A factorial design" if partner else "Within clusters"
         if time:
             visits = self.visits or np.inf
             panel = visits <= cutoffs.MOST_PERIODS and times.is_calendar(self.frame, time)
@@ -256,11 +257,12 @@ class _Builder:
         units = [unit for unit in self.units if unit == self.id or unit in self._groups]
         varying = [unit for unit in units if self._let_vary(unit, x)]
         if partner and self._let_vary(self.id, partner) and self.id in varying:
-            return f"{said}, as is {partner.name}, and each is judged against its own variation."
+            return f"{design}: {said}, as is {partner.name}, each with its own error term."
         names = " and ".join(
             self.who if unit == self.id else self._groups[unit] for unit in varying
         )
-        return f"{said}, and its effect may differ by {names}." if varying else f"{said}."
+        differing = f", and its effect may differ by {names}" if varying else ""
+        return f"{design}: {said}{differing}."
 
     @property
     def _groups(self) -> dict[str, str]:
@@ -270,8 +272,8 @@ class _Builder:
         """There is no time, and the exposure, if there is one, is fixed for each cluster."""
         others = [unit for unit in self.units if unit != self.id]
         if not (x := self.x):
-            sources = " and ".join([self.who, *(self._groups[unit] for unit in others)])
-            return f"With nothing to compare, the model shares out the variation among {sources}."
+            sources = listing([self.who, *(self._groups[unit] for unit in others)])
+            return f"Nothing is compared, so the model tells how much the rows differ by {sources}."
         self.fixed.append(f"{self._term(x)} * {self._term(partner)}" if partner else self._term(x))
         for unit in others:
             if are_crossed(self.units[unit], self.clusters):
@@ -331,8 +333,7 @@ def suggestion(table: Table, study: Study, family: str | None = None) -> Suggest
     arms: tuple[str, ...] = ()
     if (x := builder.x) and x is not builder.time and builder.has_levels(x):
         column = table.column(x.name)
-        arms = tuple(dict.fromkeys(column.texts(x.groups.first[bool(x.gaps) :])))
-        arms = tuple(filter(arms.__contains__, column.listed.levels)) if column.listed else arms
+        arms = column.factor().levels
         if not column.listed and (control := control_among(arms)) not in (None, arms[0]):
             found.options["reference"] = {x.name: control}
             arms = (str(control), *(arm for arm in arms if arm != control))

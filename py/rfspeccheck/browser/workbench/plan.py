@@ -172,8 +172,10 @@ def _plan_model(
     given["main"], said = _main_now(given, design, effects, before)
     moved += heirs + said
     answer["clusters"] = [grouping.name for grouping in design.groupings]
-    if answer["following"] and given["cluster"] not in answer["clusters"]:
+    if (picks or answer["following"]) and given["cluster"] not in answer["clusters"]:
         given["cluster"] = None
+    if answer["following"] and not given["cluster"]:
+        given["cluster"] = _cluster_to_name(design, given, answer["study"]["cluster"])
     settings = Settings.of(given)
     cluster = design.grouping(settings.cluster)
     answer["rows"] = _rows_sentence(len(design.y), table, cluster.groups.count, cluster.name)
@@ -187,8 +189,6 @@ def _plan_model(
         if factor["column"] in given["reference"]
     ]
     found = study_of(design, settings, settings.cluster)
-    if answer["following"] and answer["following"]["cluster"] and "cluster" in found.guessed:
-        given["cluster"] = cluster.name  # The user has said whose the rows are.
     if not answer["following"]:
         answer["study"] = study.shown(study.with_restarts(found, table, settings), table)
         answer["suggested"] = study.offered(table, settings, found)
@@ -197,6 +197,14 @@ def _plan_model(
     answer["notes"].append(_forest_note(design, nodes))
     if time := answer["study"]["time"]:
         answer["picture"] = trajectories(design, Name(time), cluster)
+
+
+def _cluster_to_name(design: Design, given: dict[str, Any], who: tuple[str, ...]) -> str | None:
+    """The study's cluster, if the analysis would take another: its visits, say, or the items."""
+    if study_of(design, study.stated_in(given)).cluster == who:
+        return None
+    own = (g.name for g in design.groupings if tuple(name.name for name in g.columns) == who)
+    return next(own, None)
 
 
 def _unstate(given: dict[str, Any], model: Model, table: Table) -> list[str]:
