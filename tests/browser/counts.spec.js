@@ -12,6 +12,7 @@ import {
   openFile,
   picker,
   press,
+  quickLink,
   resultsJson,
   showPickers,
   textFile,
@@ -22,10 +23,7 @@ const SEIZURES = "y ~ lbase + trt + lage + period + (1 | subject)";
 test("one button refits a linear model of counts, and the analysis comes back whole", async ({
   page,
 }) => {
-  await openFile(page, textFile("epil.csv", example("epil.csv")));
-  await formula(page).fill(SEIZURES);
-  await picker(page, "Kind of response").selectOption("gaussian");
-  await makeQuick(page);
+  await page.goto(quickLink("epil", { formula: SEIZURES }));
   await check(page);
   await expect(headline(page)).toContainText("This is a count response");
   await headline(page).getByRole("button", { name: "Refit as a negative binomial model" }).click();

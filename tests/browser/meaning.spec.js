@@ -154,6 +154,7 @@ test("animals numbered within arms stay apart, under any name, unless the user s
   await picker(page, "Each row’s id").selectOption("id");
   await press(page, "Reshape");
   await expect(plan(page)).toContainText("in 16 clusters of id");
+  await type(page, "w ~ week + (1 | id)"); // The summaries have no group.
   await page.getByText("Reading options").click();
   await picker(page, "Rows such as Mean").selectOption("true");
   await expect(plan(page)).toContainText("in 20 clusters of id");

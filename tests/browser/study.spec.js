@@ -184,10 +184,10 @@ test("the main question outlives a new name and a new control, and a copy says w
   await check(page);
   await picker(page, "Main question").selectOption("treatment Drug against Placebo, at visit Home");
   await enter(page, "Name of treatment", "arm");
+  await expect(formula(page)).toHaveValue(/~ arm/);
   await picker(page, "Control").selectOption("Drug");
   await check(page);
   const { questions } = (await resultsJson(page)).conclusions;
-  console.log(questions);
   const atHome = questions.filter(({ title }) => /^arm .*, at visit Home$/.test(title));
   expect(atHome).toMatchObject([{ title: "arm Placebo against Drug, at visit Home", main: true }]);
 

@@ -15,7 +15,7 @@ test("each label belongs to its own field, however many views have been shown", 
   await expect(page.locator(".lab").getByLabel("Seed")).toBeFocused();
   await page.getByRole("link", { name: "Your data", exact: true }).click();
   await page.getByRole("button", { name: "sleepstudy" }).click();
-  await page.locator(".workbench label", { hasText: /^Response$/ }).click();
+  await page.locator(".workbench label", { hasText: /^What was measured\?$/ }).click();
   await expect(page.getByLabel("What was measured?", { exact: true })).toBeFocused();
   const ids = await page.locator("[id]").evaluateAll((all) => all.map(({ id }) => id));
   expect(ids.filter((id, at) => ids.indexOf(id) !== at)).toEqual([]);

@@ -19,10 +19,12 @@ import {
 
 const SLEEP = example("sleepstudy.csv");
 
-test("a wide sheet becomes a report in five actions, with no typing", async ({ page }, info) => {
+test("a wide sheet becomes a report with no typing", async ({ page }, info) => {
   await openFile(page, fixture("sleepstudy.xlsx"));
   await picker(page, "Sheet").selectOption("Wide");
   await press(page, "Make it long");
+  await showPickers(page);
+  await chip(page, "Slopes that vary by Subject", "day").uncheck(); // So that it has a finding.
   await check(page);
   const report = await download(page, "Download the report");
   mkdirSync(info.outputDir, { recursive: true });

@@ -1,6 +1,6 @@
 // The form of "Wide to long" until it is applied, and the reshaping that it describes.
 import { InputError } from "../../engine/errors.js";
-import { renamedBy } from "./recipe.js";
+import { renamedBy, withRenamed } from "./recipe.js";
 
 /** @import { Reshape } from "../../source.js" */
 /** @import { Doc } from "./types.js" */
@@ -13,7 +13,10 @@ import { renamedBy } from "./recipe.js";
 
 /** The reshaping that is in force, or was until the data was made wide again, or is guessed. @param {Doc} doc */
 function startOf({ reshape, preview, asides }) {
-  const last = asides.long?.reshape;
+  const last = Object.entries(asides.long?.rename ?? {}).reduce(
+    (own, [from, to]) => withRenamed({ options: {}, reshape: own }, from, to).reshape,
+    asides.long?.reshape ?? null,
+  );
   const stacked = Object.values(last?.columns ?? {}).flat();
   const fits = stacked.every((name) => preview.read.some((column) => column.name === name));
   return reshape ?? (fits ? last : null) ?? preview.wide;

@@ -188,8 +188,8 @@ def _plan_model(
         for factor in answer["factors"]
         if factor["column"] in given["reference"]
     ]
-    found = study_of(design, settings, settings.cluster)
     if not answer["following"]:
+        found = study_of(design, settings, settings.cluster)
         answer["study"] = study.shown(study.with_restarts(found, table, settings), table)
         answer["suggested"] = study.offered(table, settings, found)
     nodes = predictors_of(design, settings.predictors, settings.time)
