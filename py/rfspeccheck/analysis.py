@@ -10,7 +10,6 @@ from .diagnose.scale import ResponseScale, assess_scale
 from .diagnose.screening.procedure import read_screen
 from .diagnose.screening.readings import Readings
 from .diagnose.unusual.search import Unusual, find_unusual
-from .effects.choosing import questions_of
 from .effects.questions import Question
 from .fit.adopted.adopt import require_convergence
 from .fit.base import Fit
@@ -19,9 +18,9 @@ from .judge.conclusions import Conclusions
 from .judge.findings import ScreenResult, judge_screen
 from .judge.headline import Matter, gravest
 from .judge.procedure import conclude
-from .judge.suited import carried_back
 from .layout.layout import Layout
 from .result import Result, Worded
+from .rivals.scene import Scene
 from .settings import Settings
 from .steps import Progress, Steps, finish
 from .study.facts import Study
@@ -44,7 +43,7 @@ class Measured:
     unusual: Unusual | None = None
     readings: Readings | None = None
     scale: ResponseScale | None = None
-    suited: "Measured | None" = None  # The same, for the model that suits a rating or a pile.
+    suited: Readings | None = None  # Those of the model that suits a rating or a pile.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -63,7 +62,7 @@ class Analysis(Result):
     rule_not_run: str | None = None
     screen: ScreenResult | None = None
     conclusions: Conclusions | None = None
-    suited: "Analysis | None" = None  # Of the model on which the conclusions were checked.
+    suited: ScreenResult | None = None  # Of the model that suits a rating or a pile.
     table: Table | None = None  # That of bare residuals. A fit has its own.
 
     @property
@@ -84,8 +83,7 @@ class Analysis(Result):
 
     @property
     def matter(self) -> Matter:
-        suited = self.suited.screen if self.suited else None
-        return gravest(self.rule, self.screen, self.scale, self.conclusions, suited)
+        return gravest(self.rule, self.screen, self.scale, self.conclusions, self.suited)
 
     @property
     def headline(self) -> "Headline":
@@ -93,7 +91,7 @@ class Analysis(Result):
 
     @property
     def tables(self) -> dict[str, "PaperTable"]:
-        """Of the "questions", of a factor's "means" if there is one, and of the "model"."""
+        """Of the "questions", their "sensitivity", any factor's "means", and the "model"."""
         return cast("dict[str, PaperTable]", self._present("tables"))
 
     @property
@@ -101,9 +99,9 @@ class Analysis(Result):
         """For each question, its checked estimate with each cluster left out in turn."""
         return cast("dict[str, dict[str, float]]", self._present("influence"))
 
-    def plot(self) -> Any:
-        """Draw the fitted means over the data with matplotlib, and return the figure."""
-        return self._present("plot")
+    def plot(self, what: str = "means") -> Any:
+        """Draw the "means" over the data, or the "sensitivity", and return matplotlib's figure."""
+        return self._present("plot", what)
 
     def redecide(self, threshold: float) -> "Analysis":
         """The same draws, judged at another threshold. It equals a fresh run at that threshold."""
@@ -122,25 +120,17 @@ def judged(analysis: Analysis, conclusions: bool = True) -> Steps[Analysis]:
         screen = judge_screen(measured.readings, analysis.settings.threshold, unusual, incomplete)
     if not conclusions:
         return replace(analysis, screen=screen)
-    if measured.suited and measured.scale:
-        suited = yield from judged(Analysis(analysis.settings, measured.suited))
-        piled, root = bool(measured.scale.unsuited), measured.variants.root
-        assert suited.conclusions is not None
-        if piled or not suited.conclusions.having("unchecked"):
-            found = carried_back(measured.questions, suited.conclusions, root)
-            return replace(analysis, screen=screen, conclusions=found, suited=suited)
-    found = yield from conclude(
-        measured.questions, layout, measured.variants, screen, measured.scale
-    )
-    return replace(analysis, screen=screen, conclusions=found)
+    suited = judge_screen(measured.suited, analysis.settings.threshold) if measured.suited else None
+    variants, faults = measured.variants, screen.settled if screen else []
+    scene = Scene(variants.root, layout, variants, faults, measured.scale, unusual)
+    found = yield from conclude(scene, measured.questions)
+    return replace(analysis, screen=screen, conclusions=found, suited=suited)
 
 
 def prepare(fit: Fit, settings: Settings) -> Measured:
     variants = Variants(require_convergence(fit))
     layout = layout_of(fit, settings, variants)
-    time = layout.time.node if layout.time else None
-    questions = questions_of(fit, settings.effects, layout.planned, time, settings.main)
-    return Measured(layout, variants, questions)
+    return Measured(layout, variants, layout.questions(fit, settings.effects, settings.main))
 
 
 def measure(measured: Measured, seek_unusual: bool = True) -> Steps[Measured]:
@@ -154,7 +144,10 @@ def measure(measured: Measured, seek_unusual: bool = True) -> Steps[Measured]:
     scale = yield from assess_scale(Repairer(layout.fit, variants), questions, layout.settings.kind)
     suited = None
     if scale.suited and seek_unusual:
-        suited = yield from measure(prepare(required(variants.fit(scale.suited)), layout.settings))
+        fit = required(variants.fit(scale.suited))
+        own = layout_of(fit, layout.settings, Variants(fit))
+        asked = [replace(question, fit=fit) for question in questions]
+        suited = yield from read_screen(own, Variants(fit), asked)
     return Measured(layout, variants, questions, unusual, readings, scale, suited)
 
 

@@ -21,15 +21,16 @@ TWO_WAY_DF = 30  # Two-way errors have no small-sample correction, so with fewer
 MAX_UNSEEN = 0.05  # Of a variance. CR2 leaves out the part that one cluster determines alone.
 MAX_SLOPE_LEVELS = 4  # A larger covariance matrix of slopes is seldom estimable.
 PLANNED_VISIT = 0.1  # Of the fullest visit. A rarer time is a stray, and weighs less.
-PIVOT_MARGIN = 0.05  # An update that comes this near to overturning a conclusion earns a refit.
-MOST_PIVOTS = 3  # Such refits in one analysis, which bounds its time.
+OWN_CLUSTERS = 4  # With no more, a claim is made for those clusters, and not for others like them.
 VAST_LOGIT_SD = 5  # Beyond it most clusters never change their response, and Laplace fails.
 LOOSE_SD = 0.35  # The error of a vast SD's log. With more, every effect could be twice as large.
 QUADRATURE_ERROR = 0.01  # Of a cluster's log-likelihood. With more, quadrature fails there too.
 
 # --- Rivals
 
-EXPOSURE = 0.02  # A term that adds less to an effect's variance cannot bias it by much unseen.
+OPEN_TO_BIAS = 0.02  # A term that adds less to an effect's variance cannot bias it by much unseen.
+MOST_REPLACEMENTS = 3  # Of the model by a rival. One that needs more is no longer the user's.
+RARE_EVENT = 0.15  # Below it an odds ratio is near the risk ratio, as the E-value takes it.
 DEAR_RIVAL = 9  # Free means that would triple an interval's width give way to random shocks.
 CLUMPED = 3  # An exposure that many times as alike within times is open to their shocks.
 MOST_PERIODS = 40  # With more times, a spline and shocks stand in for a mean at each.
@@ -37,15 +38,13 @@ ROWS_A_TERM = 3  # Rows for each fixed effect, or for each time that has a mean 
 CLUSTERS_A_TERM = 2  # Clusters for each effect that compares whole clusters.
 RIVAL_LEVELS = 6  # A factor with more is a designed treatment, and gets no means or products.
 TRENDS_WITH_TIME = 0.3  # Under dropout, the mean of such a variable says how long one stayed.
-LAG_LIKENESS = 0.9  # A lag correlates so with the earlier response, even if it was rescaled,
-LAG_MARGIN = 0.2  # and falls short of 1 by at most this share of what it does with the present one.
-SHARES_BIAS = 0.2  # An estimate that correlates so with a lag's takes on a part of its bias.
+SHARES_BIAS = 0.2  # An estimate that correlates so with one under feedback shares its bias.
 TURN_BACK = 0.25  # Of a curve's range. One that comes back so far has no slope that sums it up.
 
 # --- Findings and repairs
 
-# A check with this p-value has its repairs fitted, and the checked interval then takes on those
-# with a decisive likelihood. That test has no random draws, so the seed does not choose the model.
+# A check with this p-value has its repairs fitted, and those with a decisive likelihood become rows
+# of the sensitivity table. That test has no random draws, so the seed does not choose the rows.
 SUSPICION = 0.25
 DECISIVE = 0.005  # About what one statistic needs to be significant among all of the screen's.
 MATERIAL_SD_RATIO = 1.25  # From here unequal spread moves a standard error by about a tenth.

@@ -2,14 +2,13 @@
 
 import itertools
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, orthonormalise
-from ..formula import Node, Term, spell
+from ..formula import Name, Node, Term, spell
 from .cells import Cells
 from .grid import sources
 from .means import MAX_LEVELS, held_at
@@ -19,8 +18,7 @@ from .topics import Move, Topic
 
 _MOST_PAIRS = 5  # A factor with more gets only its test as a whole.
 _MOST_SIMPLE = 8  # Of an interaction's effects at each level of its other part.
-_TREATMENT = re.compile(r"treat|trt|interven|condition|drug|^(arm|group|tx|cond)$", re.IGNORECASE)
-_BLOCK = re.compile(r"block|rep(licate)?|batch|site|cent(re|er)", re.IGNORECASE)
+_AT = ", at "
 
 Together = tuple[Predictor, ...]
 
@@ -34,7 +32,8 @@ class Asked:
 
 
 class Asker:
-    def __init__(self, cells: Cells, time: Node | None = None) -> None:
+    def __init__(self, cells: Cells, time: Node | None = None, exposure: str | None = None) -> None:
+        self._exposure = exposure
         self._cells, self.grid = cells, ReferenceGrid(cells, averaged=True)
         self.predictors = list(predictors_of(cells, time))
         errors = cells.design.model.correlation
@@ -156,12 +155,28 @@ class Asker:
         if whole and (len(whole.weights) > 1 or not singles):
             yield whole
 
+    def is_exposure(self, predictor: Predictor) -> bool:
+        return self._exposure is not None and Name(self._exposure) in sources(*predictor.variables)
+
     def _rank(self, together: Together) -> tuple[object, ...]:
-        """A treatment leads, an interaction comes before its parts, and time or blocks are last."""
+        """The exposure leads, an interaction comes before its parts, and the time is last."""
         order = max(len(term) for term in self.terms if set(together) <= set(term))
-        treated = any(_TREATMENT.search(predictor.name) for predictor in together)
-        nuisance = all(self.is_time(p) or _BLOCK.fullmatch(p.name) for p in together)
-        return nuisance, not treated, -order, -len(together)
+        exposed = any(map(self.is_exposure, together))
+        return not exposed, all(map(self.is_time, together)), -order, -len(together)
+
+    def leading(self) -> Asked | None:
+        """The exposure at the last visit, if it interacts with the time; or else its whole term."""
+        if (exposure := next(filter(self.is_exposure, self.predictors), None)) is None:
+            return None
+        timed = (
+            t for t in self.terms if len(t) == 2 and exposure in t and not self.is_time(exposure)
+        )
+        term = next((t for t in timed if any(map(self.is_time, t))), (exposure,))
+        if len(term) == 2 and len(exposure.moves) == 1:
+            (time,) = (predictor for predictor in term if predictor is not exposure)
+            return next(self.at_each(exposure, self.places(time)[-1:]), None)
+        own = list(self.of_term(term)) if term in self.terms else []
+        return (own[0] if len(exposure.moves) == 1 else own[-1]) if own else None
 
     def defaults(self) -> list[Asked]:
         """From the likeliest to be the study's question to the least."""
@@ -193,6 +208,15 @@ class Asker:
                 return held_at(self._cells, name, float(value))
         return None
 
+    def _readings(self, text: str) -> Iterator[tuple[str, list[Place]]]:
+        """Each way to split the text into a subject and places, as a label may hold ", at "."""
+        yield text, []
+        parts = text.split(_AT)
+        for cut in range(1, len(parts)):
+            if place := self._place_named(_AT.join(parts[cut:])):
+                for subject, places in self._readings(_AT.join(parts[:cut])):
+                    yield subject, [*places, place]
+
     def _every_move(self, text: str) -> Iterator[tuple[Move, Mix]]:
         for predictor in (p for p in self.predictors if p.name.casefold() in text.casefold()):
             levels = [level for level in predictor.levels if level.label in f"{text} TRUE FALSE"]
@@ -201,18 +225,13 @@ class Asker:
 
     def named(self, text: str) -> Asked | None:
         """Any single question, in the words of `Topic.text`. A number need not be named twice."""
-        subject, *where = text.removesuffix(", on average").split(", at ")
-        subject = subject.removesuffix(", for each unit")
-        at = [place for part in where if (place := self._place_named(part))]
-        moves = list(self._every_move(subject))
-        for first, further in itertools.product(moves, [None, *moves]):
-            chosen, name, levels = (
-                [first, further] if further else [first],
-                first[0].name,
-                first[0].levels,
-            )
-            rest = further[0].further if further else ""
-            plain = f"{name} {levels[1].label} against {levels[0].label}" if levels else name
-            if subject in (first[0].first + rest, plain + rest) and len(at) == len(where):
-                return next(self.single(chosen, at), None)
+        for words, at in self._readings(text.removesuffix(", on average")):
+            subject = words.removesuffix(", for each unit")
+            moves = list(self._every_move(subject))
+            for first, further in itertools.product(moves, [None, *moves]):
+                name, levels = first[0].name, first[0].levels
+                rest = further[0].further if further else ""
+                plain = f"{name} {levels[1].label} against {levels[0].label}" if levels else name
+                if subject in (first[0].first + rest, plain + rest):
+                    return next(self.single([first, further] if further else [first], at), None)
         return None

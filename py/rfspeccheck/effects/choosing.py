@@ -63,9 +63,13 @@ def are_alike(fit: Inference, first: Floats, second: Floats) -> bool:
 
 
 class Chooser:
-    def __init__(self, fit: Inference, time: Node | None = None) -> None:
-        self._fit, self._asker = fit, Asker(fit.cells, time)
+    def __init__(self, fit: Inference, time: Node | None, exposure: str | None) -> None:
+        self._fit, self._asker = fit, Asker(fit.cells, time, exposure)
         self.usual = [_worded(fit, asked) for asked in self._asker.defaults()]
+
+    @property
+    def leading(self) -> Question | None:
+        return _worded(self._fit, asked) if (asked := self._asker.leading()) else None
 
     def _candidates(self, name: str) -> Iterator[Asked]:
         """What a name in code may stand for, so that it can be put in words."""
@@ -100,10 +104,12 @@ def questions_of(
     planned: Node | None = None,
     time: Node | None = None,
     main: str | None = None,
+    exposure: str | None = None,
 ) -> tuple[Question, ...]:
-    """The named effects, or else the usual questions. The `main` one comes first."""
-    chooser = Chooser(fit, time)
+    """The named effects, or else the usual questions. The `main` one, or the exposure's, is first."""
+    chooser = Chooser(fit, time, exposure)
     found = list({(q.name, q.whole): q for name in names for q in chooser.named(name)}.values())
+    lead = None if found else chooser.leading
     found = found or chooser.usual or coefficients(fit)
     if main:
         own = [q for q in found if main in (q.name, q.title)] or chooser.named(main)
@@ -112,6 +118,8 @@ def questions_of(
                 f"The main question must be one question, but '{main}' is {len(own)}. Choose one, "
                 f"such as '{own[-1].title}'."
             )
-        twin = next((q for q in found if are_alike(fit, q.weights, own[0].weights)), own[0])
+        lead = own[0]
+    if lead:
+        twin = next((q for q in found if are_alike(fit, q.weights, lead.weights)), lead)
         found = [replace(twin, main=True), *(q for q in found if q is not twin)]
     return tuple(replace(q, planned=planned, place=place) for place, q in enumerate(found))

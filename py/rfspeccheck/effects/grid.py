@@ -13,7 +13,8 @@ import numpy as np
 
 from .. import cutoffs
 from ..arrays import Flags, Floats, Groups, Ints
-from ..formula import Call, Frame, Name, Node, spell
+from ..formula import Frame, Name, Node, spell
+from ..formula.functions import is_held
 from ..formula.syntax import walk
 from .cells import Cells
 
@@ -29,7 +30,7 @@ def sources(*nodes: Node) -> frozenset[Node]:
         if isinstance(node, Name):  # As most are, and a wide model asks very often.
             found.add(node)
             continue
-        means = [part for part in walk(node) if isinstance(part, Call) and part.function == "ave"]
+        means = list(filter(is_held, walk(node)))
         names = Counter(part for part in walk(node) if isinstance(part, Name))
         names -= Counter(part for mean in means for part in walk(mean) if isinstance(part, Name))
         found.update(means, names)

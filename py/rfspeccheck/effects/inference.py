@@ -93,6 +93,12 @@ class Inference(Marginal):
         wald = float(values @ np.linalg.lstsq(covariance, values)[0])
         return FTest.of(wald / len(kept), len(kept), count)
 
+    def test(self, weights: Floats, robust: Robust = False) -> Effect | FTest:
+        """Of one row of weights as an effect, or of several together."""
+        return (
+            self.joint(weights, robust) if len(weights) > 1 else self.contrast(weights[0], robust)
+        )
+
     @cached_property
     def cells(self) -> Cells:
         return Cells(self.design)

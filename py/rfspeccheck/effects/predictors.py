@@ -8,12 +8,12 @@ import numpy as np
 
 from ..arrays import Floats, correlation
 from ..formula import Call, Name, Node, Operation, factor_column, spell
-from ..formula.functions import FACTOR_FUNCTIONS, bind
+from ..formula.functions import FACTOR_FUNCTIONS, bind, is_held
 from ..formula.syntax import Parenthesis
 from .cells import Cells
 from .grid import sources
 from .means import held_at, levels_of
-from .reference import Place, is_cluster_mean
+from .reference import Place
 from .topics import Move
 
 _CURVE_POINTS = 20
@@ -31,6 +31,8 @@ def words(variable: Node) -> str:
             return words(bind(variable)["x"])
         case Call(function="ave", arguments=(x, group)):
             return f"{words(group)}'s mean {words(x)}"
+        case Call(function="onset"):
+            return "time since the start"
         case Operation(operators=("-",), operands=(x, Call("ave", (same, group)))) if x == same:
             return f"{words(x)} within {words(group)}"
     return spell(variable, str)
@@ -138,7 +140,7 @@ def predictors_of(cells: Cells, time: Node | None = None) -> Iterator[Predictor]
     for own in _sharing_columns(cells.design.model.formula.fixed.variables):
         (column, *others), first = sources(*own) or [None], own[0]
         factors = [variable for variable in own if variable in cells.factors]
-        if others or not isinstance(column, Name) or is_cluster_mean(first):
+        if others or not isinstance(column, Name) or is_held(first):
             yield from (_of_variable(cells, variable) for variable in own)
         elif factors == own and len(own) == 1:
             name = words(first)

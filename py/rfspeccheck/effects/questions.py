@@ -56,6 +56,10 @@ class Question:
     def variables(self) -> list[Node]:
         return list(dict.fromkeys(variable for term in self.terms for variable in term))
 
+    def is_about(self, column: str | None) -> bool:
+        """Whether it compares values of that column."""
+        return column is not None and all(Name(column) in sources(*term) for term in self.terms)
+
     def _pinned(self, axes: list[Axis]) -> list[Axis]:
         """An effect at one value of what it interacts with, such as day 0, is asked just there."""
         frame = self.fit.design.frame
@@ -137,7 +141,7 @@ class Question:
     def ask(self, other: Inference, robust: Robust = False) -> Effect | FTest | None:
         if (weights := self.weights_on(other)) is None:
             return None
-        return other.joint(weights, robust) if self.whole else other.contrast(weights[0], robust)
+        return other.test(weights, robust)
 
     def turning_point(self, other: Inference) -> float | None:
         """If this is a straight line's slope: where the other fit's curve clearly turns back."""

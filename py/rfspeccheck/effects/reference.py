@@ -13,7 +13,8 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Flags, Floats, Groups, Ints
-from ..formula import Call, Frame, Name, Node, columns_of, factor_column
+from ..formula import Frame, Name, Node, columns_of, factor_column
+from ..formula.functions import is_held
 from ..formula.syntax import walk
 from .cells import Cells
 
@@ -41,10 +42,6 @@ class Place:
         """A label such as Week 4 already says what it is of."""
         named = len(self.name) > 1 and self.label.casefold().startswith(self.name.casefold())
         return self.label if named else f"{self.name} {self.label}"
-
-
-def is_cluster_mean(variable: Node) -> bool:
-    return isinstance(variable, Call) and variable.function == "ave"
 
 
 class ReferenceGrid:
@@ -109,7 +106,7 @@ class ReferenceGrid:
             elif not (self._averaged or self._frame.is_factor(Name(column))):
                 held[column] = float(self._frame.numbers(Name(column)).mean())
         values = self._held(variable, self._frame.holding(held))[:, rows]
-        if codes and not any(map(is_cluster_mean, walk(variable))):
+        if codes and not any(map(is_held, walk(variable))):
             cells = Groups.of(*codes)
             values = cells.mean(values)
         return np.asarray(values.mean(axis=1))
@@ -129,7 +126,7 @@ class ReferenceGrid:
         groups = {variable: levels.groups for variable, levels in self.cells.factors.items()}
         for variable in self.cells.numeric:
             column, *others = self._columns[variable] or [""]
-            if column and not others and not is_cluster_mean(variable):
+            if column and not others and not is_held(variable):
                 groups |= {variable: own} if (own := self._groups(column)).count == 2 else {}
         return dict(sorted(groups.items(), key=lambda item: item[1].count))
 
@@ -192,7 +189,7 @@ class ReferenceGrid:
         for variable, columns in self._columns.items():
             if held := self._holding(variable, places):
                 values[variable] = self._held(variable, self._frame.holding(held))
-            elif columns & chosen and not is_cluster_mean(variable):
+            elif columns & chosen and not is_held(variable):
                 values[variable] = self._value(variable, places)[:, None]
             else:
                 values[variable] = self._own_values(variable, slice(None))

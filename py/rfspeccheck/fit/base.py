@@ -166,9 +166,9 @@ class Fit(Result, Inference):
         return RSquared(fixed / total, (fixed + between) / total)
 
     @property
-    def serial_effect(self) -> Effect | None:
-        """The correlation between neighbouring errors with its test, if the model has one."""
-        return None
+    def steepness(self) -> float:
+        """How fast the population's mean rises with the linear predictor: its log, for that link."""
+        return 1.0
 
     @property
     def cautious(self) -> "Fit":

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Groups, Ints
 from ..effects.kenward_roger import KenwardRoger
-from ..effects.results import Df, Effect
+from ..effects.results import Df
 from ..effects.sandwich import Sandwich
 from ..effects.satterthwaite import Satterthwaite
 from ..errors import InputError
@@ -87,16 +87,6 @@ class LinearFit(Fit):
             return super()._uncertainty(contrasts, None)
         count, factor = self._kenward_roger.test(contrasts)
         return count, self._kenward_roger.adjusted / factor
-
-    @property
-    def serial_effect(self) -> Effect | None:
-        if (serial := self.design.serial) is None:
-            return None
-        at = Likelihood(self.design).parts[self.model.correlation].start
-        value, error = self.state.point[at], float(np.linalg.norm(self._satterthwaite.errors[at]))
-        slope = (serial.neighbours(value + 1e-4) - serial.neighbours(value - 1e-4)) / 2e-4
-        df = self.design.chain[0].groups.count - 1
-        return Effect.of(serial.neighbours(value), abs(slope) * error, df)
 
     def _needs_adjusting(self, contrasts: Floats) -> bool:
         """Satterthwaite's df take a variance of zero as known, so there they are no guide."""

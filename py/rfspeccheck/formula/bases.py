@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats, Groups
+
+MOST_ONSETS = 12  # With more times since a start, neighbours are pooled.
 
 
 def orthogonal_polynomials(x: Floats, degree: int, at: Floats | None = None) -> Floats:
@@ -66,3 +68,17 @@ def natural_splines(x: Floats, breaks: Floats) -> Floats:
     rotation = np.linalg.qr(end_curvature, mode="complete")[0]
     basis: Floats = rotation[:, 2:].T @ cubics[1:]
     return basis
+
+
+def onset_columns(on: Flags, time: Floats, clusters: Groups) -> Floats:
+    """A column for each later time since a cluster's first row that is `on`, by the times' ranks.
+
+    Each sums to zero over the rows that are on, so the effect of being on is their average.
+    """
+    ranks, starts = Groups.of(time).codes, np.full(clusters.count, len(time))
+    np.minimum.at(starts, clusters.codes[on], ranks[on])
+    since = (ranks - starts[clusters.codes])[on]
+    steps = Groups.of(since // (since.max(initial=0) // MOST_ONSETS + 1))
+    columns = np.zeros((steps.count, len(time)))
+    columns[:, on] = np.eye(steps.count)[:, steps.codes] - steps.sizes[:, None] / len(since)
+    return columns[1:]

@@ -82,3 +82,8 @@ EXPANSIONS: dict[str, Callable[[Call, Floats, Floats], Floats]] = {
     "ns": _ns,
     "bs": _bs,
 }
+
+
+def is_basis(node: Node) -> bool:
+    """Whether it may stand for several columns."""
+    return isinstance(node, Call) and node.function in (*EXPANSIONS, "onset")

@@ -10,7 +10,8 @@ import numpy as np
 from ..arrays import Flags, Floats, Groups, Ints
 from ..errors import InputError, did_you_mean
 from ..table import Table
-from .expansions import EXPANSIONS
+from .bases import onset_columns
+from .expansions import EXPANSIONS, is_basis
 from .functions import (
     FACTOR_FUNCTIONS,
     bind,
@@ -212,10 +213,16 @@ class Frame:
 
     def basis(self, node: Node) -> tuple[Floats, list[str]]:
         """A numeric variable's columns, as rows, with the suffix of each one's name."""
-        if not (isinstance(node, Call) and node.function in EXPANSIONS):
+        if not (isinstance(node, Call) and is_basis(node)):
             return self.numbers(node)[None], [""]
-        x = bind(node)["x"]
-        columns = EXPANSIONS[node.function](node, self._widen(node)[0].numbers(x), self.numbers(x))
+        (x, *rest), (wider, ours) = bind(node).values(), self._widen(node)
+        if node.function in EXPANSIONS:
+            columns = EXPANSIONS[node.function](node, wider.numbers(x), self.numbers(x))
+        else:
+            on, time = wider.numbers(x) != 0, wider.numbers(rest[0])
+            columns = onset_columns(on, time, wider.crossed(rest[1:]))[:, ours]
+        if not len(columns):
+            raise node.place.error(f"{spell(node)} needs rows at two times since the start.")
         suffixes = [str(k + 1) for k in range(len(columns))] if len(columns) > 1 else [""]
         return columns, suffixes
 

@@ -12,6 +12,7 @@ _SIGNATURES = {
     "ifelse": "test yes no",
     "scale": "x | center scale",
     "ave": "x group | group2 group3 group4",
+    "onset": "on time group | group2 group3 group4",
     "position": "group | group2 group3 group4",
     "poly": "x degree | raw",
     "ns": "x | df knots intercept Boundary.knots",
@@ -81,6 +82,11 @@ def factor_column(node: Node) -> Name | None:
         return None
     inner = bind(node)["x"]
     return inner if isinstance(inner, Name) else factor_column(inner)
+
+
+def is_held(node: Node) -> bool:
+    """Whether it is of a cluster's whole history, and so stays put when one row is varied."""
+    return isinstance(node, Call) and node.function in ("ave", "onset")
 
 
 def flag(node: Node | None) -> bool:

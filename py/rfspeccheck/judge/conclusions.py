@@ -2,42 +2,27 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any, Generic, cast
 
-from ..diagnose.unusual.search import Omitted
 from ..effects.change import Change, Test
 from ..effects.questions import Question
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
 from ..result import Result, Worded
-from .basis import Basis, Obstacle, Split
+from ..rivals.rival import Estimate
+from ..study.facts import Study
+from .confounding import Confounding
+from .errors import Honest, Obstacle
+from .rows import Row
 
-# From the gravest down. "fragile" is a change that the data does not hold against the model.
-STATUSES = ("changes", "fragile", "unchecked", "moves", "holds")
-
-
-@dataclass(frozen=True)
-class Omission(Generic[Test]):
-    """The result to report, on the same model but without some rows."""
-
-    omitted: Omitted
-    change: Change[Test]
-
-    @property
-    def result(self) -> Test:
-        return self.change.after
-
-    @property
-    def grave(self) -> bool:
-        """Whether those rows stand apart from the rest. Tails and pivots are ordinary data."""
-        return self.omitted.why in ("gross", "apart")
+STATUSES = ("changes", "fragile", "unchecked", "assumes", "moves", "holds")  # The gravest first.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Conclusion(Result, Generic[Test]):
-    """`how` is the basis of the `checked` result, or the reason that there is none.
+    """`own` is the answer of the user's model, and `rows` are its sensitivity table.
 
-    `real`, `split` and `turns` are as `Checked` has them.
+    The data contradicted that model on each row of the `chain`, whose last gives the figure.
     """
 
     presenter = "conclusion"
@@ -45,44 +30,75 @@ class Conclusion(Result, Generic[Test]):
 
     question: Question
     fitted: Test
-    checked: Test | None
-    how: Basis | Obstacle
-    real: bool = False
-    split: Split | None = None
-    turns: float | None = None
-    omissions: tuple[Omission[Test], ...] = ()
+    own: Honest | Obstacle
+    rows: tuple[Row, ...] = ()
+    chain: tuple[Row, ...] = ()
+    randomised: bool = False
+    confounding: Confounding | None = None
 
     @property
     def name(self) -> str:
         return self.question.name
 
     @property
+    def alternatives(self) -> dict[str, Row]:
+        return {row.label: row for row in self.rows}
+
+    @property
+    def how(self) -> Honest | Estimate | Obstacle:
+        return self.chain[-1].answer if self.chain else self.own
+
+    @property
+    def fit(self) -> Fit:
+        """The last mixed model on the way to the figure."""
+        answers = (self.own, *(row.answer for row in self.chain))
+        fits = [answer.fit for answer in answers if isinstance(answer, Honest)]
+        return fits[-1] if fits else cast(Fit, self.question.fit)
+
+    @property
+    def checked(self) -> Test | None:
+        """The interval to report."""
+        return None if isinstance(self.how, Obstacle) else cast(Test, self.how.result)
+
+    @property
     def reported(self) -> Test:
         return self.checked or self.fitted
-
-    def between(self, before: Test, after: Test) -> Change[Test]:
-        ratio = self.question.fit.design.model.law.ratio
-        return Change(self.name, before, after, ratio, by_width=True)
 
     @property
     def change(self) -> Change[Test]:
         """What checking did."""
-        return self.between(self.fitted, self.reported)
+        ratio = self.question.fit.design.model.law.ratio
+        return Change(self.name, self.fitted, self.reported, ratio, by_width=True)
+
+    @property
+    def real(self) -> bool:
+        """Whether that is more than chance would do to a right model."""
+        return bool(self.chain) or (isinstance(self.own, Honest) and self.own.real)
+
+    def tried(self, *purposes: str) -> list[Row]:
+        """The rows that are one change from the reported model: all, or those with these purposes."""
+        own = (row for row in self.rows if len(row.after) == len(self.chain))
+        return [row for row in own if not purposes or row.alternative.purpose in purposes]
 
     @property
     def status(self) -> str:
         """One of `STATUSES`."""
-        own = [self.change] * self.real
+        change = self.change
+        slips = [row.change for row in self.tried("slip") if row.change]
+        unusual = [row.change for row in self.tried("rows") if row.change]
+        turned = change.turn if self.chain else self.real and change.overturns
         # To drop sound data can put a result in doubt, but cannot show that it was wrong.
-        faults = own + [o.change for o in self.omissions if o.omitted.why == "gross"]
-        telling = own + [omission.change for omission in self.omissions if omission.grave]
-        if self.turns is not None or any(change.overturns for change in faults):
+        if turned or any(slip.overturns for slip in slips):
             return "changes"
         if self.checked is None:
             return "unchecked"
-        if self.change.turn or any(omission.change.turn for omission in self.omissions):
+        stances = {row.stance for row in self.tried("bias", "errors", "scope")}
+        if "troubles" in stances or any(own.turn for own in (change, *slips, *unusual)):
             return "fragile"
-        return "moves" if any(change.notable for change in telling) else "holds"
+        if "doubts" in stances:
+            return "assumes"
+        moved = self.chain or (self.real and change.notable) or any(s.notable for s in slips)
+        return "moves" if moved or any(own.shifts for own in unusual) else "holds"
 
 
 class OnDemand(dict[str, Conclusion[Any]]):
@@ -103,14 +119,17 @@ class Conclusions(Result, Mapping[str, Conclusion[Effect]]):
     """Maps each effect's name to its conclusion. `terms` judges the larger terms as a whole.
 
     Either also finds, by name, a coefficient or term that was not asked about, and checks it then.
+    An unused column, the `confounder`, would undo the leading claim if it came before the exposure.
     """
 
     presenter = "conclusions"
     summary = Worded()
 
     fit: Fit
+    study: Study
     effects: dict[str, Conclusion[Effect]]
     terms: dict[str, Conclusion[FTest]]
+    confounder: tuple[str, Row] | None = None
 
     def __getitem__(self, name: str) -> Conclusion[Effect]:
         return self.effects[name]
@@ -132,6 +151,10 @@ class Conclusions(Result, Mapping[str, Conclusion[Effect]]):
         return sorted(
             [*self.effects.values(), *self.terms.values()], key=lambda c: c.question.place
         )
+
+    @property
+    def main(self) -> Conclusion[Any] | None:
+        return next((c for c in self.every if c.question.main), None)
 
     def having(self, status: str) -> list[Conclusion[Any]]:
         return [conclusion for conclusion in self.every if conclusion.status == status]

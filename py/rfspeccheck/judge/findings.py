@@ -151,6 +151,15 @@ class ScreenResult(Result):
         return [finding for finding in self.findings if finding.material]
 
     @property
+    def settled(self) -> list[Finding]:
+        """The material faults that a likelihood has settled, or that only a refit elsewhere could."""
+        decisive = (f for f in self.suspicions if f.repair and f.repair.pvalue <= cutoffs.DECISIVE)
+        unfitted = [finding for finding in self.material[:1] if finding.elsewhere]
+        return [
+            finding for finding in decisive if finding.material and not finding.barred
+        ] + unfitted
+
+    @property
     def not_run(self) -> dict[str, str]:
         return {check.kind: check.not_run for check in self.checks if check.not_run}
 

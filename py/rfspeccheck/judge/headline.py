@@ -1,11 +1,10 @@
-"""The one matter that an analysis leads with: the gravest that applies."""
+"""The gravest matter in the model and its data."""
 
 from enum import Enum
 
 from ..diagnose.rule.result import RuleResult
 from ..diagnose.scale import ResponseScale
 from ..variants.repairs import precedence
-from .basis import Basis
 from .conclusions import Conclusions
 from .findings import ScreenResult
 
@@ -17,17 +16,14 @@ class Matter(Enum):
     GROSS = "flag", 2
     SCALE = "flag", 3
     FINDING = "flag", 4
-    OVERTURNED = "flag", 5
-    RULE_PENDING = "flag", 6
-    RULE_STOPPED = "none", 7
-    RULE = "flag", 8
-    NOTHING_RAN = "none", 9
-    HARMLESS_GROSS = "small", 10
-    FRAGILE = "small", 11
-    AGREES = "small", 12
-    MOVES = "small", 13
-    SMALL = "small", 14
-    CLEAR = "clear", 15
+    RULE_PENDING = "flag", 5
+    RULE_STOPPED = "none", 6
+    RULE = "flag", 7
+    NOTHING_RAN = "none", 8
+    HARMLESS_GROSS = "small", 9
+    AGREES = "small", 10
+    SMALL = "small", 11
+    CLEAR = "clear", 12
 
     @property
     def status(self) -> str:
@@ -52,34 +48,26 @@ def gravest(
     conclusions: Conclusions | None,
     suited: ScreenResult | None = None,
 ) -> Matter:
-    """`suited` is the screen of the model on which a rating or a pile was checked."""
-    statuses = {conclusion.status for conclusion in conclusions.every} if conclusions else set()
-    every = conclusions.having("changes") if conclusions else []
-    bent = any(isinstance(c.how, Basis) and c.how.recast and c.how.recast.turns for c in every)
+    """`suited` is the screen of the model that suits a rating or a pile."""
+    rows = [row for c in conclusions.every for row in c.rows] if conclusions else []
+    agrees = bool(suited) and all(row.stance == "agrees" for row in rows if row.kind == "scale")
     # A pile trips the linear model's checks by nature, so the other model's speak for it.
-    excused = (
-        scale
-        and scale.unsuited
-        and suited
-        and not suited.material
-        and statuses <= {"holds", "fragile"}
-    )
+    excused = scale and scale.unsuited and agrees and suited and not suited.material
     gross = screen and screen.unusual and screen.unusual.is_gross
-    harmless = statuses and statuses <= {"holds", "fragile"} and not (screen and screen.material)
+    slips = [row.change for row in rows if row.alternative.purpose == "slip"]
+    unmoved = slips and all(slip and not (slip.notable or slip.overturns) for slip in slips)
+    harmless = unmoved and not (screen and screen.material)
     applies = {
-        Matter.FAMILY: bent or (scale and scale.unsuited and not excused),
+        Matter.FAMILY: scale and scale.unsuited and not excused,
         Matter.GROSS: gross and not harmless,
         Matter.SCALE: scale and screen and _scale_comes_first(scale, screen),
         Matter.FINDING: screen and screen.material and not excused,
-        Matter.OVERTURNED: "changes" in statuses,
         Matter.RULE_PENDING: rule and rule.undecided and rule.pending,
         Matter.RULE_STOPPED: rule and rule.undecided,
         Matter.RULE: rule and rule.flagged,
         Matter.NOTHING_RAN: screen and screen.pvalue is None,
         Matter.HARMLESS_GROSS: gross,
-        Matter.FRAGILE: "fragile" in statuses,
-        Matter.AGREES: suited and "moves" not in statuses,
-        Matter.MOVES: "moves" in statuses,
+        Matter.AGREES: agrees,
         Matter.SMALL: (screen and screen.findings) or (scale and (scale.kind or scale.repair)),
     }
     return next((matter for matter in Matter if applies.get(matter)), Matter.CLEAR)

@@ -1,6 +1,6 @@
 """The study laid over a fit's rows: its clusters, its predictors, its time and their order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from .. import cutoffs
 from ..arrays import Floats, Groups, Ints, correlation
+from ..effects.choosing import questions_of
+from ..effects.questions import Question
 from ..fit.base import Fit
 from ..formula import Name, Node, columns_of, factor_column
 from ..model.design import Design
@@ -21,6 +23,7 @@ from ..study.columns import Crossing, Values, others
 from ..study.facts import Study
 from ..study.guess import study_of
 from ..study.labels import labels_among
+from .feedback import responsive
 from .follow_up import FollowUp, follow_up
 from .predictors import Predictor, predictors_of, varies
 
@@ -82,11 +85,22 @@ class Layout:
         deviations = self.fit.own_deviations
         return follow_up(self.cluster, self.time, arm, deviations, cohorts, self.settings.visits)
 
-    @property
-    def planned(self) -> Node | None:
-        """The time, if people leave a schedule of visits before its end."""
-        follow_up = self.follow_up
-        return self.time.node if self.time and follow_up and follow_up.scheduled else None
+    @cached_property
+    def responsive(self) -> frozenset[Node]:
+        """The predictors that answer to earlier responses. A randomised one cannot."""
+        if self.time is None:
+            return frozenset()
+        chance = self.study.exposure if self.study.randomised else None
+        own = [x for x in self.within if x.name != chance]
+        return frozenset(x.node for x in responsive(self.fit, self.cluster.groups, self.time, own))
+
+    def questions(
+        self, fit: Fit, names: Sequence[str], main: str | None = None
+    ) -> tuple[Question, ...]:
+        """For the user's fit. If people leave a schedule, its visits weigh as they were planned."""
+        time = self.time.node if self.time else Name(self.study.time) if self.study.time else None
+        planned = time if self.follow_up and self.follow_up.scheduled else None
+        return questions_of(fit, names, planned, time, main, self.study.exposure)
 
     def on(self, fit: Fit) -> "Layout":
         """The same study, for another model or fewer rows."""

@@ -5,9 +5,9 @@ from typing import Any
 
 from ..diagnose.scale import ResponseScale
 from ..diagnose.unusual.search import Unusual
+from ..diagnose.unusual.words import omitted_text
 from ..model.spec import Model
 from .response_words import a_model
-from .unusual_words import omitted_text
 
 
 @dataclass(frozen=True)

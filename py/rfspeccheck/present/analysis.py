@@ -6,11 +6,11 @@ from typing import Any
 from ..analysis import Analysis
 from ..errors import InputError
 from ..text import DIVIDER, paragraph
-from . import conclusions, follow_up, response_scale, rule, unusual
-from .answer import answer
+from . import follow_up, response_scale, rule, sensitivity, unusual
+from .answer import answer, first_screen, headline, leading
 from .blocks import Section
-from .figures import draw_means
-from .headline import Headline, headline
+from .figures import draw_means, draw_sensitivity
+from .headline import Headline
 from .methods import methods
 from .results import results
 
@@ -24,8 +24,7 @@ def sections(analysis: Analysis) -> list[Section]:
     if scale and (scale.kind or scale.if_counts or scale.repair or scale.skewed_by):
         found.append(response_scale.section(scale))
     if analysis.unusual and analysis.conclusions is not None:
-        tables = conclusions.omission_tables(analysis.conclusions)
-        found.append(unusual.section(analysis.unusual, tables))
+        found.append(unusual.section(analysis.unusual))
     if analysis.screen and analysis.screen.follow_up:
         found.append(follow_up.section(analysis.screen.follow_up))
     return sorted(found, key=lambda section: section.status != "flag")
@@ -66,7 +65,11 @@ def r(analysis: Analysis) -> str:
     """Empty for bare residuals, whose model was fitted elsewhere."""
     from .code import r_script
 
-    return "" if analysis.conclusions is None else r_script(analysis.conclusions)
+    return (
+        ""
+        if analysis.conclusions is None
+        else r_script(analysis.conclusions, first_screen(analysis))
+    )
 
 
 def tables(analysis: Analysis) -> object:
@@ -81,9 +84,16 @@ def influence(analysis: Analysis) -> object:
     return paper.influence(analysis)
 
 
-def plot(analysis: Analysis) -> Any:
+def plot(analysis: Analysis, what: str) -> Any:
     from . import paper
 
+    if what not in ("means", "sensitivity"):
+        raise InputError(f'plot() draws the "means" or the "sensitivity", not {what!r}.')
+    if what == "sensitivity":
+        shown = [leading(analysis), *analysis.conclusions.every] if analysis.conclusions else []
+        if not (single := next((c for c in shown if c and not c.question.whole), None)):
+            raise InputError("This analysis has no single estimate whose rows could be drawn.")
+        return draw_sensitivity(sensitivity.record(single))
     if (figure := paper.figure(analysis)) is None:
         raise InputError("This analysis has no predictor whose means could be drawn.")
     return draw_means(figure)

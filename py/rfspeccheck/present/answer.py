@@ -1,27 +1,28 @@
-"""The short answer: do the conclusions stand, does the model have faults, and what comes next."""
+"""The one top answer: the study, whether the conclusions stand, the model's faults and what is next."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..analysis import Analysis
 from ..effects.change import verdict
-from ..judge.basis import Obstacle
-from ..judge.conclusions import Conclusion, Conclusions
+from ..judge.conclusions import STATUSES, Conclusion, Conclusions
+from ..judge.errors import Obstacle
 from ..judge.headline import Matter
-from ..text import capitalised, columns, counted, paragraph, uncapitalised
-from .actions import Action
+from ..text import capitalised, columns, counted, listing, paragraph, uncapitalised
+from .actions import Action, refitting
 from .claims import claim
-from .conclusion import precautions
-from .conclusions import cells, families
+from .conclusion import assumption_sentences
+from .conclusions import families
 from .effects import EffectScale, response_words
-from .headline import KEEP, Headline, model_headline, what_to_report
+from .headline import KEEP, Headline, model_headline
 from .model_table import shares
 from .results import count_words
-from .standing import checking, evidence, is_withheld
+from .standing import checking, evidence, is_withheld, link_word
 
 MOST_WORDS, _MOST_LINES = 250, 7
-_RETHINK = "Look at the picture of the fault, and mend the model before you report these effects."
-TONES = {"changes": "flag", "fragile": "small", "unchecked": "none"}
+_RETHINK = "Look at the picture of the fault, and mend the model before you report these results."
+_TONES = {"changes": "flag", "fragile": "small", "unchecked": "none", "assumes": "small"}
+_GRAVITY = ("flag", "none", "small", "clear")
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,16 @@ class Line:
 
 @dataclass(frozen=True)
 class Answer:
-    """`lines` are the leading questions, and `rest` says what they leave out."""
+    """`lines` are the leading questions, and `rest` says what they leave out.
 
+    `lead` is the title of the question that the first verdict is on.
+    """
+
+    status: str
+    study: str
     conclusions: Verdict
     model: Verdict
+    lead: str
     heads: list[str]
     lines: list[Line]
     rest: str
@@ -62,11 +69,14 @@ class Answer:
 
     def __str__(self) -> str:
         rows = [[x.title, x.figures, x.p, x.evidence, x.checking] for x in self.lines]
-        titles = [paragraph(f"{x.title}{' (main question)' * x.main}") for x in self.lines]
+        titles = [
+            paragraph(f"{x.title} (main question)" if x.main else x.title) for x in self.lines
+        ]
         figures = columns([["", *row[1:]] for row in [self.heads, *rows]], "<>><<").split("\n")
-        table = [figures[0], *map("{}\n{}".format, titles, figures[1:])] * bool(rows)
-        model = self.model.title + " (provisional)" * self.provisional
+        table = [figures[0], *map("{}\n{}".format, titles, figures[1:])] if rows else []
+        model = f"{self.model.title} (provisional)" if self.provisional else self.model.title
         parts = [
+            paragraph(self.study),
             f"{self.conclusions.title}\n{paragraph(self.conclusions.text)}",
             f"{model}\n{paragraph(self.model.text)}",
             "\n".join([*table, paragraph(self.rest)]).strip("\n"),
@@ -75,99 +85,112 @@ class Answer:
         return "\n\n".join(filter(None, parts))
 
 
-def line(conclusion: Conclusion[Any], analysis: Analysis) -> Line:
-    assert analysis.fit is not None
+def _line(conclusion: Conclusion[Any], scale: EffectScale) -> Line:
     question, found = conclusion.question, evidence(conclusion)
-    figures, p = cells(conclusion.reported, EffectScale.of(analysis.fit))
-    if is_withheld(conclusion, analysis):
-        figures, p, found = "", "", found if conclusion.checked else "No result"
-    p *= not question.topic or bool(question.topic.moves)  # Nobody asks if a mean is zero.
+    figures, p = scale.cells(conclusion.reported)
+    if is_withheld(conclusion):
+        figures, p, found = "", "", "No result"
+    if question.topic and not question.topic.moves:
+        p = ""  # Nobody asks if a mean is zero.
     did = checking(conclusion)
     return Line(
         question.name, question.title, figures, p, found, did, conclusion.status, question.main
     )
 
 
-def _tally(conclusions: Conclusions, status: str) -> str:
-    count, every = len(conclusions.having(status)), len(conclusions.every)
-    return f"{count} of the {every} results" if every > 1 else "the result"
+def _of_exposure(conclusions: Conclusions) -> list[Conclusion[Any]]:
+    exposure = conclusions.study.exposure
+    own = [c for c in conclusions.every if c.question.main or c.question.is_about(exposure)]
+    return own if exposure and own else conclusions.every
 
 
-def _others(conclusions: Conclusions) -> str:
-    """What checking did over all the questions."""
-    clauses = {
-        "changes": "changed {}",
-        "fragile": "left {} uncertain",
-        "unchecked": "was not possible for {}",
-    }
-    said = [
-        text.format(_tally(conclusions, s)) for s, text in clauses.items() if conclusions.having(s)
-    ]
-    if said:
-        return f"Checking {', and '.join(said[:2])}."
-    if conclusions.having("moves"):
-        return "Checking agrees, but moves some figures. The table has the checked ones."
-    return "Checking agrees with each result." if len(conclusions.every) > 1 else "Checking agrees."
+def judged(analysis: Analysis) -> list[Conclusion[Any]]:
+    """Those that the answer is about. A mere guess at the exposure hides none of them."""
+    conclusions, settings = analysis.conclusions, analysis.settings
+    assert conclusions is not None
+    if settings.main and conclusions.main:
+        return [conclusions.main]
+    return _of_exposure(conclusions) if settings.exposure else conclusions.every
 
 
-def _standing(conclusions: Conclusions) -> str:
-    count = len(conclusions.having("holds") + conclusions.having("moves"))
-    return f" Checking agrees with {count} of the {len(conclusions.every)} results." * bool(count)
+def leading(analysis: Analysis) -> Conclusion[Any] | None:
+    """The main one, unless another has changed. With no main one, it is the gravest."""
+    every = sorted(
+        judged(analysis),
+        key=lambda c: (c.status != "changes", not c.chain, STATUSES.index(c.status)),
+    )
+    if not every or not (main := next((c for c in every if c.question.main), None)):
+        return next(iter(every), None)
+    return every[0] if every[0].status == "changes" != main.status else main
 
 
-def _on_conclusions(conclusions: Conclusions) -> Verdict:
-    every = conclusions.every
-    if not every:
+def _others(lead: Conclusion[Any], every: list[Conclusion[Any]]) -> str:
+    """What checking did to the rest."""
+    if len(every) == 1:
+        return "Every check agrees." if lead.status == "holds" and lead.rows else ""
+    sound = sum(c.status in ("holds", "moves") and not c.chain for c in every)
+    if sound == len(every):
+        return "Checking agrees with each result."
+    return (
+        f"{sound} of the {len(every)} results {'stands' if sound == 1 else 'stand'}."
+        if sound
+        else ""
+    )
+
+
+def _on_conclusions(lead: Conclusion[Any] | None, every: list[Conclusion[Any]]) -> Verdict:
+    if lead is None:
         return Verdict("none", "No conclusion to check", "The model has no fixed effect.")
-    main = next((c for c in every if c.question.main), None)
-    status, whose = (main.status, "Your main") if main else (conclusions.status, "A")
-    lead = main or conclusions.having(status)[0]
+    status, others, main = lead.status, _others(lead, every), lead.question.main
+    whose = "Your main conclusion" if main else "A conclusion" if every[1:] else "The conclusion"
+    tone, text = _TONES.get(status, "small" if lead.chain else "clear"), lead.gist
     if status == "unchecked":
-        some = not main and len(conclusions.having(status)) < len(every)
-        title = f"{whose} conclusion" if main or some else "The conclusions"
-        return Verdict("none", f"{title} could not be checked", lead.basis)
-    if status in TONES:
-        title = "is uncertain" if status == "fragile" else "changes once checked"
-        return Verdict(
-            TONES[status], f"{whose} conclusion {title}", lead.gist + _standing(conclusions)
-        )
-    title = "Your main conclusion stands" if main else "The conclusions stand"
-    judged = [c for c in ([main] if main else every) if evidence(c) != "An estimate"]
-    if judged and not any(verdict(c.reported) for c in judged):
-        title = "No clear effect, before or after checking"
-    said = f"{claim(lead)}. " * (bool(main) or len(every) == 1)
-    if not said and (found := sum(bool(verdict(c.reported)) for c in judged)):
-        which = (
-            f"{found} of the {len(judged)} questions" if found < len(judged) else "each question"
-        )
-        said = f"An effect is found for {which}. "
-    return Verdict("clear", title, said + _others(conclusions))
+        title, text = f"{whose} could not be checked", lead.basis
+    elif lead.chain:
+        title = "The data contradicts the model"
+    elif status in ("changes", "fragile"):
+        title = f"{whose} {'is uncertain' if status == 'fragile' else 'changes once checked'}"
+    elif status == "assumes":
+        title = f"{whose} is found, and rests on an assumption"
+        if not verdict(lead.reported):
+            title = f"No clear {link_word(lead)}, but that rests on an assumption"
+        text = f"{claim(lead)}. {next(assumption_sentences(lead))}"
+    else:
+        tested = [
+            c for c in ([lead] if main else every) if not c.question.topic or c.question.topic.moves
+        ]
+        title = "Your main conclusion stands" if main else "The conclusions stand"
+        if tested and not (count := sum(bool(verdict(c.reported)) for c in tested)):
+            title = f"No clear {link_word(*tested)}, before or after checking"
+        text = f"{claim(lead)}." if main or len(every) == 1 else ""
+        if not text and tested and count:
+            text = f"An {link_word(*tested)} is found for {count} of the {len(tested)} questions."
+    return Verdict(tone, title, f"{text} {others}".strip())
 
 
-def _leading(conclusions: Conclusions) -> list[Conclusion[Any]]:
-    """Whole families from the first, and any result that checking changed."""
-    chosen = [c for c in conclusions.every if c.question.main]
-    grave = [
-        c for c in conclusions.having("changes") + conclusions.having("fragile") if c not in chosen
-    ]
-    chosen += grave[:1]
-    for place, family in enumerate(families(conclusions.every)):
+def first_screen(analysis: Analysis) -> list[Conclusion[Any]]:
+    """Whole families of the exposure's questions, and any judged result that checking changed."""
+    conclusions, lead = analysis.conclusions, leading(analysis)
+    assert conclusions is not None
+    chosen = list(dict.fromkeys(filter(None, [conclusions.main, lead])))
+    for place, family in enumerate(families(_of_exposure(conclusions))):
         new = [c for c in family if c not in chosen]
         if len(chosen) + len(new) <= _MOST_LINES or not place:
             chosen += new
-    return (chosen + [c for c in grave if c not in chosen])[:_MOST_LINES]
+    changed = [c for c in judged(analysis) if c.status == "changes" and c not in chosen]
+    return (chosen + changed)[:_MOST_LINES]
 
 
 def _fewer(shown: list[Conclusion[Any]], conclusions: Conclusions) -> list[Conclusion[Any]]:
     """The last one takes its family along, but for any that are in doubt."""
     family = next(own for own in families(conclusions.every) if shown[-1] in own)
-    kept = [c for c in shown[:-1] if c not in family or c.status in TONES]
+    kept = [c for c in shown[:-1] if c not in family or c.status in _TONES]
     return kept if len(kept) > 1 else shown[:-1]
 
 
 def _rest(conclusions: Conclusions, shown: list[Conclusion[Any]]) -> str:
     hidden = [c for c in conclusions.every if c not in shown]
-    changed = sum(c.status in TONES for c in hidden)
+    changed = sum(c.status in _TONES or bool(c.chain) for c in hidden)
     fit, text = conclusions.fit, ""
     if hidden:
         doubts = f"{changed} changed or in doubt" if changed else "with no change of verdict"
@@ -177,46 +200,115 @@ def _rest(conclusions: Conclusions, shown: list[Conclusion[Any]]) -> str:
     return text
 
 
-def _are_open(conclusions: Conclusions) -> bool:
-    causes = {c.how.cause if isinstance(c.how, Obstacle) else None for c in conclusions.every}
-    return causes == {"separated"}
+def _question(conclusions: Conclusions) -> tuple[str, tuple[Action, ...]] | None:
+    """What only the user can settle, if the answer hangs on it."""
+    for doubt in (doubt for doubt in conclusions.study.doubts if doubt.part == "cluster"):
+        return doubt.question, tuple(Action(k, dict(v)) for k, v in doubt.answers.items())
+    if not conclusions.confounder:
+        return None
+    (name, row), exposure = conclusions.confounder, conclusions.study.exposure
+    does = "reverses" if row.change and row.change.turn == "reversed" else "removes"
+    answers = (
+        Action(f"Yes, allow for {name}", {"covariates": [name]}),
+        Action("No", {"covariates": []}),
+    )
+    return f"Was {name} fixed before {exposure}? Allowing for it {does} the association.", answers
 
 
-def _next_step(conclusions: Conclusions, matter: Matter, model: Headline) -> str:
+def _what_to_report(lead: Conclusion[Any]) -> str:
+    if lead.chain:
+        return "Report both figures, and why the second is preferred."
+    unusual = (
+        r for r in lead.tried("slip", "rows") if r.change and (r.change.turn or r.change.shifts)
+    )
+    if without := listing((uncapitalised(row.alternative.label) for row in unusual), 3):
+        return f"Report the checked intervals, and also those {without}."
+    if lead.status in ("assumes", "fragile") and lead.rows:
+        return "Report the checked interval, with the sensitivity table."
+    return "Report the checked intervals."
+
+
+def _next_step(analysis: Analysis, lead: Conclusion[Any] | None, model: Headline) -> str:
     """Checked results can be reported from an imperfect model, but not from wrong data."""
-    mending, wrong_data = model.next_step, matter in (Matter.GROSS, Matter.HARMLESS_GROSS)
-    urgent = wrong_data or matter in (Matter.RULE_PENDING, Matter.RULE_STOPPED)
-    if not urgent and matter.status != "flag" and _are_open(conclusions):
-        return "Report the limits as fitted, and say that the data leaves these effects' size open."
-    if urgent or not any(c.checked for c in conclusions.every):
+    matter, mending, every = analysis.matter, model.next_step, judged(analysis)
+    urgent = matter in (
+        Matter.GROSS,
+        Matter.HARMLESS_GROSS,
+        Matter.RULE_PENDING,
+        Matter.RULE_STOPPED,
+    )
+    causes = {c.how.cause if isinstance(c.how, Obstacle) else None for c in every}
+    if not urgent and matter.status != "flag" and causes == {"separated"}:
+        return "Report the limits as fitted, and say that the data leaves their size open."
+    if urgent or lead is None or not any(c.checked for c in every):
         return _RETHINK if mending == KEEP else mending
-    if matter is Matter.FAMILY and model.actions:
-        mending = (
-            " ".join(f"{a.label}." for a in model.actions if "family" in a.settings) or mending
-        )
-    report = what_to_report(conclusions, conclusions.status)
-    if matter.status != "flag" or mending == KEEP:
-        return report
-    return f"{report} To mend the fault, {uncapitalised(mending)}"
+    if matter.status != "flag" or mending == KEEP or lead.chain:  # The other model may lack it.
+        return _what_to_report(lead)
+    return f"{_what_to_report(lead)} To mend the fault, {uncapitalised(mending)}"
+
+
+def _actions(
+    analysis: Analysis, lead: Conclusion[Any] | None, model: Headline
+) -> tuple[Action, ...]:
+    actions, study = model.actions, analysis.study
+    if lead and lead.chain and analysis.fit and (preferred := lead.chain[-1].model):
+        actions = (*refitting("Use the preferred model", preferred, analysis.fit.model), *actions)
+    if study and analysis.matter is Matter.FAMILY and "kind" in study.guessed:
+        actions += (Action(f"{study.response} is a measure", {"kind": "measure"}),)
+    return actions
+
+
+def _outline(analysis: Analysis, conclusions: Conclusions) -> Answer:
+    """With no lines as yet."""
+    model, lead, every = model_headline(analysis, brief=True), leading(analysis), judged(analysis)
+    first, study = _on_conclusions(lead, every), conclusions.study
+    moved = ["small" for c in every if c.status in ("moves", "fragile")]
+    status = min(model.status, first.status if every else "clear", *moved, key=_GRAVITY.index)
+    step, actions = _next_step(analysis, lead, model), _actions(analysis, lead, model)
+    step, actions = _question(conclusions) or (step, actions)
+    scale = EffectScale.of(conclusions.fit)
+    measure = (
+        scale.name + scale.event
+        if scale.base
+        else f"difference in {response_words(conclusions.fit)}"
+    )
+    heads = ["Question", f"{capitalised(measure)} (95% CI)", "p", "Evidence", "Checking"]
+    asked = [d.question for d in study.doubts if d.part in (*study.guessed, "exposure")]
+    said = " ".join([study.sentence, *(question for question in asked[:2] if question != step)])
+    second, title = (
+        Verdict(model.status, model.title, model.text),
+        lead.question.title if lead else "",
+    )
+    return Answer(
+        status, said, first, second, title, heads, [], "", step, actions, model.provisional
+    )
 
 
 def answer(analysis: Analysis) -> Answer | None:
     """None for bare residuals, which have no conclusions."""
     if (conclusions := analysis.conclusions) is None:
         return None
-    (matter, model), scale = model_headline(analysis), EffectScale.of(conclusions.fit)
-    first, step = _on_conclusions(conclusions), _next_step(conclusions, matter, model)
-    measure = (
-        scale.name + scale.event if scale.base else f"effect on {response_words(conclusions.fit)}"
-    )
-    heads = ["Question", f"{capitalised(measure)} (95% CI)", "p", "Evidence", "Checking"]
-    faults = " ".join([model.text, *precautions(analysis).values()])
-    second = Verdict(model.status, model.title, faults)
-    found = Answer(first, second, heads, [], "", step, model.actions, model.provisional)
-    shown = _leading(conclusions)
+    found, scale = _outline(analysis, conclusions), EffectScale.of(conclusions.fit)
+    shown = first_screen(analysis)
     while True:
-        lines = [line(c, analysis) for c in conclusions.every if c in shown]
+        lines = [_line(c, scale) for c in conclusions.every if c in shown]
         found = replace(found, lines=lines, rest=_rest(conclusions, shown))
         if len(shown) <= 1 or count_words(str(found)) <= MOST_WORDS:
             return found
         shown = _fewer(shown, conclusions)
+
+
+def headline(analysis: Analysis) -> Headline:
+    """The answer as one statement, which leads with the graver of its two verdicts."""
+    model = model_headline(analysis)
+    if analysis.conclusions is None:
+        return model
+    found = _outline(analysis, analysis.conclusions)
+    first, second = found.conclusions, Verdict(model.status, model.title, model.text)
+    if not found.lead or _GRAVITY.index(second.status) <= _GRAVITY.index(first.status):
+        first, second = second, first
+    more = "" if second.status == "clear" and second is found.conclusions else f" {second.text}"
+    text = f"{first.text} {second.title}.{more}"
+    return Headline(
+        found.status, first.title, text, found.next_step, found.provisional, found.actions
+    )

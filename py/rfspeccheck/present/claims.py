@@ -8,7 +8,7 @@ from ..effects.results import Effect, FTest
 from ..effects.topics import Move, Topic
 from ..fit.base import Fit
 from ..judge.conclusions import Conclusion
-from ..text import capitalised, listing, number, p_value
+from ..text import capitalised, listing, p_value
 from .effects import EffectScale, f_text, response_words
 
 
@@ -56,15 +56,16 @@ def _measure(scale: EffectScale, topic: Topic) -> str:
     return "difference"
 
 
-def _of_whole(fit: Fit, topic: Topic, result: Effect | FTest) -> str:
+def _of_whole(fit: Fit, topic: Topic, result: Effect | FTest, randomised: bool) -> str:
     (first, *others), mean = [move.name for move in topic.moves], _mean_of(fit)
     test = f"{f_text(result)}, " if isinstance(result, FTest) else ""
+    link = f"effect of {first} on {mean}" if randomised else f"association of {first} with {mean}"
     if verdict(result):
-        claim = f"the effect of {first} on {mean} depended on {listing(others)}"
-        claim = claim if others else f"{mean} varied with {first}"
+        claim = (
+            f"the {link} depended on {listing(others)}" if others else f"{mean} varied with {first}"
+        )
     else:
-        claim = f"there was no clear interaction of {listing([first, *others])}"
-        claim = claim if others else f"there was no clear effect of {first} on {mean}"
+        claim = f"there was no clear {f'interaction of {listing([first, *others])}' if others else link}"
     return f"{claim}{topic.where}, {test}{p_value(result.pvalue)}"
 
 
@@ -95,17 +96,14 @@ def _of_single(fit: Fit, topic: Topic, result: Effect) -> str:
 def claim(conclusion: Conclusion[Any]) -> str:
     """One sentence on the result to report, without its full stop."""
     fit, topic, result = _fit_of(conclusion), conclusion.question.topic, conclusion.reported
-    if conclusion.turns is not None:
-        return (
-            f"{capitalised(_mean_of(fit))} followed a curve in {conclusion.name} that "
-            f"turned near {number(conclusion.turns, 3)}, so no one slope sums it up"
-        )
     if topic is None and isinstance(result, FTest):
         return f"The test of {conclusion.name} gave {f_text(result)}, {p_value(result.pvalue)}"
     if topic is None:
-        return f"The effect of {conclusion.name} was {EffectScale.of(fit).in_prose(result)}"
+        return f"The estimate for {conclusion.name} was {EffectScale.of(fit).in_prose(result)}"
     return capitalised(
-        _of_whole(fit, topic, result) if topic.is_whole else _of_single(fit, topic, result)
+        _of_whole(fit, topic, result, conclusion.randomised)
+        if topic.is_whole
+        else _of_single(fit, topic, result)
     )
 
 

@@ -5,21 +5,16 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from ..effects.results import Effect, FTest
+from ..effects.results import Effect
 from ..judge.conclusions import Conclusion, Conclusions
-from ..text import listing, p_digits, paragraph, uncapitalised
+from ..text import listing, paragraph, uncapitalised
+from . import sensitivity
 from .blocks import TextTable
-from .conclusion import rows_text
-from .effects import EffectScale, f_text, plain
+from .effects import EffectScale, plain
 from .figures import draw_intervals
 from .standing import checking
 
-
-def cells(result: Effect | FTest | None, scale: EffectScale) -> list[str]:
-    if result is None:
-        return ["", ""]
-    figures = scale.interval(result) if isinstance(result, Effect) else f_text(result)
-    return [figures, p_digits(result.pvalue)]
+_MOST_TABLES = 4
 
 
 def families(conclusions: Sequence[Conclusion[Any]]) -> list[list[Conclusion[Any]]]:
@@ -46,7 +41,8 @@ def summary(conclusions: Conclusions) -> str:
         "changes": "Checking changes the result for {}.",
         "fragile": "Checking leaves the result for {} uncertain.",
         "unchecked": "The result for {} could not be checked.",
-        "moves": "Checking agrees on {}, but the figures move.",
+        "assumes": "The result for {} rests on an assumption.",
+        "moves": "The verdict on {} stands, but the figures move.",
     }
     found = {status: conclusions.having(status) for status in clauses}
     if found["changes"]:  # Beside that, figures that merely move are left to the table.
@@ -57,25 +53,11 @@ def summary(conclusions: Conclusions) -> str:
 def table(conclusions: Conclusions) -> TextTable:
     scale = EffectScale.of(conclusions.fit)
     rows = [
-        [c.question.title, *cells(c.fitted, scale), *cells(c.checked, scale), checking(c)]
+        [c.question.title, *scale.cells(c.fitted), *scale.cells(c.checked), checking(c)]
         for c in conclusions.every
     ]
     heads = ["Question", "As fitted", "p", "Checked", "p", "Checking"]
     return TextTable(f"Each {scale.name}{scale.event} with its 95% interval", heads, "<>>>><", rows)
-
-
-def omission_tables(conclusions: Conclusions) -> list[TextTable]:
-    """The checked results with and without each set of unusual rows."""
-    scale, by_omission = EffectScale.of(conclusions.fit), dict[str, list[list[str]]]()
-    for c in conclusions.every:
-        for omission in (omission for omission in c.omissions if omission.grave):
-            both = [*cells(c.reported, scale), *cells(omission.result, scale)]
-            by_omission.setdefault(rows_text(omission, c), []).append([c.question.title, *both])
-    heads = ["Question", "With", "p", "Without", "p"]
-    return [
-        TextTable(f"The checked results with and without {what}", heads, "<>>>>", rows)
-        for what, rows in by_omission.items()
-    ]
 
 
 def bases(conclusions: Conclusions) -> list[str]:
@@ -127,7 +109,11 @@ def record(conclusions: Conclusions) -> dict[str, Any]:
 def text(conclusions: Conclusions) -> str:
     notable = [c.sentence for c in conclusions.every if c.status != "holds"]
     sentences = map(paragraph, [*notable, *bases(conclusions)])
-    return "\n\n".join(["The conclusions", str(table(conclusions)), *sentences])
+    lead = conclusions.every[:1]
+    tried = [c for c in conclusions.every if c.rows and (c in lead or c.status != "holds")]
+    tables = [str(sensitivity.table(c)) for c in tried[:_MOST_TABLES]]
+    tables += [paragraph(text) for c in lead if (text := sensitivity.confounding_sentence(c))]
+    return "\n\n".join(["The conclusions", str(table(conclusions)), *sentences, *tables])
 
 
 def plot(conclusions: Conclusions) -> Any:

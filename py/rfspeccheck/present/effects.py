@@ -91,6 +91,19 @@ class EffectScale:
     def bracketed(self, effect: Effect) -> str:
         return "{} ({})".format(*self.stated(effect))
 
+    def told(self, result: Effect | FTest) -> str:
+        """Any result, as the object of a sentence."""
+        if isinstance(result, Effect):
+            return self.in_prose(result)
+        return f"{f_text(result)}, {p_value(result.pvalue)}"
+
+    def cells(self, result: Effect | FTest | None) -> list[str]:
+        """Its figures and its p-value, for a table."""
+        if result is None:
+            return ["", ""]
+        figures = self.interval(result) if isinstance(result, Effect) else f_text(result)
+        return [figures, p_digits(result.pvalue)]
+
     def in_prose(self, effect: Effect) -> str:
         label = f"{'an' if self.name[0] == 'o' else 'a'} {self.name} of " if self.base else ""
         return label + self.bracketed(effect)

@@ -110,3 +110,26 @@ def draw_intervals(conclusions: dict[str, Any]) -> Any:
         ax.set_ylim(-0.6, 1.6)
         ax.set_title(_literal(f"{row['title']}\n{row['status_text']}"), loc="left", size="small")
     return figure
+
+
+def draw_sensitivity(table: dict[str, Any]) -> Any:
+    """A forest plot. A row in other units has its figures in place of an interval."""
+    rows = table["rows"]
+    figure, ax = _subplots(figsize=(7.2, 1.1 + 0.36 * len(rows)))
+    for height, row in enumerate(rows):
+        colour = _BLUE if row["reported"] else _GREY
+        if row["interval"]:
+            estimate, *limits = row["interval"]
+            ax.plot(limits, [height, height], color=colour, lw=2)
+            ax.plot(estimate, height, "D" if row["reported"] else "o", color=colour)
+        else:
+            words = _literal(row["figures"] or "no answer")
+            ax.text(
+                0.02, height, words, transform=ax.get_yaxis_transform(), va="center", size="small"
+            )
+    ax.axvline(table["reference"], color="black", lw=0.8)
+    ax.set_yticks(range(len(rows)), [_literal(row["label"]) for row in rows])
+    ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel=table["scale"].capitalize())
+    ax.set(title=_literal(table["title"]), xscale="log" if table["reference"] else "linear")
+    ax.spines[["top", "right"]].set_visible(False)
+    return figure

@@ -5,20 +5,20 @@ from ..text import p_value, percent
 from .blocks import Section, TextTable
 
 
-def sentence(follow_up: FollowUp) -> str:
+def ending_sentence(follow_up: FollowUp) -> str:
+    """The data shows that a series ends, and not that anybody dropped out."""
     return (
-        f"Follow-up is related to earlier responses: a {follow_up.cluster} with "
-        f"{'higher' if follow_up.z > 0 else 'lower'} values tends to leave sooner "
-        f"({p_value(follow_up.pvalue)})."
+        f"The series of those with {'higher' if follow_up.z > 0 else 'lower'} responses tended to "
+        f"end sooner ({p_value(follow_up.pvalue)})."
     )
 
 
 def section(follow_up: FollowUp) -> Section:
-    lost = f"Leaving early costs {percent(follow_up.lost)} of the rows that there could have been."
-    paragraphs = [f"{lost} It shows no clear relation to earlier responses."]
+    lost = f"Series that end early lack {percent(follow_up.lost)} of the rows that there could have been."
+    paragraphs = [f"{lost} That shows no clear relation to earlier responses."]
     if follow_up.related:
         paragraphs = [
-            f"{sentence(follow_up)} {lost}",
+            f"{ending_sentence(follow_up)} {lost}",
             "That is no fault in the model, which stays valid if its mean and covariance are right "
             "and if leaving depends only on what was recorded. It can mislead a shuffle, so each "
             "finding also had to be confirmed by the likelihood. No check of this data can show "

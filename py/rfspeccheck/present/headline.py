@@ -1,4 +1,4 @@
-"""The words of the headline."""
+"""What is wrong with the model or its data, in words."""
 
 from dataclasses import dataclass
 
@@ -7,17 +7,15 @@ from ..diagnose.kind import ResponseKind
 from ..diagnose.rule.result import VERDICTS, RuleResult
 from ..diagnose.scale import ResponseScale
 from ..diagnose.unusual.search import Unusual
-from ..judge.conclusions import Conclusions
+from ..diagnose.unusual.words import gross_sentences, omitted_text
 from ..judge.findings import Finding, ScreenResult
-from ..judge.headline import Matter, gravest
+from ..judge.headline import Matter
 from ..text import capitalised, listing, uncapitalised
 from ..variants.repairs import Repair
 from .actions import Action, leaving_out, refitting, rescaling
 from .response_words import a_model, kind_advice, kind_text, skew_text
-from .unusual_words import gross_sentences, omitted_text
 
 _WEAK = "This does not show that the model is right: a small or noisy study can hide a large fault."
-_UNSCREENED = "The further checks were not run, so no cause is named."
 
 KEEP = "Keep the model, and report the checked intervals."
 
@@ -44,7 +42,7 @@ class Headline:
 
 def _agrees(kind: ResponseKind, screen: ScreenResult | None) -> Words:
     model = f"{a_model(kind.suits or '')} model"
-    text = f"{kind_text(kind)}, so its conclusions were checked on {model}. The two agree."
+    text = f"{kind_text(kind)}, so its conclusions were also tried on {model}. The two agree."
     if screen and screen.material:
         faults = listing(finding.check.fault for finding in screen.material)
         text += f" The checks find {faults} in the linear model, and not in that one."
@@ -106,15 +104,6 @@ def _finding(screen: ScreenResult, rule: RuleResult | None) -> Words:
     return lead.check.title, text, _mending(lead)
 
 
-def what_to_report(conclusions: Conclusions, status: str) -> str:
-    shown = (o for c in conclusions.having(status) for o in c.omissions if o.grave)
-    if names := listing(
-        dict.fromkeys(omitted_text(o.omitted, conclusions.fit.design) for o in shown), 3
-    ):
-        return f"Report the checked intervals, both with and without {names}."
-    return "Report the checked intervals."
-
-
 def _by_the_rule(rule: RuleResult, screened: bool) -> Words:
     if rule.undecided and rule.pending:
         return VERDICTS[True], rule.interpretation, "Wait for the permutations."
@@ -143,14 +132,13 @@ def _departures(screen: ScreenResult | None, scale: ResponseScale | None) -> str
     return " ".join(sentences)
 
 
-def _small(screen: ScreenResult | None, scale: ResponseScale | None, held: bool) -> Words:
-    """Only conclusions that held still make small departures no reason to act."""
+def _small(screen: ScreenResult | None, scale: ResponseScale | None) -> Words:
     step = "These are no reason to change the model. Mention them if you report the check."
     if scale and scale.kind:
         step = kind_advice(scale)
     elif scale and scale.repair:
         step = f"The model can stay. To fit better, {uncapitalised(scale.repair.action)}."
-    elif not held or (screen and any(not finding.change for finding in screen.findings)):
+    elif screen and any(not finding.change for finding in screen.findings):
         step = "Not all that these do to the conclusions could be measured, so report with caution."
     return "Only small departures found", _departures(screen, scale), step
 
@@ -170,7 +158,7 @@ def _clear(rule: RuleResult | None, screen: ScreenResult | None) -> Words:
 
 def _words(matter: Matter, analysis: "Analysis") -> tuple[Words, tuple[Action, ...]]:
     rule, screen, scale = analysis.rule, analysis.screen, analysis.scale
-    unusual, conclusions = analysis.unusual, analysis.conclusions
+    unusual = analysis.unusual
     match matter:
         case Matter.FAMILY if scale and scale.kind:
             return _wrong_family(scale.kind, kind_advice(scale)), rescaling(scale)
@@ -182,27 +170,14 @@ def _words(matter: Matter, analysis: "Analysis") -> tuple[Words, tuple[Action, .
             repair, before = screen.material[0].advised, analysis.fit.model
             actions = refitting(repair.action, repair.model, before) if repair else ()
             return _finding(screen, rule), actions
-        case Matter.OVERTURNED if conclusions:
-            text, step = (
-                conclusions.having("changes")[0].sentence,
-                what_to_report(conclusions, "changes"),
-            )
-            return ("A conclusion changes once checked", text, step), ()
         case Matter.RULE | Matter.RULE_PENDING | Matter.RULE_STOPPED if rule:
             return _by_the_rule(rule, screen is not None), ()
         case Matter.NOTHING_RAN:
             return _NOTHING_RAN, ()
-        case Matter.FRAGILE | Matter.MOVES if conclusions:
-            fragile = matter is Matter.FRAGILE
-            quiet = "No check finds a fault that matters." if screen else _UNSCREENED
-            title = "A conclusion is uncertain" if fragile else "The figures move"
-            step = what_to_report(conclusions, "fragile" if fragile else "moves")
-            return (title, _departures(screen, scale) or quiet, step), ()
         case Matter.AGREES if scale and scale.kind:
             return _agrees(scale.kind, screen), rescaling(scale)
         case Matter.SMALL:
-            held = not conclusions or conclusions.status == "holds"
-            return _small(screen, scale, held), rescaling(scale) if scale else ()
+            return _small(screen, scale), rescaling(scale) if scale else ()
     return _clear(rule, screen), ()
 
 
@@ -212,32 +187,35 @@ def _rule_alone(rule: RuleResult) -> str:
     return f"The published rule {'flags' if rule.flagged else 'does not flag'} the model."
 
 
-def headline(analysis: "Analysis") -> Headline:
-    matter = analysis.matter
-    (title, text, step), actions = _words(matter, analysis)
-    if analysis.rule and not analysis.screen and matter not in _OF_THE_RULE:
-        text += f" {_rule_alone(analysis.rule)}"
-    if analysis.conclusions and matter is not Matter.OVERTURNED and matter.status != "none":
-        text += f" {analysis.conclusions.summary}"
-    return Headline(matter.status, title, text, step, matter is Matter.RULE_PENDING, actions)
-
-
-def model_headline(analysis: "Analysis") -> tuple[Matter, Headline]:
-    """Of the model and the data alone, with nothing on what that does to the conclusions."""
-    screen = analysis.screen
-    suited, matter = analysis.suited.screen if analysis.suited else None, analysis.matter
-    if matter not in (Matter.FAMILY, Matter.HARMLESS_GROSS):
-        matter = gravest(analysis.rule, screen, analysis.scale, None, suited)
-    (title, text, step), actions = _words(matter, analysis)
+def _briefly(matter: Matter, analysis: Analysis, title: str, text: str) -> tuple[str, str]:
+    screen, kind = analysis.screen, analysis.scale.kind if analysis.scale else None
     if matter is Matter.FINDING and screen:
         lead, *others = screen.material
         faults = listing(dict.fromkeys(finding.check.fault for finding in others))
-        text = f"{lead.description}." + f" The checks also find {faults}." * bool(others)
-    elif matter is Matter.AGREES and analysis.scale and (kind := analysis.scale.kind):
-        text = f"{kind_text(kind)}, so it was checked on such a model. You may keep the linear one."
-    elif matter is Matter.CLEAR and screen:
-        title = "No fault was found"
-        text = "That is no proof: a small or noisy study can hide a large fault."
-    return matter, Headline(
-        matter.status, title, text, step, matter is Matter.RULE_PENDING, actions
-    )
+        return title, f"{lead.description}." + (
+            f" The checks also find {faults}." if others else ""
+        )
+    if matter is Matter.AGREES and kind:
+        return (
+            title,
+            f"{kind_text(kind)}, so it was tried on such a model. You may keep the linear one.",
+        )
+    if matter is Matter.FAMILY and kind:
+        return title, f"{kind_text(kind)}, which a linear model does not suit."
+    if matter is Matter.CLEAR and screen:
+        return (
+            "No fault was found",
+            "That is no proof: a small or noisy study can hide a large fault.",
+        )
+    return title, text
+
+
+def model_headline(analysis: Analysis, brief: bool = False) -> Headline:
+    """Of the model and the data alone, with nothing on what that does to the conclusions."""
+    matter = analysis.matter
+    (title, text, step), actions = _words(matter, analysis)
+    if brief:
+        title, text = _briefly(matter, analysis, title, text)
+    elif analysis.rule and not analysis.screen and matter not in _OF_THE_RULE:
+        text += f" {_rule_alone(analysis.rule)}"
+    return Headline(matter.status, title, text, step, matter is Matter.RULE_PENDING, actions)

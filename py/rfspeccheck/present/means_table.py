@@ -1,6 +1,5 @@
 """A factor's marginal means, slopes and pairwise differences, as a paper's table."""
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -59,18 +58,15 @@ def _parts(fit: Fit, factor: Predictor, other: Predictor | None) -> Iterator[Par
         yield part(f"{kind} for each unit of {other.name}{at}, by {factor.name}", slopes, how)
 
 
-def means_table(fit: Fit, asker: Asker, names: Sequence[str], tests: bool) -> PaperTable | None:
-    """Of the first factor among these predictors, or else the model's, if it has one.
-
-    Without `tests` it has the means alone, as befits a model whose estimates checking has moved.
-    """
+def means_table(fit: Fit, asker: Asker, names: Sequence[str]) -> PaperTable | None:
+    """Of the first factor among these predictors, or else the model's, if it has one."""
     named = [p for name in names for p in asker.predictors if p.name == name] + asker.predictors
     if not (factor := next((p for p in named if 0 < len(p.levels) <= _MOST_MEANS), None)):
         return None
     others = (p for p in named if p is not factor)
     other = next((p for p in others if any({p, factor} <= set(t) for t in asker.terms)), None)
     try:
-        parts = list(itertools.islice(_parts(fit, factor, other), None if tests else 1))
+        parts = list(_parts(fit, factor, other))
     except InputError:  # The data cannot estimate them, as when cells are empty.
         return None
     held = {
@@ -79,7 +75,6 @@ def means_table(fit: Fit, asker: Asker, names: Sequence[str], tests: bool) -> Pa
         "population": "These are averaged over the clusters, and over the rows’ other values.",
     }
     errors = "Each interval is the wider of the model’s and, with enough clusters, the robust one."
-    notes = ["From the model as fitted.", held[scale_of(fit)], *[errors] * fit.can_be_robust]
-    notes += ["Checking moved this model’s estimates, so it gives no differences."] * (not tests)
+    notes = [f"From the model {fit.formula}.", held[scale_of(fit)], *[errors] * fit.can_be_robust]
     caption = f"Estimated means of {response_words(fit)} by {factor.name}"
     return PaperTable(caption, [factor.name, "Estimate", *["p"] * (len(parts) > 1)], parts, notes)

@@ -9,24 +9,27 @@ from .. import __version__
 from ..analysis import Analysis
 from ..diagnose.rule.result import RuleResult
 from ..diagnose.screening.checks import CHECKS
+from ..diagnose.unusual.words import omitted_text
 from ..effects.predictors import words
 from ..fit.base import Fit
 from ..fit.generalised.fit import GeneralisedFit
 from ..formula import label
-from ..judge.basis import Basis
+from ..judge.errors import Honest, Obstacle
 from ..judge.findings import ScreenResult
-from ..model.spec import Model
+from ..rivals.rival import Estimate
 from ..text import counted, listing, p_value, uncapitalised
-from ..variants.edits import changes_mean, without_terms
-from .conclusion import allowances, precautions
+from ..variants.edits import without_terms
+from .basis import errors_text
 from .effects import interval_method
 from .generalised import approximation
-from .unusual_words import omitted_text
+from .study import facts
 
 CITATION = (
     "Delno, K. (2025). RandomForestSpecCheck: Random Forest Model Specification Diagnostic for "
     "LMMs [R function]. University of Washington."
 )
+_MOST_CHANGES = 8
+_VARIOUS = "cluster-robust errors, or else the errors of a refit with each result’s random slopes"
 _EXTENSION = (
     "The rule was published for linear models; its use on randomised quantile residuals is the "
     "software’s extension."
@@ -45,6 +48,11 @@ def methods(analysis: Analysis) -> str:
     rule, screen, fit = analysis.rule, analysis.screen, analysis.fit
     software = listing(f"{name} {version}" for name, version in versions().items())
     sentences = [
+        *(
+            [f"The data were {fit.n_obs:,} observations of {facts(analysis.study)}."]
+            if analysis.study and fit
+            else []
+        ),
         _model(fit),
         *_missing(analysis),
         "We checked its specification with RandomForestSpecCheck (Delno, 2025).",
@@ -72,29 +80,11 @@ def methods(analysis: Analysis) -> str:
     )
 
 
-def _errors(bases: list[Basis]) -> str:
-    first = bases[0]
-    own = "t interval" if first.fit.model.generalised else "Kenward-Roger interval"
-    robust = dict.fromkeys(basis.clusters[0] for basis in bases if basis.clusters)
-    crossed = dict.fromkeys(" and ".join(g.name for g in b.crossed) for b in bases if b.crossed)
-    some = ", where there were enough clusters," * any(not (b.clusters or b.crossed) for b in bases)
-    kinds = {"cluster-robust (CR2)": robust, "two-way cluster-robust": crossed}
-    sandwich = some + " or".join(
-        f" a {kind} interval over {' or '.join(names)}" for kind, names in kinds.items() if names
-    )
-    if not (robust or crossed):
-        return f"Each interval is the wider of the checking model’s {own} and the first model’s."
-    return (
-        f"Each interval is the widest of the first model’s, the checking model’s {own} "
-        f"and{sandwich}."
-    )
-
-
 def _missing(analysis: Analysis) -> Iterator[str]:
     """What a likelihood takes for granted of those who left."""
     if analysis.measured and (follow_up := analysis.measured.layout.follow_up):
         yield (
-            f"Not every {follow_up.cluster} was followed to the end, and we assumed that the later "
+            f"Not every {follow_up.cluster} had rows to the end, and we assumed that the later "
             "responses were missing at random, given the earlier ones and the predictors."
         )
 
@@ -103,42 +93,27 @@ def _intervals(analysis: Analysis) -> Iterator[str]:
     """It names every model behind a figure."""
     if not (conclusions := analysis.conclusions):
         return
-    fit, every = conclusions.fit, conclusions.every
-    yield f"Intervals as first fitted used {interval_method(fit)}."
-    by_model, bases = dict[Model, list[str]](), list[Basis]()
-    for conclusion in every:
-        if isinstance(how := conclusion.how, Basis):
-            by_model.setdefault(how.fit.model, []).append(f"“{conclusion.question.title}”")
-            bases.append(how)
-    if not bases:
-        return
-    for model, titles in sorted(by_model.items(), key=lambda item: len(item[1])):
-        which = "every result" if len(titles) == len(every) else listing(titles)
-        if len(titles) > 2 and len(bases) == len(every) > len(titles) > len(every) / 2:
-            which = "the other results"
-        own = next(basis.fit for basis in bases if basis.fit.model == model)
-        name = "the same model" if model == fit.model else f"the model {_described(own)}"
-        yield f"We checked {which} with {name}."
-    cautious = precautions(analysis)
-    made = (r.action for basis in bases for r in basis.repairs)
-    if repairs := dict.fromkeys(uncapitalised(action) for action in made if action not in cautious):
-        which = "these repairs" if len(repairs) > 1 else "this repair"
-        yield f"Checking began with {which}: {'; '.join(repairs)}."
-    yield from cautious.values()
-    if rivals := [lack for basis in bases for lack in basis.rivals]:
-        yield f"Checking allowed {allowances(rivals)}."
-    if analysis.settings.keep_mean and any(changes_mean(fit.model, model) for model in by_model):
-        yield (
-            "The fixed effects were specified in advance, so no repair changed them. The further "
-            "terms were chosen from the design, and served only to check the results for bias."
+    every = conclusions.every
+    if errors := dict.fromkeys(errors_text(c.own) for c in every if isinstance(c.own, Honest)):
+        few = "; or else ".join(errors) if len(errors) <= 2 else _VARIOUS
+        yield f"Intervals used {few}, and were never narrower than the model’s own."
+    if any(isinstance(c.own, Obstacle) for c in every):
+        yield f"Where that was not possible, they used {interval_method(conclusions.fit)}."
+    if labels := dict.fromkeys(uncapitalised(r.alternative.label) for c in every for r in c.rows):
+        shown = "; ".join(list(labels)[:_MOST_CHANGES])
+        more = f"; and {len(labels) - _MOST_CHANGES} more" if len(labels) > _MOST_CHANGES else ""
+        yield f"A sensitivity analysis made one change at a time: {shown}{more}."
+    replaced = dict[str, list[str]]()
+    for conclusion in (c for c in every if c.chain):
+        how = conclusion.how
+        source = (
+            how.method if isinstance(how, Estimate) else f"the model {_described(conclusion.fit)}"
         )
-    if any(basis.recast and basis.recast.converted for basis in bases):
-        yield "We give its effects in points of the rating, at the scale’s average steepness."
-    if any(basis.uneven for basis in bases):
-        yield "The dispersion differed with a predictor, so we used a Poisson model’s estimates."
-    if any(basis.integrated for basis in bases):
-        yield "Checking used adaptive quadrature, with as many points as it needed."
-    yield _errors(bases)
+        replaced.setdefault(source, []).append(f"“{conclusion.question.title}”")
+    for source, titles in replaced.items():
+        yield f"As the data contradicted our model for {listing(titles, 3)}, we report {source}."
+    if replaced and analysis.settings.keep_mean:
+        yield "The first model’s fixed effects were specified in advance, and the tables give both."
     yield "We made no adjustment for multiple comparisons."
 
 
@@ -181,8 +156,8 @@ def _model(fit: Fit | None) -> str:
             f"We fitted the {model.law.title} "
             f"{'mixed' if model.formula.random else 'repeated-measures'} model {fit.formula}"
             f"{f', with {listing(parts)},' if parts else ''} "
-            f"by {criterion} to {fit.n_obs:,} observations"
-            f"{f', after dropping {dropped:,} with missing values' if dropped else ''}.",
+            f"by {criterion}"
+            f"{f', after dropping {dropped:,} rows with missing values' if dropped else ''}.",
             *design.left_out.notes,
             *design.outcome.notes,
             *["The fit was singular."] * fit.singular,

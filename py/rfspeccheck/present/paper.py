@@ -1,21 +1,24 @@
 """An analysis's tables and figure for a paper, and each cluster's influence on its results."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
-from ..analysis import Analysis, Measured
+from ..analysis import Analysis
 from ..diagnose.screening.pictures import Picture
 from ..effects.asking import Asker
 from ..effects.influence import shifts_without
 from ..effects.results import Effect
-from ..effects.topics import Topic
 from ..fit.base import Fit
-from ..judge.basis import Basis
+from ..formula import Name
 from ..judge.conclusions import Conclusion
+from ..judge.errors import Honest
 from ..model.grouping import cluster_labels
-from ..text import capitalised, number, p_digits
+from ..rivals.rival import Estimate
+from ..text import capitalised, number, p_digits, uncapitalised
+from . import sensitivity
+from .answer import first_screen
 from .blocks import TextTable
 from .effects import EffectScale, f_text, response_words
 from .means_figure import MeansFigure, means_figure
@@ -27,11 +30,14 @@ from .standing import is_withheld
 _MOST_LISTED, _MOST_DRAWN = 8, 150
 
 
-def _row(conclusion: Conclusion[Any], analysis: Analysis, scale: EffectScale) -> Row:
+def _row(conclusion: Conclusion[Any], scale: EffectScale) -> Row:
     title, result = conclusion.question.title, conclusion.reported
-    if is_withheld(conclusion, analysis):
-        return Row(title, ("a curve" if conclusion.checked else "no result",))
-    title += " (not checked)" * (conclusion.checked is None)
+    if is_withheld(conclusion):
+        return Row(title, ("no result",))
+    if conclusion.checked is None:
+        title += " (not checked)"
+    elif conclusion.chain:
+        title += f" ({uncapitalised(conclusion.chain[-1].label)})"
     before = p_digits(conclusion.fitted.pvalue)
     if isinstance(result, Effect):
         return effect_row(title, result, scale, before)
@@ -42,7 +48,7 @@ def tables(analysis: Analysis) -> dict[str, PaperTable]:
     if (conclusions := analysis.conclusions) is None:
         return {}
     fit, scale = conclusions.fit, EffectScale.of(conclusions.fit)
-    rows = [_row(conclusion, analysis, scale) for conclusion in conclusions.every]
+    rows = [_row(conclusion, scale) for conclusion in conclusions.every]
     note = (
         "Estimates, intervals and p-values are those after checking, as the methods describe. "
         "None is adjusted for multiple comparisons."
@@ -50,40 +56,54 @@ def tables(analysis: Analysis) -> dict[str, PaperTable]:
     if any(c.question.topic and c.question.topic.averaged for c in conclusions.every):
         note += " Averages weigh a factor’s levels equally, and are over the data for a number."
     heads = ["Question", capitalised(scale.name + scale.event), "p", "p as fitted"]
-    questions = PaperTable(f"Effects on {response_words(fit)}", heads, [Part("", rows)], [note])
-    assert analysis.measured is not None
-    reported = not all(is_withheld(conclusion, analysis) for conclusion in conclusions.every)
-    biased = any(c.change.shifts or c.turns is not None for c in conclusions.having("changes"))
-    means = means_table(*_subject(analysis.measured), not biased) if reported else None
-    found = {"questions": questions if rows else None, "means": means, "model": model_table(fit)}
+    questions = PaperTable(f"Results for {response_words(fit)}", heads, [Part("", rows)], [note])
+    shown = [c for c in conclusions.every if c in first_screen(analysis) and not is_withheld(c)]
+    found = {
+        "questions": questions if rows else None,
+        "sensitivity": sensitivity.for_a_paper(shown) if shown else None,
+        "means": means_table(*_subject(analysis)) if shown and _has_means(analysis) else None,
+        "model": model_table(fit),
+    }
     return {name: table for name, table in found.items() if table}
 
 
-def _subject(measured: Measured) -> tuple[Fit, Asker, list[str]]:
-    """The model as fitted, and the predictors of the first question."""
-    fit, time = measured.variants.root, measured.layout.time
-    first = next(filter(None, (question.topic for question in measured.questions)), Topic(()))
-    names = [move.name for move in first.moves] + [place.name for place in first.at]
-    return fit, Asker(fit.cells, time.node if time else None), names
+def _has_means(analysis: Analysis) -> bool:
+    """A figure that comes from no mixed model has none to go with it."""
+    every = analysis.conclusions.every if analysis.conclusions else []
+    return not any(isinstance(conclusion.how, Estimate) for conclusion in every[:1])
+
+
+def _subject(analysis: Analysis) -> tuple[Fit, Asker, list[str]]:
+    """The model that is reported for the first question, and that question's predictors."""
+    assert analysis.fit and analysis.study
+    every, time = analysis.conclusions.every if analysis.conclusions else [], analysis.study.time
+    first = next((conclusion for conclusion in every if conclusion.question.topic), None)
+    fit, topic = (first.fit, first.question.topic) if first else (analysis.fit, None)
+    names = [move.name for move in topic.moves] + [at.name for at in topic.at] if topic else []
+    return fit, Asker(fit.cells, Name(time) if time else None), names
 
 
 def figure(analysis: Analysis) -> MeansFigure | None:
-    return means_figure(*_subject(analysis.measured)) if analysis.measured else None
+    if analysis.fit is None or (found := means_figure(*_subject(analysis))) is None:
+        return None
+    if not _has_means(analysis):
+        caption = "The data alone, since the reported figure comes from no model of its means."
+        return replace(found, caption=caption, series=[replace(s, means=[]) for s in found.series])
+    if _subject(analysis)[0] is not analysis.fit:
+        return replace(found, caption=f"{found.caption} The model is the one that is reported.")
+    return found
 
 
 def _without_each(conclusion: Conclusion[Any]) -> tuple[str, dict[str, float]] | None:
     """The clusters' name, and the reported estimate without each. The variances are held."""
-    question, how = conclusion.question, conclusion.how
-    fit: Any = how.fit if isinstance(how, Basis) else question.fit
-    lagged = isinstance(how, Basis) and any(lack.kind == "lag" for lack in how.rivals)
-    if question.whole or lagged or not np.isfinite(conclusion.reported.se):
+    question, how, fit = conclusion.question, conclusion.how, conclusion.fit
+    if question.whole or isinstance(how, Estimate) or not np.isfinite(conclusion.reported.se):
         return None
     if (weights := question.weights_on(fit)) is None:
         return None
     grouping = fit.design.outermost or fit.design.grouping(None)
     shifts = shifts_without(fit, grouping.groups, weights, fit.row_scores / fit.view.sigma)[:, 0]
-    if isinstance(how, Basis) and how.recast:  # Its coefficients may be in other units.
-        shifts = shifts * conclusion.reported.estimate / (weights[0] @ fit.coefficients)
+    shifts *= how.unit if isinstance(how, Honest) else 1
     labels = cluster_labels(fit.design.frame, grouping.columns, grouping.groups)
     values = (conclusion.reported.estimate + shifts).tolist()
     return grouping.name, dict(zip(labels, values, strict=True))
@@ -126,5 +146,5 @@ def influence_views(analysis: Analysis) -> list[dict[str, Any]]:
     if (conclusions := analysis.conclusions) is None:
         return []
     scale = EffectScale.of(conclusions.fit)
-    own = ((c, _without_each(c)) for c in conclusions.every if not is_withheld(c, analysis))
+    own = ((c, _without_each(c)) for c in conclusions.every if not is_withheld(c))
     return [_influence_view(c, *found, scale) for c, found in own if found]

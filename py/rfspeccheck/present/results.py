@@ -6,13 +6,15 @@ from typing import Any
 from ..analysis import Analysis
 from ..effects.results import Effect
 from ..judge.conclusions import Conclusion
-from ..text import counted, listing, p_value
+from ..judge.errors import Honest
+from ..text import counted, listing, number, p_value
 from .claims import claim, joint_claim
-from .conclusion import rows_text, split_sentence
+from .conclusion import doubts
 from .conclusions import families
 from .effects import EffectScale
+from .follow_up import ending_sentence
 from .model_table import shares
-from .response_words import a_model, kind_advice, kind_text
+from .sensitivity import scale_of
 from .standing import is_withheld
 
 MOST_WORDS = 200
@@ -30,25 +32,42 @@ def _short(conclusion: Conclusion[Any]) -> str:
 
 
 def _caveats(told: Sequence[Conclusion[Any]], scale: EffectScale) -> Iterator[str]:
-    """No result that was found by searching for a cluster to drop belongs in a paper."""
+    """One sentence for each thing that any of these results rests on."""
     others = dict[str, list[str]]()
 
-    def add(lead: str, conclusion: Conclusion[Any], result: Any) -> None:
-        told_as = scale.bracketed(result) if isinstance(result, Effect) else p_value(result.pvalue)
+    def add(lead: str, conclusion: Conclusion[Any], result: Any, own: EffectScale = scale) -> None:
+        told_as = own.told(result) if isinstance(result, Effect) else p_value(result.pvalue)
         which = f" for {_short(conclusion)}" if len(told) > 1 else ""
         others.setdefault(lead, []).append(told_as + which)
 
     for conclusion in told:
-        if conclusion.change.turn and conclusion.turns is None:
-            add("Before checking", conclusion, conclusion.fitted)
-        for omission in conclusion.omissions:
-            if omission.grave and (omission.change.turn or omission.change.notable):
-                add(f"Without {rows_text(omission, conclusion)}", conclusion, omission.result)
+        if chain := conclusion.chain:
+            assumed = listing(f"that {row.alternative.assumption}" for row in chain)
+            lead = f"The data contradicted the assumption {assumed}; under it, the result was"
+            own = conclusion.own
+            add(lead, conclusion, own.result if isinstance(own, Honest) else conclusion.fitted)
+        elif conclusion.change.turn:
+            add("With the model’s own errors, the result was", conclusion, conclusion.fitted)
+        for row in doubts(conclusion)[:1]:
+            lead = f"This assumes that {row.alternative.assumption}"
+            if row.turns is not None:
+                yield f"This is the average slope of a curve that turned near {number(row.turns, 3)}."
+            elif row.result is None:
+                others.setdefault(f"{lead}, which we could not test", [])
+            else:
+                add(
+                    f"{lead}; otherwise the result was",
+                    conclusion,
+                    row.result,
+                    scale_of(row, conclusion),
+                )
+        for row in conclusion.tried("slip", "rows"):
+            if row.change and (row.change.turn or row.change.shifts):
+                add(f"{row.alternative.label}, the result was", conclusion, row.result)
     if unchecked := [conclusion for conclusion in told if conclusion.checked is None]:
         which = "this" if len(unchecked) == len(told) else listing(map(_short, unchecked))
         yield f"We could not check {which}, so it is as first fitted."
-    yield from (f"{lead}, the result was {listing(items)}." for lead, items in others.items())
-    yield from filter(None, map(split_sentence, told))
+    yield from (f"{lead} {listing(items)}".rstrip() + "." for lead, items in others.items())
 
 
 def _of_family(family: Sequence[Conclusion[Any]], scale: EffectScale) -> list[str]:
@@ -68,16 +87,13 @@ def _closing(analysis: Analysis) -> Iterator[str]:
     fit = conclusions.fit
     if not any(fit.design.fixed.terms) and "ICC" in shares(fit):
         yield f"The intraclass correlation was {fit.icc:.2f}."
-    if analysis.suited and scale and scale.kind and scale.suited:
-        model, kind = a_model(scale.suited.family), kind_text(scale.kind)
-        yield f"The response {kind}, so these results were checked on {model} mixed model."
     faults = [finding.check.fault for finding in screen.material] if screen else []
     faults += ["a better fit on another scale"] * bool(scale and scale.material)
+    faults += ["a response that a linear model does not suit"] if scale and scale.unsuited else []
     if faults:
         yield f"Checks of the model indicated {listing(dict.fromkeys(faults))}."
     if screen and screen.follow_up and screen.follow_up.related:
-        way, p = "higher" if screen.follow_up.z > 0 else "lower", p_value(screen.follow_up.pvalue)
-        yield f"Those with {way} responses tended to drop out sooner ({p})."
+        yield ending_sentence(screen.follow_up)
 
 
 def _that_fit(
@@ -98,20 +114,15 @@ def _that_fit(
 
 def results(analysis: Analysis) -> str:
     """The questions in order, as many as fit. Empty for bare residuals, which have no effects."""
-    conclusions, scale = analysis.conclusions, analysis.scale
+    conclusions = analysis.conclusions
     if not conclusions or not conclusions.every:
         return ""
-    if scale and scale.kind and scale.unsuited and not analysis.suited:
-        kind = scale.kind
-        return f"{kind_text(kind)}, so this model has no results to report. {kind_advice(scale)}"
-    withheld = [c for c in conclusions.every if c.checked is None and is_withheld(c, analysis)]
+    withheld = list(filter(is_withheld, conclusions.every))
     closing = list(_closing(analysis))
     if withheld:
         names = listing((f"“{c.question.title}”" for c in withheld), 1)
         names = "any question" if len(withheld) == len(conclusions.every) else names
-        closing.insert(
-            0, f"We give no result for {names}: the model has a fault that we could not allow for."
-        )
+        closing.insert(0, f"We give no result for {names}: the model’s likelihood is in doubt.")
     groups = families([c for c in conclusions.every if c not in withheld])
     room = MOST_WORDS - count_words(*closing, "The table gives 9 further results.")
     sentences, left = _that_fit(groups, EffectScale.of(conclusions.fit), room)

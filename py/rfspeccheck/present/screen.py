@@ -5,10 +5,10 @@ from typing import Any
 
 from ..diagnose.screening.checks import CHECKS
 from ..diagnose.screening.readings import CheckStatus
+from ..diagnose.unusual.words import omitted_text
 from ..judge.findings import ScreenResult
 from ..text import columns, listing, p_digits, p_value, paragraph
 from .figures import draw_findings as plot
-from .unusual_words import omitted_text
 
 __all__ = ["notes", "plot", "record", "summary", "text"]
 

@@ -1,31 +1,28 @@
 """A conclusion in a few words: first what the evidence is, and then what checking did to it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..effects.change import verdict
-from ..judge.basis import Obstacle
 from ..judge.conclusions import Conclusion
-from ..text import p_digits
-
-if TYPE_CHECKING:
-    from ..analysis import Analysis
+from ..judge.errors import Obstacle
+from ..text import capitalised, p_digits
 
 
-def is_withheld(conclusion: Conclusion[Any], analysis: "Analysis") -> bool:
-    """An unchecked figure from a model with a known fault is no result."""
-    how = conclusion.how
-    if not isinstance(how, Obstacle):
-        return conclusion.turns is not None
-    return analysis.matter.status == "flag" or how.cause in ("lag", "doubt")
+def is_withheld(conclusion: Conclusion[Any]) -> bool:
+    """No figure is given from a fit whose own likelihood is in doubt."""
+    return isinstance(conclusion.how, Obstacle) and conclusion.how.cause == "doubt"
+
+
+def link_word(*conclusions: Conclusion[Any]) -> str:
+    """Only a randomised exposure has an effect."""
+    return "effect" if all(c.randomised for c in conclusions) else "association"
 
 
 def evidence(conclusion: Conclusion[Any]) -> str:
-    topic = conclusion.question.topic
-    if conclusion.turns is not None:
-        return "A curve, not a slope"
+    topic, word = conclusion.question.topic, link_word(conclusion)
     if topic and not topic.moves:
         return "An estimate"
-    return "Effect found" if verdict(conclusion.reported) else "No clear effect"
+    return f"{capitalised(word)} found" if verdict(conclusion.reported) else f"No clear {word}"
 
 
 def checking(conclusion: Conclusion[Any]) -> str:
@@ -33,14 +30,15 @@ def checking(conclusion: Conclusion[Any]) -> str:
     change = conclusion.change
     if conclusion.checked is None:
         return "Not possible"
-    if conclusion.turns is not None:
-        return "Changed it"
-    if change.turn == "reversed":
-        return "Reversed it"
+    if conclusion.chain:
+        return "Contradicts the model"
     if change.turn:
         before = p_digits(change.before.pvalue)
         return f"{'Changed it' if change.overturns else 'Tipped it'}: p was {before}"
-    if turned := [omission for omission in conclusion.omissions if omission.change.turn]:
-        ordinary = all(omission.omitted.why == "pivot" for omission in turned)
-        return "Hinges on one cluster" if ordinary else "Hinges on unusual data"
-    return "Agrees, with new figures" if conclusion.status == "moves" else "Agrees"
+    if any(row.change and row.change.turn for row in conclusion.tried("slip", "rows")):
+        return "Hinges on unusual data"
+    return {
+        "fragile": "Leaves it in doubt",
+        "assumes": "Rests on an assumption",
+        "moves": "Stands, with new figures",
+    }.get(conclusion.status, "Stands")

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..diagnose.unusual.search import Unusual
+from ..diagnose.unusual.words import cluster_sentence, gross_sentences
 from ..formula import label
 from ..text import counted, listing, number
 from .actions import leaving_out
 from .blocks import Section, TextTable
 from .pictures import quantile_pictures
-from .unusual_words import cluster_sentence, gross_sentences
 
 _LISTED = 10
 
@@ -40,7 +40,7 @@ def _farthest(unusual: Unusual) -> TextTable:
     return TextTable("The rows farthest out in the tails", heads, "<>>", cells)
 
 
-def section(unusual: Unusual, tables: list[TextTable]) -> Section:
+def section(unusual: Unusual) -> Section:
     paragraphs = gross_sentences(unusual)
     if (unnamed := len(unusual.values) + len(unusual.gross_clusters) - len(paragraphs)) > 0:
         paragraphs.append(f"There are {number(unnamed)} more gross values.")
@@ -58,7 +58,7 @@ def section(unusual: Unusual, tables: list[TextTable]) -> Section:
         "flag" if unusual.is_gross else "small" if paragraphs else "clear",
         "unusual-rows-and-clusters",
         paragraphs or [plain],
-        [*tables, *([_farthest(unusual)] if len(unusual.tails) else [])],
+        [_farthest(unusual)] if len(unusual.tails) else [],
         quantile_pictures(unusual.clean, unusual.layout.settings.seed),
         leaving_out(unusual),
     )
@@ -75,4 +75,4 @@ def record(unusual: Unusual) -> dict[str, Any]:
 
 
 def text(unusual: Unusual) -> str:
-    return str(section(unusual, []))
+    return str(section(unusual))

@@ -220,6 +220,11 @@ def without(model: Model, rows: Iterable[int], clusters: Iterable[str] = ()) -> 
     )
 
 
+def on_its_rows(model: Model, fit: Fit) -> Model:
+    """So that a cluster's mean is over the rows that were fitted."""
+    return replace(model, complete=tuple(dict.fromkeys([*model.complete, *fit.design.missing])))
+
+
 def on_rows_of(model: Model, other: Model) -> Model:
     """With the rows and clusters that the other leaves out, in place of its own."""
     return replace(

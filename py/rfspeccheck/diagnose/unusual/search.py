@@ -25,9 +25,9 @@ from .standing import normal_reach, robust_sd
 
 @dataclass(frozen=True, eq=False)
 class Omitted:
-    """Rows and clusters that a refit goes without. A "pivot" is ordinary, and was searched for."""
+    """Rows and clusters that a refit goes without. A cluster may also have an odd "pull"."""
 
-    why: Literal["gross", "apart", "tails", "pivot"]
+    why: Literal["gross", "apart", "tails", "pull"]
     rows: Sequence[int] = ()
     clusters: Sequence[OddCluster] = ()
 

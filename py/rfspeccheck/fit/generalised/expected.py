@@ -106,6 +106,17 @@ def population_mean(
     )
 
 
+def steepness(mode: Mode) -> float:
+    sd = np.linalg.norm(mode.loadings.values, axis=0)
+    nodes, masses = _normal_rule(float(sd.max()))
+    low, high = (
+        float(masses @ [mode.family.mean(mode.fixed + step + node * sd).mean() for node in nodes])
+        for step in (-_STEP, _STEP)
+    )
+    logged = mode.laplace.design.model.law.link == "log"
+    return (math.log(high / low) if logged else high - low) / (2 * _STEP)
+
+
 def overall_predictor(design: Design) -> float:
     """The log of the mean response, as Nakagawa takes it: from a fit with no predictors."""
     n = len(design.y)

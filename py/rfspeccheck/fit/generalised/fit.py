@@ -25,7 +25,7 @@ from ...solver.view import LinearView
 from ..base import Fit
 from ..variances import Interval, Spread, components_of, spreads_of, wald_intervals
 from .bounds import Profile
-from .expected import overall_predictor, population_mean, typical_mean
+from .expected import overall_predictor, population_mean, steepness, typical_mean
 from .inference import sandwich_of, satterthwaite_of
 from .laplace import Mode
 from .loadings import Loadings
@@ -108,6 +108,10 @@ class GeneralisedFit(Fit):
         more = [self.separation.note if self.separation else None, self.doubt]
         more += [_PROFILED] * self._is_flat
         return [*super().notes, *self.mode.family.notes, *filter(None, more)]
+
+    @cached_property
+    def steepness(self) -> float:
+        return steepness(self.mode)
 
     def _log_sd(self, point: Floats) -> Floats:
         """Of a typical row's random part."""

@@ -1,18 +1,22 @@
-"""An R script that fits the model and every model behind its checked results, and repeats those."""
+"""An R script that fits the model, and repeats its checked results and their sensitivity table."""
 
 import math
 import textwrap
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 
 from ...arrays import Floats
+from ...effects.questions import Question
 from ...effects.results import Effect
 from ...fit.base import Fit
 from ...formula import Name
-from ...judge.basis import Basis
 from ...judge.conclusions import Conclusion, Conclusions
+from ...judge.errors import Honest, Obstacle
+from ...judge.rows import Answer
 from ...model.spec import Model
+from ...rivals.rival import Estimate
 from ..effects import EffectScale
 from . import r_text
 from .r import Statements, confirmation, lmer_call, statements, suits_nlme, usual_fitting
@@ -42,12 +46,6 @@ _HELPERS = {
     "by_cr2": """by_cr2 <- function(model, L) {
   if (nrow(L) > 1) return(with(Wald_test(model$fit, L, model$cr2), c(df = df_denom, F = Fstat)))
   with(linear_contrast(model$fit, model$cr2, L), c(se = SE, df = df))
-}""",
-    "moved": """moved <- function(errors, values, first, L) {
-  # New estimates, with the first fit's covariance.
-  V <- vcov(first)
-  V <- as.matrix(if (is.list(V)) V$cond else V)
-  c(errors["df"], F = c(t(values) %*% solve(L %*% V %*% t(L), values)) / nrow(L))
 }""",
     "result": """result <- function(question, values, errors, reported_p, back = identity) {
   df <- errors[["df"]]
@@ -108,16 +106,21 @@ class _Script:
         self._root, self._helpers = root, dict.fromkeys(["estimates", "result"])
         self._in_r: dict[Model, bool] = {}
         self._names: dict[tuple[Model, str | None, object], str] = {}
-        self._setup, self._opening, self._body = dict[str, None](), list[str](), list[str]()
+        self._setup, self._opening, self.body = set[str](), list[str](), list[str]()
 
     def _is_in_r(self, fit: Fit) -> bool:
         if fit.model not in self._in_r:
             self._in_r[fit.model] = usual_fitting(fit, Variables(fit)).same
         return self._in_r[fit.model]
 
+    def _load(self, lines: list[str]) -> None:
+        """Where a package is first needed, so that the lack of a rare one spoils only the end."""
+        self.body += [line for line in lines if line not in self._setup]
+        self._setup.update(lines)
+
     def _add(self, own: Statements) -> None:
-        self._setup |= dict.fromkeys(own.setup)
-        self._body += own.opening * (own.opening != self._opening) + own.fitting
+        self._load(own.setup)
+        self.body += own.fitting if own.opening == self._opening else own.opening + own.fitting
         self._opening = own.opening
 
     def model(self, fit: Fit, need: Need, label: str | None = None) -> str:
@@ -132,15 +135,15 @@ class _Script:
             variables = Variables(fit, [Name(label)] if label else [])
             fitting = _fitting(fit, variables, package, adjusted)
             whose = "The model as fitted" if fit.model == self._root.model else "For checking"
-            self._body += ["", r_text.comment(f"{whose}: {fit.model}")]
+            self.body += ["", r_text.comment(f"{whose}: {fit.model}")]
             self._add(statements(fit, variables, fitting))
-            self._body += ["print(summary(fit))"] * (len(self._names) == 1)
+            self.body += ["print(summary(fit))"] * (len(self._names) == 1)
             if package == "nlme":  # clubSandwich looks the data up by name, after d has changed.
-                self._body += [f"{name}_data <- d", f"fit$call$data <- quote({name}_data)"]
+                self.body += [f"{name}_data <- d", f"fit$call$data <- quote({name}_data)"]
             cluster = f", cluster = d${variables.names[label]}" if label else ""
             sandwich = f', cr2 = vcovCR(fit{cluster}, type = "CR2")' * robust
-            self._setup |= dict.fromkeys(["library(clubSandwich)"] * robust)
-            self._body += [
+            self._load(["library(clubSandwich)"] if robust else [])
+            self.body += [
                 confirmation(fit, fitting.loglik),
                 f"{name} <- list(fit = fit{sandwich})",
             ]
@@ -161,84 +164,85 @@ class _Script:
             return self._call("by_mmrm", f"{name}$fit", weights)
         return self._call("by_lmertest", f"{name}$fit", weights, r_text.string(need.title()))
 
-    def _widest(self, conclusion: Conclusion[Any], how: Basis) -> tuple[list[str], str | None]:
+    def _widest(self, question: Question, how: Honest) -> tuple[list[str], str | None]:
         """The statements that the errors need, and the call that gives them."""
-        question = conclusion.question
-        if how.widest == "own":
-            spared = question.ask(how.fit) == conclusion.checked  # As it is where df are ample.
-            need: Need = "satterthwaite" if spared else "kenward-roger"
-            return [], self._errors(how.fit, need, "L")
-        source = how.robust_fit if how.widest == "robust" else self._root
-        weights = question.weights_on(source) if source else None
-        assert source is not None and weights is not None
-        same = source.design.fixed.names == how.fit.design.fixed.names
-        lines, name = ([], "L") if same else ([f"L0 <- {_matrix(weights, source)}"], "L0")
-        if how.widest == "robust" and how.crossed:
-            return [], None
+        if how.widest == "fitted":
+            return [], self._errors(how.fit, "satterthwaite", "L")
         if how.widest == "robust":
             label = how.clusters[0] if how.clusters and how.borrowed else None
-            return lines, self._errors(source, "robust", name, label)
-        errors = self._errors(source, "satterthwaite", name)
-        if errors and question.whole:
-            first = f"{self.model(source, 'satterthwaite')}$fit"
-            errors = self._call("moved", errors, "values", first, name)
-        return lines, errors
+            return [], None if how.crossed else self._errors(how.fit, "robust", "L", label)
+        own, weights = question.ask(how.wider.cautious), question.weights_on(how.wider)
+        assert weights is not None
+        spared = question.ask(how.wider) == own  # As it is where df are ample.
+        need: Need = "satterthwaite" if spared else "kenward-roger"
+        if how.wider is how.fit:
+            return [], self._errors(how.fit, need, "L")
+        lines = [f"L0 <- {_matrix(weights, how.wider)}"]
+        if isinstance(own, Effect) and isinstance(how.result, Effect):
+            lines += [
+                "# The wider model's error, for an estimate that weighs the rows as the first does.",
+                f"L0 <- {_number(how.result.se / own.se)} * L0",
+            ]
+        return lines, self._errors(how.wider, need, "L0")
 
-    def answer(self, conclusion: Conclusion[Any]) -> list[str]:
-        how, checked, title = conclusion.how, conclusion.checked, conclusion.question.title
-        weights = conclusion.question.weights_on(how.fit) if isinstance(how, Basis) else None
-        if not isinstance(how, Basis) or checked is None:
-            return ["", r_text.comment(f"{title}: this could not be checked.")]
-        lagged = any(lack.kind == "lag" for lack in how.rivals)
-        if (
-            weights is None
-            or lagged
-            or how.recast
-            or not self._is_in_r(how.fit)
-            or how.fit.design.outcome.limits
-            or math.isinf(getattr(checked, "se", 0))
-        ):
-            return ["", r_text.comment(f"{title}: no package in R repeats this check.")]
-        lines, errors = self._widest(conclusion, how)
+    def answer(self, into: str, title: str, question: Question, how: Answer) -> None:
+        """Adds a line to the data frame `into`."""
+        if isinstance(how, Obstacle):
+            self.body += ["", r_text.comment(f"{title}: this has no answer.")]
+            return
+        if isinstance(how, Estimate) or not self._is_in_r(how.fit) or how.fit.design.outcome.limits:
+            self.body += ["", r_text.comment(f"{title}: no package in R repeats this.")]
+            return
+        result, weights = how.result, question.weights_on(how.fit)
+        assert weights is not None
+        lines, errors = self._widest(question, how)
         if errors is None:
-            single = isinstance(checked, Effect)
             given = (
-                {"se": checked.se, "df": checked.df}
-                if single
-                else {"F": checked.f, "df": checked.df2}
+                {"se": result.se, "df": result.df}
+                if isinstance(result, Effect)
+                else {"F": result.f, "df": result.df2}
             )
             errors = f"c({', '.join(f'{name} = {_number(v)}' for name, v in given.items())})"
             lines = ["# No package in R gives these errors for this model, so they are copied."]
-        base = EffectScale.of(self._root).base
+        base, name = EffectScale.of(how.fit).base, self.model(how.fit, "estimates")
         back = [] if base is None else ["exp" if base == math.e else f"function(x) {base:g}^x"]
-        arguments = [r_text.string(title), "values", errors, f"{checked.pvalue:.4g}", *back]
-        return [
+        arguments = [r_text.string(title), "values", errors, f"{result.pvalue:.4g}", *back]
+        self.body += [
             "",
-            f"L <- {_matrix(weights, how.fit)}",
-            f"values <- L %*% estimates({self.model(how.fit, 'estimates')}$fit)",
+            f"L <- {_matrix(how.unit * weights, how.fit)}",
+            f"values <- L %*% estimates({name}$fit)",
             *lines,
-            f"checked <- rbind(checked, {r_text.call('result', arguments)})",
+            f"{into} <- rbind({into}, {r_text.call('result', arguments)})",
         ]
 
-    def text(self, answers: list[str]) -> str:
-        ending = [
-            "",
-            "# Each checked result is a weighted sum L of a model's coefficients. Its interval is",
-            "# the widest of the robust one, that model's own and the first model's, and only the",
-            "# widest is repeated here.",
+    def show(self, name: str) -> None:
+        self.body += ["", f"print({name}, digits = 4, right = FALSE)"]
+
+    @property
+    def helpers(self) -> list[str]:
+        return [
+            "# Each result is a weighted sum L of a model's coefficients. Its interval is the widest",
+            "# of the honest ones, and only that one is repeated here.",
             *(_HELPERS[name] for name in self._helpers),
-            "checked <- NULL",
-            *answers,
-            "",
-            "print(checked, digits = 4, right = FALSE)",
+            "checked <- sensitivity <- NULL",
         ]
-        return "\n".join([*self._setup, *self._body, *ending * bool(answers), ""])
 
 
-def r_script(conclusions: Conclusions) -> str:
+def r_script(conclusions: Conclusions, shown: Sequence[Conclusion[Any]]) -> str:
+    """Those that are `shown` get their sensitivity tables."""
     script = _Script(conclusions.fit)
     plain = _package_for(conclusions.fit, "satterthwaite") == "lmerTest"
     script.model(conclusions.fit, "satterthwaite" if plain else "estimates")
-    return script.text(
-        [line for conclusion in conclusions.every for line in script.answer(conclusion)]
-    )
+    opening, script.body = script.body[1:], []
+    if not conclusions.every:
+        return "\n".join([*opening, ""])
+    for c in conclusions.every:
+        script.answer("checked", c.question.title, c.question, c.how)
+    script.show("checked")
+    for c in (c for c in shown if c.rows):
+        script.answer("sensitivity", f"{c.question.title}: the first model", c.question, c.own)
+        for row in c.rows:
+            script.answer("sensitivity", f"{c.question.title}: {row.label}", c.question, row.answer)
+    if any(c.rows for c in shown):
+        script.show("sensitivity")
+    return "\n".join([*opening, "", *script.helpers, *script.body, ""])

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ...fit.base import Fit
 from ...formula import Call, Frame, Name, Node, Operation, Terms, columns_of, factor_column, spell
+from ...formula.bases import MOST_ONSETS
 from ...formula.expansions import EXPANSIONS, moved_breaks
 from ...formula.functions import bind, label_given
 from ...formula.syntax import Named, Negation, Number, Parenthesis, Text
@@ -13,9 +14,18 @@ from . import r_text
 
 _RESERVED = (
     "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA NA_integer_ "
-    "NA_real_ NA_character_ NA_complex_ T F pi d known"
+    "NA_real_ NA_character_ NA_complex_ T F pi d known onset"
 )
-_WHOLE_COLUMN = (*EXPANSIONS, "scale", "ave")  # A row's value depends on the other rows.
+_WHOLE_COLUMN = (*EXPANSIONS, "scale", "ave", "onset")  # A row's value depends on the other rows.
+_ONSET = f"""onset <- function(on, time, ...) {{  # Each time since the start, less its share of the rows on
+  on <- on != 0
+  rank <- match(time, sort(unique(time)))
+  since <- (rank - ave(ifelse(on, rank, Inf), ..., FUN = function(x) min(x, Inf)))[on]
+  steps <- model.matrix(~ 0 + factor(since %/% (max(since) %/% {MOST_ONSETS} + 1)))
+  columns <- matrix(0, length(on), ncol(steps))
+  columns[on, ] <- scale(steps, scale = FALSE)
+  columns[, -1, drop = FALSE]
+}}"""
 
 
 class Variables:
@@ -138,6 +148,8 @@ class Variables:
                 return Call("as.numeric", (Call("as.character", (given["x"],)),))
         if node.function == "as.numeric" and getattr(x, "function", "") == "as.character":
             return Call("as.numeric", (Call("as.character", (given["x"],)),))
+        if node.function == "onset" and _ONSET not in self.early:
+            self.early.append(_ONSET)
         if node.function in _WHOLE_COLUMN or (
             node.function == "as.numeric" and self.frame.is_factor(x)
         ):
@@ -163,7 +175,10 @@ class Variables:
         wider = Frame.complete(self.frame.table, columns, self._population)
         if node.function in ("ns", "bs"):
             call = _with_knots(call, moved_breaks(node, wider.numbers(bind(node)["x"])))
-        same_rows = len(wider.rows) == len(self.frame.rows) and node.function != "as.numeric"
+        same_rows = len(wider.rows) == len(self.frame.rows) and node.function not in (
+            "as.numeric",
+            "onset",
+        )
         if same_rows and (node.function in EXPANSIONS or len(wider.rows) == len(self._population)):
             return call
         name = self._fresh("_".join([node.function, *columns[:1]]))

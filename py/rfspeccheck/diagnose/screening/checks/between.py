@@ -178,7 +178,7 @@ def _forms(
     for a, b in itertools.islice(pairs, _MAX_INTERACTIONS):
         yield "interaction", features.interaction(level[a], level[b]), (a, b)
     for x in (x for x in layout.predictors if x not in constant and x.levels is None):
-        if _tracks_follow_up(layout, groups, x):
+        if _tracks_follow_up(layout, groups, x) or x.node in layout.responsive:
             continue
         means = np.round(groups.mean(features.power(x.values, 1)[0]), 9)
         yield "mean", features.power(means, 1), (x,)

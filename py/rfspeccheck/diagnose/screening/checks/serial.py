@@ -11,9 +11,9 @@ from ....layout.predictors import Predictor
 from ....model.spec import Correlation, Model, Variance
 from ....model.whitening import Markov, Series
 from ....variants import edits
-from ....variants.alternatives import repeated_alternatives
 from ....variants.edits import Candidate
 from ....variants.elsewhere import Elsewhere, Process
+from ....variants.repeated import repeated_alternatives
 from ..check import Check, Fault, relative_sd, share_of
 from ..null import Batch, Null
 from ..pictures import Picture, scatter

@@ -1,12 +1,12 @@
 """Unusual rows and clusters, in words."""
 
-from ..diagnose.unusual.clusters import OddCluster
-from ..diagnose.unusual.rows import GrossValue
-from ..diagnose.unusual.search import Omitted, Unusual
-from ..formula import label
-from ..model.design import Design
-from ..table import Table
-from ..text import counted, listing, number
+from ...formula import label
+from ...model.design import Design
+from ...table import Table
+from ...text import counted, listing, number
+from .clusters import OddCluster
+from .rows import GrossValue
+from .search import Omitted, Unusual
 
 _NAMED = 20
 

@@ -1,0 +1,145 @@
+"""One row of a sensitivity table: a change, its answer, and what the data says of it."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from .. import cutoffs
+from ..effects.change import Change
+from ..effects.questions import Question
+from ..effects.results import Effect, FTest
+from ..fit.base import Fit
+from ..model.spec import Model
+from ..rivals.rival import Alternative, Estimate
+from ..rivals.scene import Scene
+from ..variants.refits import NoFit
+from .errors import Honest, Obstacle, df_of, gain_pvalue, honest
+from .shift import shift
+
+# What a row does to the result that it is compared with.
+#   agrees    It has the same verdict, and roughly the same size.
+#   doubts    It does not, or it has no answer. But the data does not ask for it.
+#   troubles  The data asks for it, but it cannot give the figure.
+#   replaces  The data asks for it, and it can.
+Stance = Literal["agrees", "doubts", "troubles", "replaces"]
+Answer = Honest | Estimate | Obstacle
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """`change` is from the result before it, which has the changes that it comes `after`.
+
+    `evidence` is the p-value of the data's case for it. The straight line that was asked about may
+    be part of a curve that `turns` back at some value.
+    """
+
+    kind: str
+    alternative: Alternative
+    answer: Answer
+    stance: Stance = "doubts"
+    change: Change[Any] | None = None
+    evidence: float | None = None
+    after: tuple[str, ...] = ()
+    turns: float | None = None
+
+    @property
+    def label(self) -> str:
+        return " + ".join([*self.after, self.alternative.label])
+
+    @property
+    def result(self) -> Effect | FTest | None:
+        return None if isinstance(self.answer, Obstacle) else self.answer.result
+
+    @property
+    def model(self) -> Model | None:
+        """If it could be the user's own."""
+        return self.answer.fit.model if isinstance(self.answer, Honest) else None
+
+    def __repr__(self) -> str:
+        return f"<{self.label}: {self.result}>"
+
+
+def _is_rescaled(users: Model, model: Model) -> bool:
+    other_link = (users.generalised, users.law.link) != (model.generalised, model.law.link)
+    return other_link or users.formula.response != model.formula.response
+
+
+def _on_users_scale(answer: Honest, users: Fit) -> Honest | Obstacle:
+    """An effect that is conditional on other random effects, or on a count not being zero, is
+    another quantity. The means over the population are what the two models have in common."""
+    old, new = users.model, answer.fit.model
+    if not old.generalised or _is_rescaled(old, new):
+        return answer
+    if new.zero_variables != old.zero_variables:
+        return Obstacle("unanswered")
+    if (old.formula.random, old.zeros) == (new.formula.random, new.zeros):
+        return answer
+    unit, result = answer.fit.steepness / users.steepness, answer.result
+    if isinstance(result, Effect):
+        result = Effect.of(unit * result.estimate, unit * result.se, result.df)
+    return replace(answer, result=result, unit=unit)
+
+
+def answer_of(scene: Scene, question: Question, model: Model | Estimate | NoFit) -> Answer:
+    fit = scene.variants.fit(model) if isinstance(model, Model) else model
+    if isinstance(fit, NoFit):
+        return Obstacle("unfitted", "", fit)
+    if isinstance(fit, Estimate):
+        return fit if df_of(fit.result) else Obstacle("few")
+    answer = honest(replace(scene, fit=fit), question)
+    return answer if isinstance(answer, Obstacle) else _on_users_scale(answer, scene.variants.root)
+
+
+def _can_give_the_figure(row: Row, change: Change[Any]) -> bool:
+    enough = df_of(change.after) >= min(cutoffs.ROBUST_DF, df_of(change.before))
+    return enough and not row.alternative.objection
+
+
+def _mends_errors(base: Honest, answer: Honest, question: Question) -> bool:
+    """Whether it widens the interval for a reason that the base's robust errors cannot see."""
+    if base.crossed or (base.clusters and answer.fit.design.nests_in(base.clusters[1])):
+        return False
+    own: Any = question.ask(answer.wider.cautious)
+    change = Change[Any](question.name, base.result, own, by_width=True)
+    return change.growth >= cutoffs.NOTABLE_SE or change.turn == "lost"
+
+
+def _weighed(row: Row, scene: Scene, question: Question, base: Honest) -> Row:
+    assert not isinstance(row.answer, Obstacle) and row.change
+    answer, change, purpose = row.answer, row.change, row.alternative.purpose
+    evidence, wanted, moved = row.alternative.pvalue, purpose == "fact", False
+    if purpose == "bias":
+        own = shift(question, base, answer)
+        evidence, moved, wanted = own.pvalue, own.is_evident, own.is_real
+    elif isinstance(answer, Honest) and purpose in ("errors", "scope"):
+        varies = answer.fit.model.formula.random != base.fit.model.formula.random
+        if evidence is None and varies and not change.rescaled:
+            evidence = gain_pvalue(scene, base.fit, answer.fit)
+        decisive = purpose == "errors" and evidence is not None and evidence <= cutoffs.DECISIVE
+        wanted = decisive and _mends_errors(base, answer, question)
+    # A row must make the claim too. Where there was none, only a clear one counts against that.
+    differs = moved or change.turn in ("lost", "reversed") or change.overturns
+    stance: Stance = "doubts" if differs or row.turns is not None else "agrees"
+    if wanted and _can_give_the_figure(row, change):
+        stance = "replaces"
+    elif wanted and purpose == "bias":
+        stance = "troubles"
+    return replace(row, stance=stance, evidence=evidence)
+
+
+def row_of(
+    scene: Scene, question: Question, base: Honest | Obstacle, kind: str, alternative: Alternative
+) -> Row:
+    answer = answer_of(scene, question, alternative.model)
+    row = Row(kind, alternative, answer, evidence=alternative.pvalue)
+    if isinstance(answer, Obstacle):
+        return row
+    users, fitted = scene.variants.root.model, question.ask(question.fit)
+    before: Any = base.result if isinstance(base, Honest) else fitted
+    fit = answer.fit if isinstance(answer, Honest) else None
+    rescaled = fit is not None and _is_rescaled(users, fit.model)
+    change = Change[Any](question.name, before, answer.result, users.law.ratio, rescaled, True)
+    turns = question.turning_point(fit) if fit and alternative.purpose == "scope" else None
+    row = replace(row, change=change, turns=turns)
+    if isinstance(base, Obstacle):
+        return replace(row, stance="replaces" if alternative.purpose == "fact" else "doubts")
+    return _weighed(row, scene, question, base)

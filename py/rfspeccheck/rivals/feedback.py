@@ -1,0 +1,73 @@
+"""A predictor may answer to earlier responses, or be one. A cluster's effect then biases it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .. import cutoffs
+from ..arrays import Flags, Floats, Groups
+from ..effects.grid import sources
+from ..effects.instruments import Panel, clustered_test, instrumented
+from ..effects.predictors import words
+from ..effects.questions import Question
+from ..model.whitening import Series
+from ..text import listing
+from ..variants.refits import NoFit
+from .rival import Alternative, Estimate, Rival
+from .scene import Scene
+
+_METHOD = "forward deviations with earlier values as instruments"
+
+
+def _with_lags(
+    panel: Panel, time: Floats, x: Floats, y: Floats, fed: Flags, weights: Floats
+) -> tuple[Floats, Floats] | None:
+    """Errors that carry over spoil the instruments, unless the last visit joins the predictors."""
+    later = np.flatnonzero(panel.series.position > 0)
+    last, clusters = panel.series.previous[later], Groups.of(panel.clusters.codes[later])
+    columns = np.vstack([y[last], x[fed][:, last], x[:, later]])
+    added = len(columns) - len(x)
+    shorter = Panel(clusters, Series.of(clusters, time[later]))
+    wanted = np.vstack([np.eye(len(columns))[:1], np.pad(weights, ((0, 0), (added, 0)))])
+    found = instrumented(shorter, columns, y[later], np.append([True] * added, fed), wanted)
+    if not found or not clustered_test(found[0][:1], found[1][:1], clusters).pvalue < cutoffs.ALPHA:
+        return None
+    parts = np.zeros((len(weights), len(y)))
+    parts[:, later] = found[1][1:]
+    return found[0][1:], parts
+
+
+def _cure(scene: Scene, fed: Flags, weights: Floats) -> Estimate | NoFit:
+    design, clusters = scene.fit.design, scene.cluster.groups
+    if design.model.generalised or scene.time is None:
+        return NoFit("refused", "Only a linear model has a cure for that.")
+    x, y = design.fixed.triangle.T @ design.fixed.basis, design.y - design.offset
+    panel = Panel(clusters, Series.of(clusters, scene.time.values))
+    if (found := instrumented(panel, x, y, fed, weights)) is None:
+        return NoFit(
+            "refused", "Its cure compares rows within clusters, and this question does not."
+        )
+    lagged = _with_lags(panel, scene.time.values, x, y, fed, weights)
+    values, parts = lagged or found
+    method = f"{_METHOD}, and the last visit's values as predictors" if lagged else _METHOD
+    return Estimate(clustered_test(values, parts, clusters), values, parts, method)
+
+
+def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
+    fit, responsive = scene.fit, scene.layout.responsive
+    fed = np.array([bool(sources(*term) & responsive) for term in fit.design.fixed.terms])
+    if not fed.any() or (weights := question.weights_on(fit)) is None:
+        return
+    vcov = fit.vcov
+    sizes = np.sqrt(np.outer((weights @ vcov * weights).sum(axis=1), vcov.diagonal()[fed]))
+    if np.abs((weights @ vcov)[:, fed] / sizes).max() >= cutoffs.SHARES_BIAS:
+        names = listing(sorted(map(words, responsive)), 2)
+        yield Alternative(
+            f"With feedback to {names}",
+            f"earlier responses have no bearing on {names}",
+            "bias",
+            _cure(scene, fed, weights),
+        )
+
+
+RIVAL = Rival("feedback", propose)

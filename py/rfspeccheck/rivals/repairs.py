@@ -1,0 +1,62 @@
+"""The screen's repairs, each alone. Those that a likelihood has not settled are left out, so that
+the seed does not choose the rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..diagnose.screening.checks import CHECKS
+from ..diagnose.screening.readings import Reading
+from ..effects.grid import sources
+from ..effects.questions import Question
+from ..formula import columns_of
+from ..formula.functions import is_held
+from ..model.spec import Model
+from ..text import capitalised
+from ..variants import edits
+from ..variants.refits import NoFit
+from ..variants.repairs import Repair
+from .rival import Alternative, Rival
+from .scene import Scene
+
+
+def _needs_an_unused_column(scene: Scene, model: Model) -> bool:
+    """Such a column changes no figure until the user says what it is."""
+    table, before = scene.frame.table, scene.layout.fit.model
+    known = columns_of(table, *before.variables, *(x.node for x in scene.layout.predictors))
+    new = set(columns_of(table, *model.variables)) - set(known)
+    return bool(new - {scene.study.time, ".row"})
+
+
+def _repaired(
+    scene: Scene, question: Question, fault: Reading, repair: Repair
+) -> Alternative | None:
+    before, own = scene.layout.fit.model, scene.fit.model
+    model = edits.merged(before, own, repair.model)
+    if model.formula.random != own.formula.random:
+        model = replace(model, quadrature=None)
+    label, assumption = repair.action, f"{CHECKS[fault.kind].fault} does not matter here"
+    if not edits.changes_mean(before, repair.model):
+        return Alternative(label, assumption, "errors", model, pvalue=repair.pvalue)
+    added = set(repair.model.formula.fixed.terms) - set(before.formula.fixed.terms)
+    made_of = sources(*(variable for term in added for variable in term))
+    if scene.is_randomised(question) or any(map(is_held, made_of)):
+        return None  # It cannot bias a randomised exposure, and a rival has the clusters' means.
+    # A curve in the question's own predictor gives its average slope, and takes nothing away.
+    restates = made_of <= sources(*question.variables)
+    return Alternative(
+        label, assumption, "scope" if restates else "bias", model, pvalue=repair.pvalue
+    )
+
+
+def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
+    for fault in scene.faults:
+        if fault.repair and fault.repair.helps:
+            if not _needs_an_unused_column(scene, fault.repair.model):
+                yield from filter(None, [_repaired(scene, question, fault, fault.repair)])
+        elif fault.unfitted and fault.unfitted[0].elsewhere and fault.kind != "dispersion":
+            fault_text, action = CHECKS[fault.kind].fault, fault.unfitted[0].action
+            assumption = f"{fault_text} does not matter here"
+            yield Alternative(capitalised(action), assumption, "errors", NoFit("elsewhere"))
+
+
+RIVAL = Rival("repair", propose, despite_randomising=True)

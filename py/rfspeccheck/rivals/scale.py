@@ -1,0 +1,35 @@
+"""An effect, and above all an interaction, may be there on the recorded scale and not on another."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..effects.questions import Question
+from ..formula import spell
+from ..variants import edits
+from ..variants.suited import recast
+from .rival import Alternative, Rival
+from .scene import Scene
+
+_ASSUMPTION = "the scale that matters is the recorded one"
+
+
+def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
+    if (scale := scene.scale) is None:
+        return
+    fit, kind = scene.fit, scale.kind
+    if suited := scale.suited:
+        model = replace(recast(fit, suited.family, suited.limits), link=suited.link)
+        label = "On the latent scale of " + (
+            "a rating" if not suited.limits else "a censored model"
+        )
+        yield Alternative(label, _ASSUMPTION, "scope", model)
+    elif kind and kind.family and not kind.recounted:
+        model = recast(fit, kind.family)
+        yield Alternative(f"In a {model.law.title} model", _ASSUMPTION, "scope", model)
+    elif scale.material and (repair := scale.repair):
+        response = spell(repair.model.formula.response)
+        model = replace(edits.with_response(fit.model, response), variance=repair.model.variance)
+        yield Alternative(f"On the scale of {response}", _ASSUMPTION, "scope", model)
+
+
+RIVAL = Rival("scale", propose, despite_randomising=True)
