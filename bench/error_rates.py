@@ -27,21 +27,28 @@ from rfspeccheck.diagnose.rule.residuals import from_fit
 from rfspeccheck.diagnose.screening.procedure import run_checks
 from rfspeccheck.forest import run
 from rfspeccheck.settings import Settings
-from rfspeccheck.simulation.generators import FORMULA, STUDIES, Cell
+from rfspeccheck.simulation.generators import FORMULA, PREDICTORS, STUDIES, Cell
 from rfspeccheck.simulation.published import data_text
 from rfspeccheck.variants.refits import layout_of
 
 
-def _study(name: str, effect: float, rng: Rng) -> Problem:
-    data = Cell(name, 20, 10, 1, effect).generate(int(rng.integers(2**63)))
-    return {"formula": FORMULA, "data": data}
+def _study(name: str, sigma: float, effect: float, rng: Rng) -> Problem:
+    data = Cell(name, 20, 10, sigma, effect).generate(int(rng.integers(2**63)))
+    return {"formula": FORMULA, "data": data, "predictors": PREDICTORS}
 
 
+def _planted(name: str, sigma: float, effect: float) -> tuple[str, tuple[str, Make]]:
+    own = STUDIES[name]
+    panel = " (the panel's settings)" * ((sigma, effect) == (own.sigma, own.effect))
+    make = partial(_study, name, sigma, effect)
+    return f"{name} {effect:g}, σ = {sigma:g}{panel}", (KINDS[name], make)
+
+
+KINDS = {"quadratic": "shape", "slope": "slope", "ar1": "serial", "heteroscedastic": "spread"}
+_AT_LOW_NOISE = {"quadratic": 0.05, "slope": 0.15, "ar1": 0.6, "heteroscedastic": 0.6}
 NAMED: dict[str, tuple[str, Make]] = {
-    "quadratic 0.05": ("shape", partial(_study, "quadratic", 0.05)),
-    "slope 0.15": ("slope", partial(_study, "slope", 0.15)),
-    "ar1 0.6": ("serial", partial(_study, "ar1", 0.6)),
-    "heteroscedastic 0.6": ("spread", partial(_study, "heteroscedastic", 0.6)),
+    **dict(_planted(name, 1, effect) for name, effect in _AT_LOW_NOISE.items()),
+    **dict(_planted(name, own.sigma, own.effect) for name, own in STUDIES.items()),
     **FAULTY,
 }
 RULE: dict[str, Make] = {

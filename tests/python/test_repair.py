@@ -6,6 +6,7 @@ from conftest import ROOT
 
 import rfspeccheck as rf
 from rfspeccheck.present.code import python_code, r_code
+from rfspeccheck.simulation.generators import FORMULA, PREDICTORS, STUDIES
 
 QUICK = {"B": 40, "trees": 30}
 
@@ -111,3 +112,42 @@ def test_material_findings_come_first_and_only_they_are_mended(shared):
     assert material == sorted(material, reverse=True) and not all(material)
     assert path.start.analysis.scale.repair.delta_bic < path.steps[0].delta_bic
     assert path.steps[0].kind == path.start.screen.material[0].kind == "slope"
+
+
+def as_in_the_panel(study, seed):
+    data = rf.simulate(study, sigma=STUDIES[study].sigma, effect=STUDIES[study].effect, seed=seed)
+    return rf.screen(rf.fit_lmm(FORMULA, data), data, PREDICTORS, workers=1).findings
+
+
+@pytest.mark.parametrize(
+    ("study", "kind"),
+    [("quadratic", "shape"), ("slope", "slope"), ("ar1", "serial"), ("heteroscedastic", "spread")],
+)
+def test_the_panel_names_its_planted_fault_first_and_keeps_the_intercept(study, kind):
+    first = [found[0] for seed in range(30) if (found := as_in_the_panel(study, seed))]
+    assert sum(finding.kind == kind for finding in first) >= 0.9 * len(first) > 20
+    for repair in filter(None, (finding.advised for finding in first)):
+        assert any(term.effects.intercept for term in repair.model.formula.random)
+
+
+@pytest.mark.parametrize(
+    ("study", "seed", "kind"),
+    [
+        *(("ar1", seed, "serial") for seed in (5, 6, 11, 77)),
+        ("slope", 0, "slope"),
+        ("heteroscedastic", 6, "spread"),
+    ],
+)
+def test_a_repair_may_take_a_variance_that_stood_in_for_the_fault_to_zero(study, seed, kind):
+    first = as_in_the_panel(study, seed)[0]
+    assert first.kind == kind and first.advised
+
+
+def test_a_repair_whose_own_effect_is_singular_is_not_supported():
+    rng, data = np.random.default_rng(0), dict(rf.simulate(sigma=1, effect=0))
+    data["arm"] = np.tile(["a", "b"], 100)
+    level = 3 * np.repeat(rng.normal(size=20), 10)
+    noise = rng.normal(size=(20, 5, 2))
+    data["y"] = level * (1 + (data["arm"] == "b")) + (noise - noise.mean(1, keepdims=True)).ravel()
+    slope = rf.screen(rf.fit_lmm("y ~ arm + (1 | cluster)", data), data, workers=1).findings[0]
+    assert slope.repair.delta_bic < 0 and slope.repair.singular and not slope.advised

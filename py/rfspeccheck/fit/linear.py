@@ -21,7 +21,7 @@ from ..solver.search import find_optimum
 from ..solver.state import State
 from ..solver.view import LinearView
 from .base import Convergence, Fit
-from .variances import Interval, Spread, components_of, spreads_of, wald_intervals
+from .variances import SINGULAR_ROOT, Interval, Spread, components_of, spreads_of, wald_intervals
 
 _MAX_REWEIGHTINGS = 50
 
@@ -177,7 +177,7 @@ def fit_at(likelihood: Likelihood, minimum: Minimum) -> LinearFit:
         visit_covariance=visits.estimate(parameters[visits.spec], reported) if visits else None,
         variance_parameters=variance.named(spread) if variance else None,
         n_parameters=len(se) + likelihood.size + 1,
-        singular=bool(np.abs(minimum.point[likelihood.diagonal]).min(initial=1) < 1e-4),
+        singular=bool(np.abs(minimum.point[likelihood.diagonal]).min(initial=1) < SINGULAR_ROOT),
         convergence=Convergence(bool(minimum.converged), likelihood.evaluations, minimum.reason),
         design=design,
         state=State(

@@ -12,6 +12,7 @@ from ..model.design import Design
 from ..solver.system import Cholesky
 
 _AT_BOUNDARY = 1e-3
+SINGULAR_ROOT = 1e-4  # A diagonal of a covariance's root that is as good as zero.
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,17 @@ def components_of(design: Design, roots: Sequence[Floats], sigma: float) -> list
             levels, names = grouping.groups.count, list(block.names)
             components.append(Component(grouping.name, levels, names, sd.tolist(), corr.tolist()))
     return sorted(components, key=lambda component: -component.levels)
+
+
+def singular_effects(design: Design, roots: Sequence[Floats]) -> set[tuple[str, str]]:
+    """The group and name of each effect in a term whose covariance is singular."""
+    return {
+        (grouping.name, name)
+        for grouping, root in zip(design.groupings, roots, strict=True)
+        for block in grouping.blocks
+        if np.abs(root.diagonal()[block.span]).min() < SINGULAR_ROOT
+        for name in block.names
+    }
 
 
 def spreads_of(components: Iterable[Component]) -> list[Spread]:

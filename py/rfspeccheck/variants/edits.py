@@ -14,7 +14,6 @@ from ..formula import parse_expression as parse
 from ..layout.predictors import Predictor
 from ..model.grouping import Grouping
 from ..model.spec import Model
-from ..table.table import ROW
 from .elsewhere import Elsewhere
 
 T = TypeVar("T")
@@ -28,9 +27,9 @@ class Candidate:
     If it also mends another kind of fault, `rival` is the model that mends only that one.
     `roughness` ranks how hard it is to defend: 0 for a plain term, 2 for a step or a kink.
     It cannot be fitted if it needs a column that has `gaps_in` it.
-    It is a `last_resort` if it takes a random intercept out, or gives each cluster a variance.
-    Only another program can fit what it has `elsewhere`. One that `adds_noise` to counts is sound
-    even if it leaves another variance at zero, as the noise was all that that variance stood for.
+    It is a `last_resort` if it gives each cluster a variance.
+    Only another program can fit what it has `elsewhere`. One that `adds_noise` to counts may
+    explain what other checks found.
     """
 
     model: Model
@@ -155,26 +154,20 @@ def merged(original: Model, first: Model, second: Model) -> Model:
 
 
 def simplifications(candidate: Candidate, singular: Fit) -> Iterator[Candidate]:
-    """The candidate with one random term made simpler, in each way that might not be singular."""
-    random = candidate.model.formula.random
-    idle = {c.group for c in singular.random if max(c.sd) < 1e-3 * singular.sigma}
+    """The candidate with the effects of one random term uncorrelated.
+
+    The intercept always stays: without it, all clusters would have to meet where a slope's
+    predictor is zero.
+    """
+    random, is_factor = candidate.model.formula.random, singular.design.frame.is_factor
     for at, term in enumerate(random):
-        name, slopes = ":".join(column.name for column in term.group), term.effects.terms
-        forms: dict[str, list[Terms]] = {}
-        if name in idle and any(o.group != (Name(ROW),) for o in random if o is not term):
-            forms[f"without {term.spell()}, whose variance is then zero"] = []
-        elif term.effects.intercept and slopes:
-            apart = [Terms(False, (slope,)) for slope in slopes]
-            if not any(map(singular.design.frame.is_factor, term.effects.variables)):
-                forms[f"with the effects of {name} uncorrelated"] = [_INTERCEPT, *apart]
-                if not candidate.model.generalised:
-                    forms[f"with no random intercept for {name}"] = [Terms(False, slopes)]
-        for words, parts in forms.items():
-            own = (RandomTerm(effects, term.group) for effects in parts)
-            model = _with_random(candidate.model, (*random[:at], *own, *random[at + 1 :]))
-            lost = term.effects.intercept and bool(parts) and not parts[0].intercept
-            action = f"{candidate.action}, {words}"
-            yield replace(candidate, model=model, action=action, last_resort=lost)
+        effects, name = term.effects, ":".join(column.name for column in term.group)
+        if effects.intercept and effects.terms and not any(map(is_factor, effects.variables)):
+            parts = [_INTERCEPT, *(Terms(False, (slope,)) for slope in effects.terms)]
+            apart = (RandomTerm(part, term.group) for part in parts)
+            model = _with_random(candidate.model, (*random[:at], *apart, *random[at + 1 :]))
+            action = f"{candidate.action}, with the effects of {name} uncorrelated"
+            yield replace(candidate, model=model, action=action)
 
 
 def term_text(predictor: Predictor, fit: Fit) -> str:

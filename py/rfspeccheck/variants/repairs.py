@@ -10,6 +10,7 @@ import numpy as np
 from .. import cutoffs
 from ..distributions import chi2_tail
 from ..fit.base import Fit
+from ..fit.variances import singular_effects
 from ..formula import columns_of
 from ..model.design import Design
 from ..model.spec import Model
@@ -26,7 +27,7 @@ class Repair:
     """`delta_bic` is negative where the repair helps. `fit` is by the user's own criterion.
 
     `own_delta_bic` leaves out what a repair of another kind, which this one includes, would gain.
-    `pvalue` is of the likelihood-ratio test. `singular` says that the repair made the fit so.
+    `pvalue` is of the likelihood-ratio test. `singular` says that what the repair adds is so.
     """
 
     candidate: Candidate
@@ -104,13 +105,15 @@ class Repairer:
         lost = [name for name in self.fit.design.missing if name not in kept]
         return replace(model, complete=(*model.complete, *lost))
 
-    def _newly_singular(self, candidate: Candidate, fit: Fit, before: Fit) -> bool:
-        """A variance that a better mean or scale takes to zero only stood in for that fault."""
-        old, new = (
-            (m.formula.random, m.correlation, m.variance) for m in (before.model, fit.model)
-        )
-        excused = old == new or candidate.adds_noise or (before.singular and self.fit.singular)
-        return fit.singular and not excused
+    def _unsupported(self, fit: Fit, before: Fit) -> bool:
+        """Whether a random effect that the repair adds lies in a singular term.
+
+        A variance that was there before, and now falls to zero, only stood in for the fault.
+        """
+        if not fit.singular or (before.singular and self.fit.singular):
+            return False
+        old = {(term.group, name) for term in before.random for name in term.terms}
+        return not singular_effects(fit.design, fit.state.system.roots) <= old
 
     def _fall(self, model: Model) -> float:
         found = self._attempt(Candidate(model, ""))
@@ -153,7 +156,7 @@ class Repairer:
             return None
         borrowed = self._borrowed(candidate.rival, needed + change) if candidate.rival else 0
         pvalue = chi2_tail(deviance, max(1, added))
-        singular = self._newly_singular(candidate, fit, baseline)
+        singular = self._unsupported(fit, baseline)
         return Repair(candidate, change, change - borrowed, pvalue, singular, fit)
 
     def _attempt(self, candidate: Candidate, needed: float = -math.inf) -> Repair | Unfitted | None:
@@ -172,7 +175,7 @@ class Repairer:
             return Unfitted(repair.action, fit)
         if fit.doubt and not self.fit.doubt:
             return Unfitted(repair.action, NoFit("refused", fit.doubt))
-        singular = repair.singular or self._newly_singular(repair.candidate, fit, self.fit)
+        singular = repair.singular or self._unsupported(fit, self.fit)
         return replace(repair, fit=fit, singular=singular)
 
     def score(self, candidates: Iterable[Candidate]) -> Steps[list[Repair | Unfitted]]:

@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import InputError
 from ...model.design import Design
 from ..base import Convergence, Fit
-from ..variances import components_of
+from ..variances import SINGULAR_ROOT, components_of
 from .fit import GeneralisedFit
 from .laplace import Laplace
 from .search import find_optimum
@@ -58,7 +58,7 @@ def fit_generalised(design: Design, start: Fit | None) -> GeneralisedFit:
         se=dict(zip(names, se.tolist(), strict=True)),
         random=components_of(design, mode.system.roots, 1.0),
         n_parameters=count + len(names),
-        singular=bool(np.abs(best.point[laplace.layout.diagonal]).min() < 1e-4),
+        singular=bool(np.abs(best.point[laplace.layout.diagonal]).min() < SINGULAR_ROOT),
         convergence=Convergence(bool(best.converged), laplace.evaluations, best.reason),
         design=design,
         state=state,
