@@ -91,7 +91,7 @@ async function hostedFiles(assets, style) {
   const page = fill("index.html", `<link rel="stylesheet" href="${sheet}" />${script("page")}`);
   const others = new Map([
     ...manual,
-    ["licences.txt", job.licences],
+    ["licences.txt", `\uFEFF${job.licences}`], // The mark says UTF-8 where the host does not.
     ["embed.html", fill("js/frame.html", script("frame"))],
   ]);
   const pages = { ...Object.fromEntries(others), "": page };

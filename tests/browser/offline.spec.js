@@ -43,12 +43,25 @@ test("the single file runs alone from disk, with the network off", async ({
   expect(requests.filter((scheme) => !["data", "blob"].includes(scheme))).toEqual(["file"]);
 
   await page.getByRole("link", { name: "About" }).click();
+  await readLicences(page);
+});
+
+test("the hosted site's licences open beside the work", async ({ page }) => {
+  await page.goto("./#about");
+  await readLicences(page);
+});
+
+/** They open in a new tab, with the example data's sources and terms. */
+async function readLicences(page) {
+  const address = page.url();
   const [licences] = await Promise.all([
-    context.waitForEvent("page"),
+    page.context().waitForEvent("page"),
     page.getByText("Read the licences").click(),
   ]);
-  await expect(licences.locator("body")).toContainText("Pyodide");
-});
+  for (const text of ["Pyodide", "Højsgaard", "GPL ≥ 2", "GNU AFFERO GENERAL PUBLIC LICENSE"])
+    await expect(licences.locator("body")).toContainText(text);
+  expect(page.url()).toBe(address);
+}
 
 test("after one visit the site and its manual open with the server gone", async ({ page }) => {
   const site = await serveSite();

@@ -10,7 +10,6 @@ function redirect(event) {
   if (link?.getAttribute("href") === "licences.txt") {
     const text = String(document.getElementById("licences")?.textContent);
     link.href = URL.createObjectURL(new Blob([text], { type: "text/plain; charset=utf-8" }));
-    link.target = "_blank";
   }
   const found = link?.getAttribute("href")?.match(/^manual\/(?:([\w-]+)\.html)?(?:#(.+))?$/);
   if (!link || !found) return;
