@@ -46,7 +46,9 @@ def example_licences(folder: Path = ROOT / "examples") -> dict[str, str]:
             f"Written as CSV from the R package {package}.",
             f"Licence: {licence}.",
         ]
-        body = (textwrap.fill(line, 80, initial_indent="  ", subsequent_indent="  ") for line in lines)
+        body = (
+            textwrap.fill(line, 80, initial_indent="  ", subsequent_indent="  ") for line in lines
+        )
         notices.append("\n".join([path.name, *body]))
     return {"Example data": "\n\n".join([EXAMPLES, *notices]), **dict(sorted(terms.items()))}
 

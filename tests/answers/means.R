@@ -86,7 +86,8 @@ save_answers(name = "means", list(
   means_case(
     "cbpp.csv", "cbind(incidence, size - incidence) ~ factor(period) + (1 | herd)", family = "binomial",
     means("period"), means("period", scale = "response"), compare("period", scale = "response"),
-    compare("period", pairs = "all", adjust = "tukey")
+    compare("period", pairs = "all", adjust = "tukey"),
+    shares = FALSE # performance divides the errors' variance by the mean total, and we do not.
   ),
   means_case(
     "cbpp.csv", "incidence ~ factor(period) + offset(log(size)) + (1 | herd)", family = "poisson",

@@ -45,7 +45,10 @@ test("the packed module type-checks, bundles and runs in an outside project", as
     '<script type="module" src="./app.ts"></script><output></output><rf-spec-check b="40"></rf-spec-check>',
   );
   run(`npm install --offline --silent "${tarball}"`);
-  const licences = readFileSync(join(project, "node_modules/rfspeccheck/dist/licences.txt"), "utf8");
+  const licences = readFileSync(
+    join(project, "node_modules/rfspeccheck/dist/licences.txt"),
+    "utf8",
+  );
   expect(licences).toMatch(/Salamanders\.csv[^]+Price et al[^]+GNU AFFERO GENERAL PUBLIC LICENSE/);
   run(`"${join(ROOT, "node_modules/.bin/tsc")}" --strict --noEmit --module nodenext app.ts`);
   // A server-side renderer imports it where there is no document.

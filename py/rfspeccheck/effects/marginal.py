@@ -16,13 +16,14 @@ from .means import (
     Spot,
     cannot_estimate,
     difference_label,
+    is_only_for_zeros,
     mean_row,
     pairs_of,
     slope_weights,
     spots,
 )
 from .multiplicity import adjusted, check_adjustment
-from .reference import ReferenceGrid
+from .reference import Place, ReferenceGrid
 from .results import Df, Effect, Robust
 
 Scale = Literal["link", "response", "population"]
@@ -31,7 +32,7 @@ Scale = Literal["link", "response", "population"]
 @dataclass(frozen=True, eq=False)
 class Mean:
     """A mean that is not linear in the coefficients, with its slopes by them (`row`, as in `Cells`)
-    and by the fit's `other` parameters. `shifted` gives it with the predictor moved everywhere.
+    and by the fit's `other` parameters. `shifted` gives it with every predictor moved.
     """
 
     value: float
@@ -67,9 +68,22 @@ class Marginal(ABC):
         """The mean on the response's scale, if that is not the linear predictor's."""
         return None
 
-    def _variance_of(self, weights: Floats, other: Floats) -> float:
-        """Of an estimate with these slopes by the coefficients and by the other parameters."""
-        return float(weights @ self.vcov @ weights)
+    def _covariance_of(self, weights: Floats, other: Floats, robust: Robust = False) -> Floats:
+        """Of estimates with these rows of slopes by the coefficients and by the other parameters.
+
+        The `robust` one has no correction for few clusters, so only its ratios are of use.
+        """
+        return weights @ self.vcov @ weights.T
+
+    def _spots(
+        self, factor: str, by: By, at: At, scale: Scale
+    ) -> dict[str, list[tuple[Place, Spot]]]:
+        if scale == "link" and is_only_for_zeros(self.cells, factor):
+            raise InputError(
+                f"{factor} is only in the formula for the zeros, which the link's scale leaves "
+                'out. Ask for scale="population" or "response".'
+            )
+        return spots(self.cells, factor, by, at)
 
     def _mean(self, grid: ReferenceGrid, spot: Spot, scale: Scale) -> Mean:
         if scale not in ("link", "response", "population"):
@@ -83,8 +97,10 @@ class Marginal(ABC):
     def _effect(self, mean: Mean, weights: Floats, robust: Robust, df: Df) -> Effect:
         """By the delta method. A mean's interval is from the link's scale, to stay in range."""
         linear = self.contrast(weights, robust, df)
-        share = self._variance_of(weights, mean.other) / (weights @ self.vcov @ weights)
-        effect = Effect.of(mean.value, linear.se * float(share) ** 0.5, linear.df)
+        others = np.array([mean.other, np.zeros_like(mean.other)])
+        whole, part = self._covariance_of(np.array([weights] * 2), others, robust).diagonal()
+        widening = float(whole / part) ** 0.5 if part > 0 else np.nan
+        effect = Effect.of(mean.value, linear.se * widening, linear.df)
         if not (mean.shifted and effect.df):
             return effect
         slope = (mean.shifted(1e-4) - mean.shifted(-1e-4)) / 2e-4
@@ -114,7 +130,7 @@ class Marginal(ABC):
         cluster, and "population" gives it averaged over the clusters and the rows.
         """
         grid, found = ReferenceGrid(self.cells), {}
-        for suffix, levels in spots(self.cells, factor, by, at).items():
+        for suffix, levels in self._spots(factor, by, at, scale).items():
             for level, spot in levels:
                 mean = self._mean(grid, spot, scale)
                 if (weights := self.cells.contrast(mean.row)) is not None:
@@ -135,7 +151,7 @@ class Marginal(ABC):
     ) -> Iterator[dict[str, tuple[Mean, Floats]]]:
         """Those of each stratum, with their weights."""
         grid, none = ReferenceGrid(self.cells), True
-        for suffix, levels in spots(self.cells, factor, by, at).items():
+        for suffix, levels in self._spots(factor, by, at, scale).items():
             means = [(level, self._mean(grid, spot, scale)) for level, spot in levels]
             numbered = all(level.numbered for level, _ in means)
             means = [(level, mean) for level, mean in means if np.isfinite(mean.row).all()]
@@ -174,9 +190,12 @@ class Marginal(ABC):
         within each level of `by`.
         """
         check_adjustment(adjust, pairs)
-        found, vcov = dict[str, Effect](), self.vcov
-        for own in self._differences(factor, by, at, pairs, scale):
+        found = dict[str, Effect]()
+        for own in filter(None, self._differences(factor, by, at, pairs, scale)):
             effects = [self._effect(mean, weights, robust, df) for mean, weights in own.values()]
             weights = np.array([weights for _, weights in own.values()])
-            found.update(zip(own, adjusted(effects, adjust, weights, vcov), strict=True))
+            others = np.nan_to_num([mean.other for mean, _ in own.values()])
+            covariance = self._covariance_of(weights, others)
+            together = adjusted(effects, adjust, np.eye(len(own)), covariance)
+            found.update(zip(own, together, strict=True))
         return found

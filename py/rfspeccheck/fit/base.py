@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -16,7 +17,8 @@ from ..model.spec import Model
 from ..result import Result
 from ..solver.state import State
 from ..solver.view import LinearView
-from .variances import Component, Interval, RSquared, Spread, random_variances
+from .shares import Shares
+from .variances import Component, Interval, RSquared, Spread, observations, variances_of
 
 
 @dataclass(frozen=True)
@@ -149,21 +151,48 @@ class Fit(Result, Inference):
         return {spread.label: interval for spread, interval in self.spreads.items()}
 
     @property
+    @abstractmethod
+    def _nearby_variances(self) -> list[tuple[Floats, float]]:
+        """`_variances` after a share of each independent error of the estimates, and that share."""
+
+    @property
+    def _variances(self) -> Floats:
+        """That of each grouping's effects, and last the errors'."""
+        roots = [self.state.sigma * root for root in self.state.system.roots]
+        return variances_of(self.design, roots, self._error_variance or 0)
+
+    @property
+    def _clusters(self) -> dict[str, int]:
+        """The places of the groupings that have effects. A row's own effect counts as error."""
+        return {g.name: i for i, g in enumerate(self.design.groupings) if g.blocks and not g.by_row}
+
+    @property
     def icc(self) -> float | None:
-        """The clusters' share of the variance that the fixed effects leave: the adjusted ICC."""
-        between, own = random_variances(self.design, self.state.system, self.state.sigma)
-        error = self._error_variance
-        return between / (between + own + error) if self.random and error is not None else None
+        """All clusters' share of the variance that the fixed effects leave: the adjusted ICC."""
+        if not self.random or self._error_variance is None:
+            return None
+        variances = self._variances
+        return float(variances[[*self._clusters.values()]].sum() / variances.sum())
+
+    @cached_property
+    def icc_by(self) -> dict[str, Effect]:
+        """Each grouping factor's own part of `icc`, with an interval that suits few clusters."""
+        if self.icc is None:
+            return {}
+        scaled = not self.model.generalised or bool(self.family_parameters)
+        variances = self._variances / self.state.sigma**2
+        shares = Shares(self.state.system, variances, self._nearby_variances, self.reml, scaled)
+        return {name: shares.of(index) for name, index in self._clusters.items()}
 
     @property
     def r2(self) -> RSquared | None:
         """Nakagawa's, with Johnson's extension to random slopes."""
-        if (error := self._error_variance) is None:
+        if self._error_variance is None:
             return None
-        between, own = random_variances(self.design, self.state.system, self.state.sigma)
-        fixed = float(np.var(self.state.fixed_mean - self.design.offset, ddof=1))
-        total = fixed + between + own + error
-        return RSquared(fixed / total, (fixed + between) / total)
+        variances, counts = self._variances, observations(self.design)
+        fixed = float(np.cov(self.state.fixed_mean - self.design.offset, fweights=counts.astype(int)))
+        between, total = variances[[*self._clusters.values()]].sum(), fixed + variances.sum()
+        return RSquared(float(fixed / total), float((fixed + between) / total))
 
     @property
     def serial_effect(self) -> Effect | None:

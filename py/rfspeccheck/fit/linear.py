@@ -139,14 +139,25 @@ class LinearFit(Fit):
         return spreads_of(self.random) + errors
 
     @cached_property
-    def spreads(self) -> dict[Spread, Interval]:
+    def _nearby(self) -> list[tuple[list[Spread], Floats, float]]:
+        """The spreads and variances after a share of each independent error, and that share."""
         likelihood, moved = Likelihood(self.design), []
         errors = (self.plain or self)._satterthwaite.errors[: likelihood.size]
         for error in errors.T:
             share = 1e-5 / max(np.abs(error).max(), 1e-5)
-            near = Minimum(self.state.point + share * error, math.nan, True, "")
-            moved.append((fit_at(likelihood, near)._spreads(), share))
-        return wald_intervals(self._spreads(), moved, 1 / (2 * likelihood.degrees_of_freedom))
+            near = fit_at(likelihood, Minimum(self.state.point + share * error, math.nan, True, ""))
+            moved.append((near._spreads(), near._variances, share))
+        return moved
+
+    @property
+    def _nearby_variances(self) -> list[tuple[Floats, float]]:
+        return [(variances, share) for _, variances, share in self._nearby]
+
+    @cached_property
+    def spreads(self) -> dict[Spread, Interval]:
+        moved = [(spreads, share) for spreads, _, share in self._nearby]
+        df = Likelihood(self.design).degrees_of_freedom
+        return wald_intervals(self._spreads(), moved, 1 / (2 * df))
 
     def _new_sandwich(self, clusters: Groups) -> Sandwich:
         state = self.state

@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Floats
 from ..distributions import normal_quantile
 from ..model.design import Design
-from ..solver.system import Cholesky
 
 _AT_BOUNDARY = 1e-3
 SINGULAR_ROOT = 1e-4  # A diagonal of a covariance's root that is as good as zero.
@@ -126,9 +125,17 @@ def wald_intervals(
     return intervals
 
 
-def random_variances(design: Design, system: Cholesky, sigma: float) -> tuple[float, float]:
-    """Averaged over the rows: that of the clusters' effects, and that of the rows' own."""
-    parts = [0.0, 0.0]
-    for grouping, root in zip(design.groupings, system.roots, strict=True):
-        parts[grouping.by_row] += float(((sigma * root.T @ grouping.z) ** 2).sum()) / len(design.y)
-    return parts[0], parts[1]
+def observations(design: Design) -> Floats:
+    """How many each row holds."""
+    return np.ones(len(design.y)) if design.trials is None else design.trials
+
+
+def mean_square(design: Design, loadings: Floats) -> float:
+    """The variance that spherical effects with these loadings add, averaged over observations."""
+    return float(np.average((loadings**2).sum(axis=0), weights=observations(design)))
+
+
+def variances_of(design: Design, roots: Sequence[Floats], error: float) -> Floats:
+    """That of each grouping's effects, and last the errors'."""
+    parts = zip(design.groupings, roots, strict=True)
+    return np.array([*(mean_square(design, root.T @ g.z) for g, root in parts), error])

@@ -97,6 +97,14 @@ class Design:
         """The factor in which all others nest. Crossed factors have none."""
         return next((g for g in self.groupings if self.nests_in(g.groups)), None)
 
+    @cached_property
+    def of_zeros(self) -> "Design | None":
+        """With the zeros' fixed effects in place of its own, if the zeros have a predictor."""
+        if not (terms := self.model.zero_terms):
+            return None
+        model = replace(self.model, formula=replace(self.model.formula, fixed=terms, offsets=()))
+        return replace(self, model=model, fixed=_fixed_part(model, self.frame))
+
     def grouping(self, name: str | None) -> Grouping:
         """The named grouping factor. The default is the one whose rows may correlate."""
         if name is None:

@@ -77,8 +77,9 @@ def tables(fit: GeneralisedFit) -> list[TextTable]:
     by = {"none": "Wald", "some": "Wald or likelihood-ratio", "all": "likelihood-ratio"}[
         fit.profiles
     ]
+    fixed = f"{fit.model.law.fixed_title}, with {by} tests"
     return [
-        _effects(f"Fixed effects, with {by} tests", shown_effects(fit), EffectScale.of(fit)),
+        _effects(fixed, shown_effects(fit), EffectScale.of(fit)),
         _effects(fit.mode.family.part_title, fit.family_effects, EffectScale()),
         _chances(fit),
         TextTable(f"Type III {by} tests", ["", "df", "Chisq", "p"], "<>>>", tests),

@@ -12,7 +12,7 @@ from ..fit.variances import Spread
 from ..formula import INTERCEPT, Call, Node, Term, spell
 from ..formula.coding import is_ordered
 from ..formula.functions import bind
-from ..text import capitalised, number, p_digits
+from ..text import capitalised, listing, number, p_digits
 from .effects import EffectScale, interval_method, response_words, shown_effects
 from .paper_table import PaperTable, Part, Row
 
@@ -47,17 +47,29 @@ def effect_row(label: str, effect: Effect, scale: EffectScale, *more: str) -> Ro
     return Row(label, figures, (p_digits(effect.pvalue) if effect.df else "", *more))
 
 
-def _fixed(fit: Fit) -> Iterator[Row]:
-    scale = EffectScale.of(fit)
-    terms = dict(zip(fit.fixed, fit.design.fixed.terms, strict=True))
-    for name, effect in shown_effects(fit).items():
-        yield effect_row(coefficient_words(fit, name, terms[name]), effect, scale)
+def _fixed(fit: Fit) -> Part:
+    """Its title gives the scale, since the other parts share its column and are no ratios."""
+    scale, terms = EffectScale.of(fit), dict(zip(fit.fixed, fit.design.fixed.terms, strict=True))
+    rows = [
+        effect_row(coefficient_words(fit, name, terms[name]), effect, scale)
+        for name, effect in shown_effects(fit).items()
+    ]
+    return Part(fit.model.law.fixed_title + f" ({scale.name})" * bool(scale.base), rows)
 
 
 def _own_part(fit: Fit) -> Iterator[Part]:
     if isinstance(fit, GeneralisedFit):
-        rows = [effect_row(name, e, EffectScale()) for name, e in fit.family_effects.items()]
+        zeros = fit.design.of_zeros
+        terms = dict(zip(zeros.fixed.names, zeros.fixed.terms, strict=True)) if zeros else {}
+        rows = [
+            effect_row(coefficient_words(fit, name, terms.get(name, ())), effect, EffectScale())
+            for name, effect in fit.family_effects.items()
+        ]
         yield Part(fit.mode.family.part_title, rows)
+
+
+def _group_words(name: str) -> str:
+    return name.replace(":", " × ")
 
 
 def _spread_name(fit: Fit, spread: Spread) -> str:
@@ -66,7 +78,7 @@ def _spread_name(fit: Fit, spread: Spread) -> str:
         return "".join(["Residual SD", *(f" at {visit}" for visit in spread.terms)])
     terms = {name: term for b in blocks for name, term in zip(b.names, b.terms, strict=True)}
     names = [coefficient_words(fit, n, terms[n]) if terms[n] else "intercept" for n in spread.terms]
-    group = "Row" if spread.group == ".row" else spread.group.replace(":", " × ")
+    group = "Row" if spread.group == ".row" else _group_words(spread.group)
     return f"{group}: {'SD' if spread.is_sd else 'correlation'} of {' and '.join(names)}"
 
 
@@ -93,11 +105,41 @@ def shares(fit: Fit) -> dict[str, float]:
     return found
 
 
+def _share_figures(share: Effect) -> tuple[str, ...]:
+    values = (share.estimate, share.lower, share.upper) if share.df else (share.estimate,)
+    return tuple(f"{value:.2f}" for value in values)
+
+
+def _stated_share(group: str, share: Effect) -> str:
+    estimate, *limits = _share_figures(share)
+    interval = f" (95% CI {' to '.join(limits)})" * bool(limits)
+    return f"{estimate}{interval} for {_group_words(group)}"
+
+
+def icc_sentence(fit: Fit) -> str:
+    """Empty if the model has no ICC. One of several factors' shares need not be a correlation."""
+    if not (each := fit.icc_by):
+        return ""
+    slopes = any(any(b.terms) for grouping in fit.design.groupings for b in grouping.blocks)
+    link = fit.model.law.link
+    terms = [
+        *["adjusted for the fixed effects"] * any(fit.design.fixed.terms),
+        *["averaged over the rows"] * slopes,
+        *[f"on the {link} scale"] * (link != "identity"),
+    ]
+    what = "intraclass correlation" if len(each) == 1 else "share of the variance"
+    how = f", {listing(terms)}," * bool(terms)
+    return f"The {what} (ICC){how} was {listing(_stated_share(*item) for item in each.items())}."
+
+
 def _size(fit: Fit) -> Iterator[Row]:
     yield Row("Observations", (str(fit.n_obs),))
     for grouping in (g for g in fit.design.groupings if not g.by_row):
-        yield Row(f"Levels of {grouping.name.replace(':', ' × ')}", (str(grouping.groups.count),))
-    yield from (Row(name, (f"{value:.2f}",)) for name, value in shares(fit).items())
+        yield Row(f"Levels of {_group_words(grouping.name)}", (str(grouping.groups.count),))
+    for group, share in fit.icc_by.items():
+        own = f"Share of the variance (ICC): {_group_words(group)}"
+        yield Row("ICC" if len(fit.icc_by) == 1 else own, _share_figures(share))
+    yield from (Row(name, (f"{r2:.2f}",)) for name, r2 in shares(fit).items() if name != "ICC")
 
 
 def _notes(fit: Fit) -> Iterator[str]:
@@ -113,20 +155,24 @@ def _notes(fit: Fit) -> Iterator[str]:
     if any(len(term) > 1 for term in fit.design.fixed.terms):
         yield "The parts of an interaction are given where its other columns are zero."
     if EffectScale.of(fit).base:
-        yield "The intercept is transformed back likewise, and SDs are on the model’s own scale."
+        if INTERCEPT in fit.fixed and not fit.design.outcome.labels:
+            yield "The intercept is transformed back likewise, and is no ratio."
+        yield "SDs are on the model’s own scale."
+    if fit.icc_by:
+        yield "An ICC’s interval is from the F distribution."
 
 
 def model_table(fit: Fit) -> PaperTable:
     kind = "mixed" if fit.random else "repeated-measures"
     parts = [
-        Part("Fixed effects", list(_fixed(fit))),
+        _fixed(fit),
         *_own_part(fit),
         Part("Random effects and errors" if fit.random else "Errors", list(_random(fit))),
         Part("Model", list(_size(fit))),
     ]
     return PaperTable(
         f"The {fit.model.law.title} {kind} model of {response_words(fit)}",
-        ["Term", capitalised(EffectScale.of(fit).name), "p"],
+        ["Term", "Estimate", "p"],
         [part for part in parts if part.rows],
         list(_notes(fit)),
     )

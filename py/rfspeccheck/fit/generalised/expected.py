@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,53 +40,85 @@ def _random_columns(mode: Mode, moved: Floats) -> list[Floats]:
     return columns
 
 
-def _averager(
-    mode: Mode, eta: Floats, z: list[Floats], of: Of
-) -> Callable[[Floats, float], Floats]:
-    """Each row's part of the mean, at these parameters and with the predictor shifted."""
+@dataclass(frozen=True)
+class Predictors:
+    """Of each row: the linear predictor, the columns of the zeros' own, and the random columns."""
+
+    eta: Floats
+    zeros: Floats
+    z: list[Floats]
+
+
+def _averager(mode: Mode, at: Predictors, of: Of) -> Callable[[Floats, float, float], Floats]:
+    """Each row's part of the mean, at these parameters and with each predictor shifted."""
     laplace, trials = mode.laplace, mode.laplace.design.trials
-    total = len(eta) if trials is None else trials.sum()
+    total = len(at.eta) if trials is None else trials.sum()
 
     def sd_at(point: Floats) -> Floats:
-        parts = zip(laplace.roots(point), z, strict=False)
+        parts = zip(laplace.roots(point), at.z, strict=False)
         return np.asarray(sum(((root.T @ own) ** 2).sum(axis=0) for root, own in parts) ** 0.5)
 
     largest = sd_at(mode.point).max() / mode.family.unit
-    nodes, masses = _normal_rule(largest) if z else (np.zeros(1), np.ones(1))
+    nodes, masses = _normal_rule(largest) if at.z else (np.zeros(1), np.ones(1))
 
-    def parts(point: Floats, shift: float) -> Floats:
-        sd, family = sd_at(point), laplace.family(point)
-        means = (of(family, eta + shift + node * sd) for node in nodes)
+    def parts(point: Floats, shift: float, zeros_shift: float) -> Floats:
+        sd, family = sd_at(point), laplace.family(point).with_zeros_at(at.zeros, zeros_shift)
+        means = (of(family, at.eta + shift + node * sd) for node in nodes)
         return np.asarray(sum(map(np.multiply, masses, means)) / total)
 
     return parts
 
 
-def _at(mode: Mode, rows: Floats, eta: Floats, z: list[Floats], of: Of) -> Mean:
-    parts, point = _averager(mode, eta, z, of), mode.point
+def _at(mode: Mode, rows: Floats, at: Predictors, of: Of) -> Mean:
+    parts, point = _averager(mode, at, of), mode.point
     step = _STEP * mode.family.unit
-    slopes = (parts(point, step) - parts(point, -step)) / (2 * step)
+    slopes = (parts(point, step, 0) - parts(point, -step, 0)) / (2 * step)
     steps = np.eye(len(point))[: mode.laplace.n_variances] * _STEP
-    other = np.array([(parts(point + h, 0) - parts(point - h, 0)).sum() for h in steps])
+    other = np.array([(parts(point + h, 0, 0) - parts(point - h, 0, 0)).sum() for h in steps])
     row = rows @ slopes if rows.ndim == 2 else rows * slopes.sum()
     return Mean(
-        float(parts(point, 0).sum()),
+        float(parts(point, 0, 0).sum()),
         row,
         other / (2 * _STEP),
-        lambda s: float(parts(point, s).sum()),
+        lambda shift: float(parts(point, shift, shift).sum()),
     )
 
 
-def typical_mean(mode: Mode, grid: ReferenceGrid, spot: Spot, coefficients: Floats, of: Of) -> Mean:
-    """The inverse link of the marginal mean, with the random effects at zero."""
+def _zero_columns(
+    zeros: ReferenceGrid | None, rows_of: Callable[[ReferenceGrid], Floats]
+) -> Floats:
+    """From rows of the zeros' `Cells`. NaN where the data cannot estimate their predictor."""
+    if zeros is None:
+        return np.empty((0, 1))
+    rows = rows_of(zeros)
+    mean = rows.mean(axis=1)
+    known = not mean.any() or zeros.cells.contrast(mean) is not None
+    return zeros.cells.weights(rows) * (1 if known else math.nan)
+
+
+def typical_mean(
+    mode: Mode,
+    grid: ReferenceGrid,
+    zeros: ReferenceGrid | None,
+    spot: Spot,
+    coefficients: Floats,
+    of: Of,
+) -> Mean:
+    """The mean at each predictor's marginal mean, with the random effects at zero."""
     row = mean_row(grid, spot)
     offset = np.mean([grid.offsets(places, at_means=True) for places in spot])
-    eta = grid.cells.weights(row) @ coefficients + offset
-    return _at(mode, row, np.full(len(mode.eta), eta), [], of)
+    eta = np.full(len(mode.eta), grid.cells.weights(row) @ coefficients + offset)
+    columns = _zero_columns(zeros, lambda own: mean_row(own, spot)[:, None])
+    return _at(mode, row, Predictors(eta, columns, []), of)
 
 
 def population_mean(
-    mode: Mode, grid: ReferenceGrid, spot: Spot, coefficients: Floats, of: Of
+    mode: Mode,
+    grid: ReferenceGrid,
+    zeros: ReferenceGrid | None,
+    spot: Spot,
+    coefficients: Floats,
+    of: Of,
 ) -> Mean:
     """Each row moves to the spot with its other values kept. The random effects integrate out."""
 
@@ -94,8 +126,9 @@ def population_mean(
         rows = grid.each_row(places)
         weights = grid.cells.weights(rows)
         eta = coefficients @ weights + grid.offsets(places, at_means=False)
-        moved = mode.laplace.design.fixed.unscale.T @ weights
-        return _at(mode, rows, eta, _random_columns(mode, moved), of)
+        z = _random_columns(mode, mode.laplace.design.fixed.unscale.T @ weights)
+        columns = _zero_columns(zeros, lambda own: own.each_row(places))
+        return _at(mode, rows, Predictors(eta, columns, z), of)
 
     means = [at(places) for places in spot]
     return Mean(

@@ -1,7 +1,7 @@
 """A fitted generalised linear mixed model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -11,11 +11,12 @@ import numpy as np
 from ...arrays import Floats, Groups, Ints
 from ...cutoffs import LOOSE_SD, QUADRATURE_ERROR
 from ...distributions import normal_quantiles
+from ...effects.cells import Cells
 from ...effects.marginal import Mean, Scale
 from ...effects.means import At, By, Spot, mean_row
 from ...effects.reference import ReferenceGrid
 from ...effects.results import Df, Effect, FTest, Robust
-from ...effects.sandwich import Sandwich
+from ...effects.sandwich import Sandwich, independent_clusters
 from ...effects.satterthwaite import Satterthwaite
 from ...errors import InputError
 from ...formula import INTERCEPT
@@ -23,7 +24,7 @@ from ...model.families.family import Law, differences
 from ...model.families.special import logistic
 from ...solver.view import LinearView
 from ..base import Fit
-from ..variances import Interval, Spread, components_of, spreads_of, wald_intervals
+from ..variances import Interval, Spread, components_of, spreads_of, variances_of, wald_intervals
 from .bounds import Profile
 from .expected import overall_predictor, population_mean, typical_mean
 from .inference import sandwich_of, satterthwaite_of
@@ -221,9 +222,14 @@ class GeneralisedFit(Fit):
             covariance += _VAST * self.n_obs * self.sigma**2 * free.T @ free
         return covariance
 
+    @cached_property
+    def _zero_cells(self) -> Cells | None:
+        return Cells(self.design.of_zeros) if self.design.of_zeros else None
+
     def _expected(self, grid: ReferenceGrid, spot: Spot, population: bool) -> Mean:
         mean = population_mean if population else typical_mean
-        found = mean(self.mode, grid, spot, self.coefficients, self._averaged)
+        zeros = ReferenceGrid(self._zero_cells) if self._zero_cells else None
+        found = mean(self.mode, grid, zeros, spot, self.coefficients, self._averaged)
         if self.is_profiled(self.cells.weights(row := mean_row(grid, spot))):
             return Mean(found.value, row, found.other * math.nan)  # It has no Wald interval.
         return found if self.category is None else replace(found, shifted=None)
@@ -251,24 +257,53 @@ class GeneralisedFit(Fit):
                 found.setdefault(level, {})[rating] = _within_range(chance)
         return found
 
-    def _variance_of(self, weights: Floats, other: Floats) -> float:
+    def _covariance_of(self, weights: Floats, other: Floats, robust: Robust = False) -> Floats:
+        laplace, covariance = self.mode.laplace, self.curvature.covariance
         if not other.size:
-            return super()._variance_of(weights, other)
-        own = weights @ self.design.fixed.unscale @ self.mode.laplace.frame
-        slopes = np.concatenate([other, own])
-        return float(slopes @ self.curvature.covariance @ slopes)
+            return super()._covariance_of(weights, other)
+        slopes = np.hstack([other, weights @ self.design.fixed.unscale @ laplace.frame])
+        if not robust:
+            return np.asarray(slopes @ covariance @ slopes.T)
+        scores = independent_clusters(self.design, robust).sum(self._gradient_by_row) / 2
+        pulls: Floats = slopes @ covariance @ scores
+        return pulls @ pulls.T
+
+    @cached_property
+    def _gradient_by_row(self) -> Floats:
+        return self.mode.gradient_by_row
+
+    @cached_property
+    def _overall_predictor(self) -> float:
+        return overall_predictor(self.design)
+
+    def _error_variance_at(self, point: Floats) -> float | None:
+        return self.mode.laplace.family(point).latent_variance(lambda: self._overall_predictor)
 
     @cached_property
     def _error_variance(self) -> float | None:
-        return self.mode.family.latent_variance(lambda: overall_predictor(self.design))
+        return self._error_variance_at(self.mode.point)
+
+    def _nearby(self, count: int) -> Iterator[tuple[Floats, float]]:
+        """Each independent error of the first parameters: the point after a share of it."""
+        variances, axes = np.linalg.eigh(self.curvature.covariance[:count, :count])
+        for axis, variance in zip(axes.T[variances > 0], variances[variances > 0], strict=True):
+            yield self.mode.point[:count] + 1e-5 * axis, 1e-5 / variance**0.5
+
+    @property
+    def _nearby_variances(self) -> list[tuple[Floats, float]]:
+        laplace = self.mode.laplace
+        return [
+            (variances_of(self.design, laplace.roots(at), self._error_variance_at(at) or 0), share)
+            for at, share in self._nearby(laplace.n_variances)
+        ]
 
     @cached_property
     def spreads(self) -> dict[Spread, Interval]:
-        layout, moved = self.mode.laplace.layout, []
-        variances, axes = np.linalg.eigh(self.curvature.covariance[: layout.size, : layout.size])
-        for axis, variance in zip(axes.T[variances > 0], variances[variances > 0], strict=True):
-            roots = self.mode.laplace.roots(self.mode.point[: layout.size] + 1e-5 * axis)
-            moved.append((spreads_of(components_of(self.design, roots, 1)), 1e-5 / variance**0.5))
+        laplace = self.mode.laplace
+        moved = [
+            (spreads_of(components_of(self.design, laplace.roots(at), 1)), share)
+            for at, share in self._nearby(laplace.layout.size)
+        ]
         return wald_intervals(spreads_of(self.random), moved)
 
     @cached_property

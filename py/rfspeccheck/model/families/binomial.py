@@ -109,7 +109,8 @@ class Binomial(Counts):
         return laplace_doubt(sd, self.link)
 
     def latent_variance(self, overall: Callable[[], float]) -> float:
-        return float(CURVES[self.link].variance / self.trials.mean())
+        """That of one trial, so that it is the same whether rows hold totals or single trials."""
+        return CURVES[self.link].variance
 
     def of_rows(self, rows: Ints) -> Self:
         return type(self)(self.trials[rows])

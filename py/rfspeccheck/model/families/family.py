@@ -59,6 +59,7 @@ class Family(ABC):
     ratio: ClassVar[str | None] = None
     in_lme4: ClassVar[bool] = False  # Whether glmer has it, and so can integrate it.
     takes_limits: ClassVar[bool] = False
+    fixed_title: ClassVar[str] = "Fixed effects"  # The heading of its predictor's effects.
 
     @classmethod
     @abstractmethod
@@ -187,6 +188,13 @@ class Law(Family):
 
     @abstractmethod
     def draw(self, eta: Floats, rng: "np.random.Generator") -> Floats: ...
+
+    def with_zeros_at(self, columns: Floats, shift: float = 0) -> Self:
+        """If its zeros have a predictor, with these values of that predictor's columns.
+
+        A positive `shift` makes zeros rarer, so that it raises the mean as one of `eta` does.
+        """
+        return self
 
     def of_rows(self, rows: Ints) -> Self:
         return self

@@ -66,7 +66,7 @@ class Ordinal(Ranked):
     title, offer = "ordinal", "A rating (ordinal)"
     ratio: ClassVar[str | None] = "odds ratio"
     link, certainty = "logit", "the lowest or the highest rating"
-    part_title = "Thresholds"
+    part_title = "Thresholds, in log odds"
 
     @classmethod
     def read(cls, given: Response) -> Outcome:
@@ -224,6 +224,7 @@ class Ordinal(Ranked):
 
 class OrdinalProbit(Ordinal):
     link, ratio = "probit", None
+    part_title = "Thresholds, in SDs of the latent error"
 
     def kernel(self, y: Floats, eta: Floats) -> Floats:
         """The interval is reflected into the lower tail, where its ends' chances are exact."""

@@ -33,7 +33,7 @@ class ZeroForm(Counts):
     counts: ClassVar[type[Counts]]
     zeros: ClassVar[str]
     adjective: ClassVar[str]
-    concave = False
+    concave, fixed_title = False, "Fixed effects on the counts’ own part"
 
     def __init_subclass__(cls, counts: type[Counts] | None = None) -> None:
         if counts:
@@ -101,6 +101,11 @@ class ZeroForm(Counts):
 
     def part(self, intercept: float) -> dict[str, float]:
         return self.effects
+
+    def with_zeros_at(self, columns: Floats, shift: float = 0) -> Self:
+        if not self.effects:
+            return self
+        return replace(self, logit=np.array([*self.effects.values()]) @ columns - shift)
 
     def of_rows(self, rows: Ints) -> Self:
         return replace(self, base=self.base.of_rows(rows), logit=self.logit[rows])
