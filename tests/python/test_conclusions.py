@@ -58,7 +58,8 @@ def test_of_effects_that_move_alike_the_first_is_named():
 def test_growth_curves_are_mended_as_a_referee_would():
     path = mended(GROWTH, example("ChickWeight"))
     formula = path.final.formula
-    assert "Time | Chick" in formula and not path.final.singular
+    assert "(Time | Chick)" in formula and path.steps[0].kind == "slope"
+    assert path.final.random[0].sd[1] > 0.01  # The chicks hatch alike, but grow apart.
     assert ">" not in formula and "^3" not in formula and "pmax" not in formula
     assert "ratio" in str(path) and "The final model's coefficients" in str(path)
 
@@ -176,6 +177,9 @@ def test_a_p_value_is_never_rounded_to_zero_or_across_the_level(p, text):
 
 
 def test_a_repair_that_cannot_help_is_marked_so_that_the_page_does_not_offer_it():
+    weak = checked("y ~ time + (1 | cluster)", rf.simulate("slope", effect=0.4, seed=20))
+    (slope,) = weak.screen.findings
+    assert slope.repair.delta_bic > 0 and slope.to_dict()["futile"]
     findings = checked(GROWTH, example("ChickWeight")).screen.findings
-    assert [finding.kind for finding in findings if finding.to_dict()["futile"]] == ["serial"]
+    assert not any(finding.to_dict()["futile"] for finding in findings)
     assert not any("the limit is 30" in finding.suggestion for finding in findings)

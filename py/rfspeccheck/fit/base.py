@@ -190,7 +190,9 @@ class Fit(Result, Inference):
         if self._error_variance is None:
             return None
         variances, counts = self._variances, observations(self.design)
-        fixed = float(np.cov(self.state.fixed_mean - self.design.offset, fweights=counts.astype(int)))
+        fixed = float(
+            np.cov(self.state.fixed_mean - self.design.offset, fweights=counts.astype(int))
+        )
         between, total = variances[[*self._clusters.values()]].sum(), fixed + variances.sum()
         return RSquared(float(fixed / total), float((fixed + between) / total))
 

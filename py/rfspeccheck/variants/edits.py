@@ -25,6 +25,7 @@ class Candidate:
     """A model that might mend a finding. A knot chosen from the data counts as a parameter.
 
     If it also mends another kind of fault, `rival` is the model that mends only that one.
+    One that takes over a random effect's whole variance has `rival_if_singular` in that role.
     `roughness` ranks how hard it is to defend: 0 for a plain term, 2 for a step or a kink.
     It cannot be fitted if it needs a column that has `gaps_in` it.
     It is a `last_resort` if it gives each cluster a variance.
@@ -42,6 +43,7 @@ class Candidate:
     last_resort: bool = False
     elsewhere: Elsewhere | None = None
     adds_noise: bool = False
+    rival_if_singular: Model | None = None
 
 
 def _rewritten(model: Model, formula: Formula) -> Model:

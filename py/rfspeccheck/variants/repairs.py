@@ -154,7 +154,9 @@ class Repairer:
         deviance = 2 * (fit.loglik + candidate.log_jacobian - baseline.loglik)
         if abs(change := added * math.log(fit.n_obs) - deviance) < _SAME_BIC:
             return None
-        borrowed = self._borrowed(candidate.rival, needed + change) if candidate.rival else 0
+        took_over = fit.singular and not baseline.singular
+        rival = candidate.rival or (candidate.rival_if_singular if took_over else None)
+        borrowed = self._borrowed(rival, needed + change) if rival else 0
         pvalue = chi2_tail(deviance, max(1, added))
         singular = self._unsupported(fit, baseline)
         return Repair(candidate, change, change - borrowed, pvalue, singular, fit)

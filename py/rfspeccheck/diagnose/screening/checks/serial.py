@@ -121,9 +121,14 @@ class _Serial(Probe):
         )
         model = layout.fit.model
         by_visit = replace(model, variance=Variance("ident", time.node))
+        # A correlation that stands in for the clusters' levels can stand in for their trends too.
+        trends = layout.cluster.blocks and not layout.fit.design.frame.is_factor(time.node)
+        sloped = edits.add_slope(model, layout.cluster, time.text) if trends else None
         return [
             Candidate(
-                replace(model, correlation=spec), f"Model the correlation with {spec.spell()}"
+                replace(model, correlation=spec),
+                f"Model the correlation with {spec.spell()}",
+                rival_if_singular=sloped,
             )
             for spec in (Correlation(kind, time.node, group) for kind in kinds)
         ] + over_visits(layout, by_visit)
