@@ -144,10 +144,11 @@ def test_a_repair_may_take_a_variance_that_stood_in_for_the_fault_to_zero(study,
 
 
 def test_a_repair_whose_own_effect_is_singular_is_not_supported():
-    rng, data = np.random.default_rng(0), dict(rf.simulate(sigma=1, effect=0))
-    data["arm"] = np.tile(["a", "b"], 100)
+    rng = np.random.default_rng(0)
+    data = {"cluster": np.repeat(np.arange(20), 10), "arm": np.tile(["a", "b"], 100)}
     level = 3 * np.repeat(rng.normal(size=20), 10)
     noise = rng.normal(size=(20, 5, 2))
     data["y"] = level * (1 + (data["arm"] == "b")) + (noise - noise.mean(1, keepdims=True)).ravel()
-    slope = rf.screen(rf.fit_lmm("y ~ arm + (1 | cluster)", data), data, workers=1).findings[0]
+    findings = rf.screen(rf.fit_lmm("y ~ arm + (1 | cluster)", data), data, workers=1).findings
+    slope = next(finding for finding in findings if finding.kind == "slope")
     assert slope.repair.delta_bic < 0 and slope.repair.singular and not slope.advised
