@@ -5,7 +5,9 @@ import { PYTHON, ROOT, expect, expectAccessible, fixture, test } from "./fixture
 import { download, press, textFile } from "./workbench-helpers.js";
 
 const stored = (name) =>
-  JSON.parse(readFileSync(join(ROOT, `py/rfspeccheck/simulation/data/stored_${name}.json`), "utf8"));
+  JSON.parse(
+    readFileSync(join(ROOT, `py/rfspeccheck/simulation/data/stored_${name}.json`), "utf8"),
+  );
 const python = (args, cwd = ROOT) => execFileSync(PYTHON, args, { cwd, encoding: "utf8" });
 const origin = (page) => page.locator(".origin:visible");
 const task = (page, state) => page.locator(`.task[data-state=${state}]:visible`);
