@@ -95,3 +95,13 @@ def test_a_factor_that_the_fixed_effects_absorb_has_no_interval():
     fit = rf.fit_lmm("y ~ factor(judge) + (1 | judge) + (1 | target)", ratings()[1])
     assert fit.icc_by["judge"].df == 0 < fit.icc_by["target"].df
     assert "nan" not in icc_sentence(fit) + repr(model_table(fit))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_data_with_almost_no_error_gives_shares_without_intervals(seed):
+    y, data = ratings(12, 6, seed)
+    additive = y.mean(axis=0) + y.mean(axis=1, keepdims=True)
+    data["y"] = (additive + 3e-4 * (y - additive)).ravel()
+    shares = rf.fit_lmm("y ~ 1 + (1 | target) + (1 | judge)", data).icc_by.values()
+    assert sum(share.estimate for share in shares) == pytest.approx(1)
+    assert not any(share.df for share in shares)

@@ -22,6 +22,7 @@ from ..solver.system import Cholesky
 from .variances import mean_square
 
 _STEP = 5e-4
+_NO_ERROR = 1e-6  # With a smaller share for the errors, round-off drowns the information.
 _FLAT = 1e-6  # A mix of variances with less than this share of their information is held fixed.
 
 
@@ -91,7 +92,8 @@ class Shares:
         """The p-value tests that the share is zero."""
         own, total = self._slopes[index], self._slopes.sum(axis=0)
         share, rest = float(own[-1] / total[-1]), total - own
-        if not (places := [at for at, rise in enumerate(self._rises) if rise[0] == index]):
+        places = [at for at, rise in enumerate(self._rises) if rise[0] == index]
+        if not places or self.variances[-1] < _NO_ERROR * total[-1]:
             return Effect.of(share, math.nan, 0)
         weights = _inverse(self._traces[np.ix_(places, places)]) @ own[places]
         square = weights @ self._traces[places]
@@ -103,6 +105,8 @@ class Shares:
         observed = sum(((v[index] / v.sum() - share) / part) ** 2 for v, part in self.nearby)
         trust = min(1, expected / observed) if observed else 1
         df1, df2 = trust * df, trust * self._df(noise + own[-1] / rest[-1] * rest)
+        if not (df1 > 0 and df2 > 0):
+            return Effect.of(share, math.nan, 0)
 
         lower, upper = (
             _share((seen / where_tail_is(p, lambda f: f_tail(f, df1, df2)) - noise[-1]) / rest[-1])
