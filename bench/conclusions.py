@@ -5,20 +5,56 @@ from functools import partial
 import numpy as np
 
 from bench.designs import DROPOUT_FAULTS, DROPOUT_MODELS, NULL_EFFECTS
-from bench.harness import Simulation, against_truth, answered, fitted, kinds_found
+from bench.harness import (
+    INTERVALS,
+    Simulation,
+    against_truth,
+    answered,
+    fitted,
+    kinds_found,
+    with_study,
+)
+from bench.one_change_designs import MENDED_BY_ONE_CHANGE, REAL_EFFECTS
 from bench.rival_designs import BIASED, RANDOMISED
 from bench.scenarios import Problem, Rng
 from rfspeccheck.effects.change import verdict
 
-_NULLS = {name: (effect, 0, make) for name, (effect, make) in NULL_EFFECTS.items()}
-_HEADER = ["Design", "As fitted", "Checked", "Width", "Unchecked"]
+
+def _study_of(name: str, effect: str) -> dict[str, object]:
+    if effect == "cond":
+        return {"exposure": "cond", "randomised": ".row", "time": False}
+    return {"exposure": "arm", "time": "t"} | (
+        {"randomised": "site", "groups": ["site"]} if "sites" in name else {"randomised": "id"}
+    )
+
+
+_NULLS = {
+    name: (effect, 0, make, _study_of(name, effect))
+    for name, (effect, make) in NULL_EFFECTS.items()
+}
+_HEADER = ["Design", *INTERVALS]
 _PEOPLE = (100, 300)
 
 
-def truth_trial(name: str, index: int) -> tuple[bool, bool, float, bool]:
-    effect, truth, make = (_NULLS | BIASED | RANDOMISED)[name]
+def truth_trial(name: str, index: int) -> list[float]:
+    effect, truth, make, study = (_NULLS | BIASED | MENDED_BY_ONE_CHANGE | RANDOMISED)[name]
     analysis = answered(fitted(name, make, index)[0], index, effects=effect)
-    return against_truth(analysis, effect, truth)
+    return against_truth(analysis, effect, truth, study)
+
+
+def burial_trial(name: str, index: int) -> list[float]:
+    """Whether the fit finds the effect; and if so, what becomes of it, guessed and then stated."""
+    effect, _, make, study = REAL_EFFECTS[name]
+    guessed = answered(fitted(name, make, index)[0], index, effects=effect)
+    both = [run.conclusions[effect] for run in (guessed, with_study(guessed, study))]
+    if verdict(both[0].fitted) < 1:
+        return [False, *[np.nan] * 6]
+    return [
+        True,
+        *(verdict(c.reported) > 0 for c in both),
+        *(c.status in ("changes", "fragile") for c in both),
+        *(c.status == "assumes" for c in both),
+    ]
 
 
 def _faint_fault(rng: Rng) -> Problem:
@@ -62,6 +98,18 @@ def nulls(simulation: Simulation) -> str:
 
 def biases(simulation: Simulation) -> str:
     return simulation.table(_HEADER, truth_trial, BIASED)
+
+
+def one_change(simulation: Simulation) -> str:
+    return simulation.table(_HEADER, truth_trial, MENDED_BY_ONE_CHANGE)
+
+
+def burials(simulation: Simulation) -> str:
+    header = ["Design", "The fit finds it"]
+    header += [
+        head for own in ("Still found", "Changed or fragile", "Assumes") for head in (own, "Stated")
+    ]
+    return simulation.table(header, burial_trial, REAL_EFFECTS, mean=False)
 
 
 def widths(simulation: Simulation) -> str:

@@ -9,6 +9,7 @@ import rfspeccheck as rf
 from bench.count_scenarios import CORRECT, DROPOUT, FAMILIES, FAULTY, NULL_EFFECTS
 from bench.harness import (
     ALARMS,
+    INTERVALS,
     NAMING,
     SEED,
     Simulation,
@@ -17,8 +18,6 @@ from bench.harness import (
     answered,
     kinds_found,
 )
-
-_INTERVALS = ["As fitted", "Checked", "Unchecked"]
 
 
 def _alarms(fit: rf.Fit, index: int, _: str) -> Sequence[bool]:
@@ -30,9 +29,11 @@ def _naming(fit: rf.Fit, index: int, kind: str) -> Sequence[bool]:
     return bool(kinds), kinds[:1] == [kind]
 
 
-def _misses(analysis: rf.Analysis, effect: str) -> Sequence[bool]:
-    as_fitted, checked, _, unchecked = against_truth(analysis, effect)
-    return as_fitted, checked, unchecked
+def _misses(analysis: rf.Analysis, effect: str) -> Sequence[float]:
+    study = {"exposure": "arm", "randomised": "id", "time": "t"}
+    if effect == "cond":
+        study = {"exposure": "cond", "randomised": ".row", "time": False}
+    return against_truth(analysis, effect, 0, study)
 
 
 def _intervals(fit: rf.Fit, index: int, effect: str) -> Sequence[bool]:
@@ -47,8 +48,8 @@ def _both(fit: rf.Fit, index: int, effect: str) -> Sequence[bool]:
 _PARTS = {
     "alarms": (_alarms, {name: ("", s) for name, s in (CORRECT | DROPOUT).items()}, ALARMS),
     "detection": (_naming, FAULTY, NAMING),
-    "intervals": (_intervals, NULL_EFFECTS, _INTERVALS),
-    "families": (_both, {name: ("t:arm", s) for name, s in FAMILIES.items()}, ALARMS + _INTERVALS),
+    "intervals": (_intervals, NULL_EFFECTS, INTERVALS),
+    "families": (_both, {name: ("t:arm", s) for name, s in FAMILIES.items()}, ALARMS + INTERVALS),
 }
 
 

@@ -4,10 +4,11 @@ The screen's weights and limits were set on other seeds than the default, by `BE
 """
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from operator import truediv
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,19 @@ import numpy as np
 import rfspeccheck as rf
 from bench.page import table
 from bench.scenarios import Problem, Rng
-from rfspeccheck.analysis import answer
+from rfspeccheck.analysis import answer, judged
 from rfspeccheck.forest import run
+from rfspeccheck.layout.layout import Layout
 from rfspeccheck.settings import Settings
+from rfspeccheck.steps import finish
+from rfspeccheck.variants.refits import layout_of
 
 SEED = int(os.environ.get("BENCH_SEED", "2026"))
 Make = Callable[[Rng], Problem]
 # From a design and a replicate's index. It gives None if there is no fit, as under separation.
 Trial = Callable[[Any, int], Sequence[float] | None]
 ALARMS = ["Screen's finding", "Headline's flag"]
+INTERVALS = ["As fitted", "Robust", "Checked", "Stated", "Stands", "Stated", "Width"]
 NAMING = ["Detected", "Named first"]
 
 
@@ -49,18 +54,52 @@ def kinds_found(fit: rf.Fit, seed: int, predictors: Any = None) -> list[str]:
     return [finding.kind for finding in screen.findings]
 
 
-def against_truth(
-    analysis: rf.Analysis, effect: str, truth: float = 0
-) -> tuple[bool, bool, float, bool]:
-    """Whether each interval excludes the truth, their widths' ratio, and whether it went unchecked.
+def _screened_alike(first: Layout, second: Layout) -> bool:
+    one, other = (
+        ([x.node for x in own.predictors], own.time and own.time.node, own.responsive)
+        for own in (first, second)
+    )
+    return one == other and first.study.groups == second.study.groups
 
-    An effect that cannot be checked counts as it was fitted.
+
+def with_study(guessed: rf.Analysis, study: Mapping[str, Any]) -> rf.Analysis:
+    """The same analysis with its study stated. The screen is kept if it would see the same."""
+    assert guessed.fit and guessed.measured
+    settings, measured = replace(guessed.settings, **study), guessed.measured
+    layout = layout_of(guessed.fit, settings, measured.variants)
+    if (
+        not _screened_alike(layout, measured.layout)
+        or layout.study.kind != measured.layout.study.kind
+    ):
+        return run(answer(guessed.fit, settings), workers=1)
+    measured = replace(measured, layout=layout.on(measured.layout.fit))
+    return finish(judged(replace(guessed, settings=settings, measured=measured)))
+
+
+def against_truth(
+    guessed: rf.Analysis, effect: str, truth: float, study: Mapping[str, Any]
+) -> list[float]:
+    """`INTERVALS`. An effect that cannot be checked counts as it was fitted.
+
+    Where the clusters give no robust errors, the model's own checked ones stand in.
     """
-    assert analysis.conclusions is not None
-    own, checked = analysis.conclusions[effect].fitted, analysis.conclusions[effect].checked
-    as_fitted, once_checked = (not e.lower <= truth <= e.upper for e in (own, checked or own))
-    width = (checked.upper - checked.lower) / (own.upper - own.lower) if checked else np.nan
-    return as_fitted, once_checked, width, checked is None
+    assert guessed.conclusions is not None and guessed.fit
+    first, fit = guessed.conclusions[effect], guessed.fit
+    both = first, with_study(guessed, study).conclusions[effect]
+    robust = first.question.ask(fit, robust=True) if fit.can_be_robust else None
+    robust = robust if robust and robust.df else getattr(first.own, "result", first.fitted)
+
+    def wrong(result: rf.Effect) -> bool:
+        return not result.lower <= truth <= result.upper
+
+    widths = (own.upper - own.lower for own in (first.reported, first.fitted))
+    return [
+        wrong(first.fitted),
+        wrong(robust),
+        *(wrong(c.reported) for c in both),
+        *(wrong(c.reported) and c.status in ("holds", "moves") for c in both),
+        truediv(*widths),
+    ]
 
 
 @dataclass(frozen=True)

@@ -44,8 +44,8 @@ class Panel:
 
     def forward(self, values: Floats) -> Floats:
         values, count = self.clusters.centre(values), np.maximum(self.later_rows, 1)
-        deviations: Floats = values + (self.earlier(values) + values) / count
-        return deviations * np.sqrt(count / (count + 1))
+        deviations = values + (self.earlier(values) + values) / count
+        return np.asarray(deviations * np.sqrt(count / (count + 1)))
 
     def backward(self, values: Floats) -> Floats:
         values = self.clusters.centre(values)

@@ -39,7 +39,7 @@ def _log_determinant(system: Cholesky, rises: list[Rise], step: float) -> float:
     return moved.log_determinant + moved.fixed_log_determinant
 
 
-def _rises(system: Cholesky) -> Iterator[Rise]:
+def rises_of(system: Cholesky) -> Iterator[Rise]:
     """They span every change of the components, and unlike single entries are valid at zero."""
     products, centre = system.products, _log_determinant(system, [], 0)
     for index, grouping in enumerate(products.places.design.groupings):
@@ -59,7 +59,7 @@ def _rises(system: Cholesky) -> Iterator[Rise]:
                 yield index, (first + second) / 2
 
 
-def _traces(system: Cholesky, rises: list[Rise], step: float) -> Floats:
+def traces_of(system: Cholesky, rises: list[Rise], step: float) -> Floats:
     """tr(PAPB) for the rises and then V itself: the log-determinant's bend, by forward steps."""
     design, centre = system.products.places.design, _log_determinant(system, [], 0)
     gains = np.array([_log_determinant(system, [rise], step) - centre for rise in rises])
@@ -79,8 +79,10 @@ def _estimator(system: Cholesky) -> Floats:
 
 
 def _component_moves(system: Cholesky, estimator: Floats) -> Iterator[Move]:
-    products, root, rises = system.products, system.fixed_covariance_root, list(_rises(system))
-    traces = 2 * _traces(system, rises, _STEP / 2) - _traces(system, rises, _STEP)  # Richardson's.
+    products, root, rises = system.products, system.fixed_covariance_root, list(rises_of(system))
+    traces = 2 * traces_of(system, rises, _STEP / 2) - traces_of(
+        system, rises, _STEP
+    )  # Richardson's.
     scale = 1 / np.sqrt(traces.diagonal().clip(_UNSEEN))
     values, axes = np.linalg.eigh(traces * scale * scale[:, None])
     errors = scale[:, None] * axes[:, values > _FLAT] * np.sqrt(2 / values[values > _FLAT])

@@ -56,9 +56,14 @@ class Question:
     def variables(self) -> list[Node]:
         return list(dict.fromkeys(variable for term in self.terms for variable in term))
 
+    @cached_property
+    def subject(self) -> frozenset[Node]:
+        """The columns whose values it compares, without those that it only averages over."""
+        own = [sources(*term) for term in self.terms]
+        return frozenset.intersection(*own) or frozenset[Node]().union(*own)
+
     def is_about(self, column: str | None) -> bool:
-        """Whether it compares values of that column."""
-        return column is not None and all(Name(column) in sources(*term) for term in self.terms)
+        return column is not None and Name(column) in self.subject
 
     def _pinned(self, axes: list[Axis]) -> list[Axis]:
         """An effect at one value of what it interacts with, such as day 0, is asked just there."""

@@ -50,3 +50,7 @@ class FTest:
         if not (df2 > 0 and f >= 0):
             return cls(math.nan, df1, 0.0, math.nan)
         return cls(float(f), df1, float(df2), f_tail(float(f), df1, float(df2)))
+
+
+def df_of(result: Effect | FTest) -> float:
+    return result.df if isinstance(result, Effect) else result.df2

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..distributions import f_tail, where_tail_is
-from ..effects.kenward_roger import Rise, _rises, _traces
+from ..effects.kenward_roger import Rise, rises_of, traces_of
 from ..effects.results import Effect
 from ..solver.system import Cholesky
 from .variances import mean_square
@@ -50,19 +50,19 @@ class Shares:
     scaled: bool
 
     @cached_property
-    def _rises(self) -> list[Rise]:
-        return list(_rises(self.system))
+    def rises_of(self) -> list[Rise]:
+        return list(rises_of(self.system))
 
     @cached_property
-    def _traces(self) -> Floats:
-        return _traces(self.system, self._rises, _STEP)
+    def traces_of(self) -> Floats:
+        return traces_of(self.system, self.rises_of, _STEP)
 
     @cached_property
     def _slopes(self) -> Floats:
         """A row for each of the `variances`."""
         design = self.system.products.places.design
-        slopes = np.zeros((len(self.variances), len(self._rises) + 1))
-        for at, (index, vector) in enumerate(self._rises):
+        slopes = np.zeros((len(self.variances), len(self.rises_of) + 1))
+        for at, (index, vector) in enumerate(self.rises_of):
             slopes[index, at] = mean_square(design, vector[None] @ design.groupings[index].z)
         slopes[:, -1] = self.variances
         return slopes
@@ -76,12 +76,12 @@ class Shares:
             products.whitener.transpose(residuals),
             products.places.design.groupings,
         )
-        totals = (groupings[i].groups.sum(v @ groupings[i].z * weights) for i, v in self._rises)
+        totals = (groupings[i].groups.sum(v @ groupings[i].z * weights) for i, v in self.rises_of)
         return np.array([(total**2).sum() for total in totals])
 
     def _variance(self, slopes: Floats) -> float:
         free = slice(None if self.scaled else -1)
-        return max(float(2 * slopes[free] @ _inverse(self._traces[free, free]) @ slopes[free]), 0)
+        return max(float(2 * slopes[free] @ _inverse(self.traces_of[free, free]) @ slopes[free]), 0)
 
     def _df(self, slopes: Floats) -> float:
         """Satterthwaite's, of a sum of variances. Its slope by their scale is the sum itself."""
@@ -92,11 +92,11 @@ class Shares:
         """The p-value tests that the share is zero."""
         own, total = self._slopes[index], self._slopes.sum(axis=0)
         share, rest = float(own[-1] / total[-1]), total - own
-        places = [at for at, rise in enumerate(self._rises) if rise[0] == index]
+        places = [at for at, rise in enumerate(self.rises_of) if rise[0] == index]
         if not places or self.variances[-1] < _NO_ERROR * total[-1]:
             return Effect.of(share, math.nan, 0)
-        weights = _inverse(self._traces[np.ix_(places, places)]) @ own[places]
-        square = weights @ self._traces[places]
+        weights = _inverse(self.traces_of[np.ix_(places, places)]) @ own[places]
+        square = weights @ self.traces_of[places]
         noise, df = square - own, float(square[-1] ** 2 / (weights @ own[places]))
         seen = square[-1] + (0 if self.reml else weights @ self._spent[places])
 

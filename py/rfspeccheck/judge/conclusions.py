@@ -84,8 +84,8 @@ class Conclusion(Result, Generic[Test]):
     def status(self) -> str:
         """One of `STATUSES`."""
         change = self.change
-        slips = [row.change for row in self.tried("slip") if row.change]
-        unusual = [row.change for row in self.tried("rows") if row.change]
+        slips: list[Change[Any]] = [row.change for row in self.tried("slip") if row.change]
+        unusual: list[Change[Any]] = [row.change for row in self.tried("rows") if row.change]
         turned = change.turn if self.chain else self.real and change.overturns
         # To drop sound data can put a result in doubt, but cannot show that it was wrong.
         if turned or any(slip.overturns for slip in slips):

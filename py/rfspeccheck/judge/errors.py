@@ -1,15 +1,14 @@
 """A model's own estimate, with the widest of its honest intervals."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Literal
-
-import numpy as np
 
 from .. import cutoffs
 from ..arrays import Floats, Groups
 from ..distributions import chi2_tail
 from ..effects.questions import Question
-from ..effects.results import Effect, FTest
+from ..effects.results import Effect, FTest, df_of
 from ..effects.two_way import two_way_test, two_ways
 from ..fit.base import Fit
 from ..formula import Name
@@ -61,10 +60,6 @@ class Obstacle:
     failure: NoFit | None = None
 
 
-def df_of(result: Effect | FTest) -> float:
-    return result.df if isinstance(result, Effect) else result.df2
-
-
 def _errors_differ(fitted: Any, robust: Any, faulty: bool) -> bool:
     """If the model is right, the ratio of the two variances is about χ² over its df."""
     if isinstance(fitted, Effect):
@@ -111,16 +106,15 @@ def robust_test(fit: Fit, weights: Floats, clusters: Groups | None) -> Effect | 
 
 
 def _own_errors(question: Question, fit: Fit, wider: Fit) -> Effect | FTest | None:
-    """The wider fit's errors. An estimate that weighs the rows less well than its own gets more."""
+    """The wider fit's errors. The first fit's estimate has those, and its distance from that one's."""
     found = question.ask(wider.cautious)
     if found is None or not df_of(found) >= 1:
         found = question.ask(wider)
-    weights, theirs = question.weights_on(fit), question.weights_on(wider)
-    if wider is fit or not isinstance(found, Effect) or weights is None or theirs is None:
+    if wider is fit or not isinstance(found, Effect) or (own := question.roughly(fit)) is None:
         return found
-    pulls = np.vstack([fit.view.pulls(weights), wider.view.pulls(theirs)])
-    ours, least = wider.view.variances_of(pulls)
-    return Effect.of(weights[0] @ fit.coefficients, found.se * (ours / least) ** 0.5, found.df)
+    unit = wider.steepness / fit.steepness
+    error = math.hypot(unit * found.se, own.estimate - unit * found.estimate)
+    return Effect.of(own.estimate, error, found.df)
 
 
 def honest(scene: Scene, question: Question) -> Honest | Obstacle:
@@ -138,7 +132,8 @@ def honest(scene: Scene, question: Question) -> Honest | Obstacle:
         return Obstacle("gaps", gappy[0])
 
     model = fit.model
-    if robust is None or (clusters and clusters[1].count < cutoffs.FEW_CLUSTERS):
+    few = clusters is not None and clusters[1].count < cutoffs.FEW_CLUSTERS
+    if few or (robust is None and (shared or clusters is None)):
         sampled = (g for g in design.groupings if g.groups.count > cutoffs.OWN_CLUSTERS)
         model = with_slopes(fit, question.terms, sampled)
         for group in (group for group in shared if not group.gaps):

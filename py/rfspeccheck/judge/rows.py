@@ -6,13 +6,13 @@ from typing import Any, Literal
 from .. import cutoffs
 from ..effects.change import Change
 from ..effects.questions import Question
-from ..effects.results import Effect, FTest
+from ..effects.results import Effect, FTest, df_of
 from ..fit.base import Fit
 from ..model.spec import Model
 from ..rivals.rival import Alternative, Estimate
 from ..rivals.scene import Scene
 from ..variants.refits import NoFit
-from .errors import Honest, Obstacle, df_of, gain_pvalue, honest
+from .errors import Honest, Obstacle, gain_pvalue, honest
 from .shift import shift
 
 # What a row does to the result that it is compared with.
@@ -103,6 +103,12 @@ def _mends_errors(base: Honest, answer: Honest, question: Question) -> bool:
     return change.growth >= cutoffs.NOTABLE_SE or change.turn == "lost"
 
 
+def _lies_outside(change: Change[Any]) -> bool:
+    before, after = change.before, change.after
+    single = isinstance(before, Effect) and not change.rescaled
+    return single and not before.lower <= after.estimate <= before.upper
+
+
 def _weighed(row: Row, scene: Scene, question: Question, base: Honest) -> Row:
     assert not isinstance(row.answer, Obstacle) and row.change
     answer, change, purpose = row.answer, row.change, row.alternative.purpose
@@ -116,6 +122,7 @@ def _weighed(row: Row, scene: Scene, question: Question, base: Honest) -> Row:
             evidence = gain_pvalue(scene, base.fit, answer.fit)
         decisive = purpose == "errors" and evidence is not None and evidence <= cutoffs.DECISIVE
         wanted = decisive and _mends_errors(base, answer, question)
+        moved = _lies_outside(change)
     # A row must make the claim too. Where there was none, only a clear one counts against that.
     differs = moved or change.turn in ("lost", "reversed") or change.overturns
     stance: Stance = "doubts" if differs or row.turns is not None else "agrees"

@@ -8,6 +8,7 @@ from .. import cutoffs
 from ..arrays import Floats, Groups
 from ..effects.instruments import clustered_test
 from ..effects.questions import Question
+from ..effects.results import Effect
 from ..fit.base import Fit
 from ..rivals.rival import Estimate
 from .errors import Honest, robust_test
@@ -17,7 +18,7 @@ _NEGLIGIBLE = 1e-3  # In standard errors. A direction that cannot move further i
 
 @dataclass(frozen=True)
 class Shift:
-    """`size` is in the model's standard errors. For several effects, it is their root mean square.
+    """`size` is in standard errors. For several effects, it is their root mean square.
 
     `pvalue` is the larger of a robust test's and that `by_model`, if there are both.
     """
@@ -44,6 +45,8 @@ def _weights(question: Question, fit: Fit) -> Floats:
 
 def _in_errors(question: Question, base: Honest) -> Floats:
     """The map that makes the base's estimates independent, with errors of 1."""
+    if isinstance(base.result, Effect):
+        return np.array([[base.unit / base.result.se]])
     weights = _weights(question, base.fit)
     variances, axes = np.linalg.eigh(weights @ base.fit.vcov @ weights.T)
     kept = variances > 1e-12 * variances.max()

@@ -11,11 +11,11 @@ from ..judge.headline import Matter
 from ..text import capitalised, columns, counted, listing, paragraph, uncapitalised
 from .actions import Action, refitting
 from .claims import claim
-from .conclusion import assumption_sentences
+from .conclusion import assumption_sentences, omission_sentences
 from .conclusions import families
 from .effects import EffectScale, response_words
 from .headline import KEEP, Headline, model_headline
-from .model_table import shares
+from .model_table import icc_sentence
 from .results import count_words
 from .standing import checking, evidence, is_withheld, link_word
 
@@ -162,7 +162,11 @@ def _on_conclusions(lead: Conclusion[Any] | None, every: list[Conclusion[Any]]) 
         title = "Your main conclusion stands" if main else "The conclusions stand"
         if tested and not (count := sum(bool(verdict(c.reported)) for c in tested)):
             title = f"No clear {link_word(*tested)}, before or after checking"
-        text = f"{claim(lead)}." if main or len(every) == 1 else ""
+        text = (
+            " ".join([f"{claim(lead)}.", *omission_sentences(lead)][:2])
+            if main or len(every) == 1
+            else ""
+        )
         if not text and tested and count:
             text = f"An {link_word(*tested)} is found for {count} of the {len(tested)} questions."
     return Verdict(tone, title, f"{text} {others}".strip())
@@ -195,9 +199,7 @@ def _rest(conclusions: Conclusions, shown: list[Conclusion[Any]]) -> str:
     if hidden:
         doubts = f"{changed} changed or in doubt" if changed else "with no change of verdict"
         text = f"The full report has {counted(len(hidden), 'more question')}, {doubts}."
-    if not any(fit.design.fixed.terms) and "ICC" in shares(fit):
-        text = f"The ICC is {fit.icc:.2f}: that share of the variance lies between clusters."
-    return text
+    return text if any(fit.design.fixed.terms) else icc_sentence(fit) or text
 
 
 def _question(conclusions: Conclusions) -> tuple[str, tuple[Action, ...]] | None:

@@ -121,7 +121,7 @@ def _once_checked(conclusion: Conclusion[Any]) -> str:
     return f"{now} ({after})."
 
 
-def _without(conclusion: Conclusion[Any]) -> Iterator[str]:
+def omission_sentences(conclusion: Conclusion[Any]) -> Iterator[str]:
     rows = [(row.alternative.label, row.change) for row in conclusion.tried("slip", "rows")]
     for label, change in sorted(rows, key=lambda row: not (row[1] and row[1].turn)):
         if change and change.turn:
@@ -131,13 +131,16 @@ def _without(conclusion: Conclusion[Any]) -> Iterator[str]:
 
 
 def sentence(conclusion: Conclusion[Any]) -> str:
-    more = *_detail(conclusion), *assumption_sentences(conclusion), *_without(conclusion)
+    more = *_detail(conclusion), *assumption_sentences(conclusion), *omission_sentences(conclusion)
     return " ".join([_once_checked(conclusion), *more])
 
 
 def gist(conclusion: Conclusion[Any]) -> str:
     """Just what puts it in doubt."""
-    rests, hinges = list(assumption_sentences(conclusion, 1)), list(_without(conclusion))[:1]
+    rests, hinges = (
+        list(assumption_sentences(conclusion, 1)),
+        list(omission_sentences(conclusion))[:1],
+    )
     turned = any(row.change and row.change.turn for row in conclusion.tried("slip", "rows"))
     more = [] if conclusion.change.turn and not conclusion.chain else hinges if turned else rests
     return " ".join([_once_checked(conclusion), *_detail(conclusion), *more])

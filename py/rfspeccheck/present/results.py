@@ -13,7 +13,7 @@ from .conclusion import doubts
 from .conclusions import families
 from .effects import EffectScale
 from .follow_up import ending_sentence
-from .model_table import shares
+from .model_table import icc_sentence
 from .sensitivity import scale_of
 from .standing import is_withheld
 
@@ -85,8 +85,8 @@ def _closing(analysis: Analysis) -> Iterator[str]:
     screen, scale, conclusions = analysis.screen, analysis.scale, analysis.conclusions
     assert conclusions is not None
     fit = conclusions.fit
-    if not any(fit.design.fixed.terms) and "ICC" in shares(fit):
-        yield f"The intraclass correlation was {fit.icc:.2f}."
+    if not any(fit.design.fixed.terms) and (shares := icc_sentence(fit)):
+        yield shares
     faults = [finding.check.fault for finding in screen.material] if screen else []
     faults += ["a better fit on another scale"] * bool(scale and scale.material)
     faults += ["a response that a linear model does not suit"] if scale and scale.unsuited else []

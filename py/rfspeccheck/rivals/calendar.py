@@ -42,12 +42,12 @@ def _is_open_to_shocks(scene: Scene, question: Question, times: Groups) -> bool:
 
 def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
     time, model, additions = scene.time, scene.fit.model, scene.additions
-    if time is None or sources(*question.variables) <= scene.clocks:
+    if time is None or question.subject <= scene.clocks:
         return
     times = Groups.of(time.values)
     if any(times.same_as(grouping.groups) for grouping in scene.fit.design.groupings):
         return
-    own = (v for v in question.variables if not sources(v) <= scene.clocks)
+    own = (v for v in question.variables if sources(v) & question.subject - scene.clocks)
     swallowed = times.count < len(times.codes) and any(
         times.holds_constant(values_of(scene.frame, variable)) for variable in own
     )
@@ -67,7 +67,8 @@ def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
     elif not time.visits and additions.telling(question, [line]):
         label = f"With a trend over {time.name}"
         yield Alternative(label, assumption, "bias", edits.add_terms(model, line))
-    if not scene.fit.needs_quadrature and _is_open_to_shocks(scene, question, times):
+    shared = scene.study.visits and not scene.fit.needs_quadrature
+    if shared and _is_open_to_shocks(scene, question, times):
         yield Alternative(
             f"With a shock at each {time.name}",
             f"nothing else strikes every cluster at one {time.name}",

@@ -16,7 +16,7 @@ from .scene import Scene
 
 
 def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
-    variables, asked = scene.fit.model.formula.fixed.variables, sources(*question.variables)
+    variables, asked = scene.fit.model.formula.fixed.variables, question.subject
     squares = dict[Group, str]()
     for variable in variables:
         own = sources(variable)

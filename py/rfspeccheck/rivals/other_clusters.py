@@ -1,22 +1,32 @@
-"""With three or four clusters the claim is made for those, and this row speaks for others."""
+"""If three or four clusters carry a claim, it is made for those, and this row speaks for others."""
 
 from collections.abc import Iterator
 
 from .. import cutoffs
 from ..effects.questions import Question
+from ..effects.results import df_of
 from ..variants.slopes import with_slopes
 from .rival import Alternative, Rival
 from .scene import Scene
 
 
 def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
-    for grouping in scene.fit.design.groupings:
-        if (count := grouping.groups.count) <= cutoffs.OWN_CLUSTERS:
+    fit = scene.fit
+    outer = fit.design.outermost
+    for grouping in fit.design.groupings:
+        count = grouping.groups.count
+        which = f"these {count}" if count <= cutoffs.OWN_CLUSTERS else None
+        if grouping is outer and count >= cutoffs.FEW_CLUSTERS:
+            robust = question.ask(fit, robust=True)
+            which = (
+                "the few most informative" if robust and df_of(robust) < cutoffs.ROBUST_DF else None
+            )
+        if which:
             yield Alternative(
                 f"For levels of {grouping.name} at large",
-                f"the claim is about these {count} levels of {grouping.name}, and not about others",
+                f"the claim is about {which} levels of {grouping.name}, and not about others",
                 "scope",
-                with_slopes(scene.fit, question.terms, [grouping]),
+                with_slopes(fit, question.terms, [grouping]),
             )
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..effects.questions import Question
 from ..formula import parse_expression
 from ..variants import edits
@@ -13,17 +15,19 @@ from .switches import switch_of
 def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
     if (switch := switch_of(scene, question)) is None or scene.time is None:
         return
-    share = f"ave({switch.test}, {switch.cluster})"
-    some_never = not scene.cluster.groups.sum(switch.on.astype(float)).all()
-    adopting = parse_expression(f"ifelse({share} > 0, 1, 0)" if some_never else share)
-    terms = ((adopting,), (adopting, parse_expression(switch.clock)))
-    if scene.additions.telling(question, [terms]):
-        whose = "adopters" if some_never else "early adopters"
+    share, clusters = f"ave({switch.test}, {switch.cluster})", scene.cluster.groups
+    shares = clusters.mean(switch.on.astype(float))
+    kinds = [] if shares.all() else [f"ifelse({share} > 0, 1, 0)"]
+    kinds += [share] if np.ptp(shares[shares > 0]) > 0 else []
+    clock = parse_expression(switch.clock)
+    trends = [((own,), (own, clock)) for own in map(parse_expression, kinds)]
+    if chosen := scene.additions.telling(question, trends):
+        whose = "early adopters" if shares.all() else "adopters"
         yield Alternative(
             f"With the {whose}’ own trend",
             f"the {whose} would otherwise have kept pace with the rest",
             "bias",
-            edits.on_its_rows(edits.add_terms(scene.fit.model, terms), scene.fit),
+            edits.on_its_rows(edits.add_terms(scene.fit.model, sum(chosen, ())), scene.fit),
         )
 
 

@@ -38,11 +38,10 @@ def _repaired(
     if not edits.changes_mean(before, repair.model):
         return Alternative(label, assumption, "errors", model, pvalue=repair.pvalue)
     added = set(repair.model.formula.fixed.terms) - set(before.formula.fixed.terms)
-    made_of = sources(*(variable for term in added for variable in term))
-    if scene.is_randomised(question) or any(map(is_held, made_of)):
+    if scene.is_randomised(question) or any(is_held(v) for t in added for v in sources(*t)):
         return None  # It cannot bias a randomised exposure, and a rival has the clusters' means.
-    # A curve in the question's own predictor gives its average slope, and takes nothing away.
-    restates = made_of <= sources(*question.variables)
+    # Where the effect itself curves or varies, its average is another quantity than was asked for.
+    restates = any(question.subject <= sources(*term) for term in added)
     return Alternative(
         label, assumption, "scope" if restates else "bias", model, pvalue=repair.pvalue
     )

@@ -62,14 +62,6 @@ class LinearView:
         columns = weights @ self.design.fixed.unscale @ root.T @ root @ self._system.products.x
         return self.scores(self._system.solve(columns, fixed=False).residuals)
 
-    def variances_of(self, pulls: Floats) -> Floats:
-        """Of these weighted sums of the responses."""
-        total = (self._whitener.colour_transposed(pulls) ** 2).sum(axis=1)
-        for grouping, root in zip(self.design.groupings, self._system.roots, strict=True):
-            for loadings in root.T @ grouping.z:
-                total += (grouping.groups.sum(pulls * loadings) ** 2).sum(axis=1)
-        return np.asarray(total)
-
     def effect_variances(self, index: int) -> Floats:
         """The variance of each random effect of `design.groupings[index]`.
 

@@ -19,6 +19,7 @@ from .edits import Candidate, simplifications
 from .elsewhere import Elsewhere
 from .refits import NoFit, Variants
 
+_DEGENERATE = "Its variances are so vast that it predicts most clusters' responses exactly."
 _SAME_BIC = 1e-3  # The same model under another name, as car1 can be of ar1.
 
 
@@ -177,6 +178,8 @@ class Repairer:
             return Unfitted(repair.action, fit)
         if fit.doubt and not self.fit.doubt:
             return Unfitted(repair.action, NoFit("refused", fit.doubt))
+        if fit.needs_quadrature and not self.fit.needs_quadrature:
+            return Unfitted(repair.action, NoFit("refused", _DEGENERATE))
         singular = repair.singular or self._unsupported(fit, self.fit)
         return replace(repair, fit=fit, singular=singular)
 

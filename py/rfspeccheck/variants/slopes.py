@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from .. import cutoffs
+from ..effects.grid import sources
 from ..fit.base import Fit
 from ..formula import Name, Node, Term, factor_column, spell
 from ..model.grouping import Grouping
@@ -29,6 +30,8 @@ def _varying(fit: Fit, grouping: Grouping, term: Term) -> Term:
 def _with_slope(model: Model, fit: Fit, grouping: Grouping, slope: Term) -> Model:
     """Unchanged if the slope could not be told from the errors, which then stand for it."""
     frame = fit.design.frame
+    if any(sources(*term) == sources(*slope) for block in grouping.blocks for term in block.terms):
+        return model
     factors = [v for v in slope if frame.is_factor(v)]
     counts = [frame.levels(v).groups.count for v in factors]
     names = [v if isinstance(v, Name) else factor_column(v) for v in factors]
