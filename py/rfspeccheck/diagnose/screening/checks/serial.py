@@ -11,9 +11,9 @@ from ....layout.predictors import Predictor
 from ....model.spec import Correlation, Model, Variance
 from ....model.whitening import Markov, Series
 from ....variants import edits
-from ....variants.alternatives import repeated_alternatives
 from ....variants.edits import Candidate
 from ....variants.elsewhere import Elsewhere, Process
+from ....variants.repeated import repeated_alternatives
 from ..check import Check, Fault, relative_sd, share_of
 from ..null import Batch, Null
 from ..pictures import Picture, scatter
@@ -121,9 +121,14 @@ class _Serial(Probe):
         )
         model = layout.fit.model
         by_visit = replace(model, variance=Variance("ident", time.node))
+        # A correlation that stands in for the clusters' levels can stand in for their trends too.
+        trends = layout.cluster.blocks and not layout.fit.design.frame.is_factor(time.node)
+        sloped = edits.add_slope(model, layout.cluster, time.text) if trends else None
         return [
             Candidate(
-                replace(model, correlation=spec), f"Model the correlation with {spec.spell()}"
+                replace(model, correlation=spec),
+                f"Model the correlation with {spec.spell()}",
+                rival_if_singular=sloped,
             )
             for spec in (Correlation(kind, time.node, group) for kind in kinds)
         ] + over_visits(layout, by_visit)
