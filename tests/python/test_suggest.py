@@ -184,6 +184,15 @@ def test_without_names_or_order_the_model_is_the_same_or_is_asked_about(design, 
     assert text == f"y ~ {right}" or found.study.doubts, text
 
 
+@pytest.mark.parametrize("spelled", [float, "Week {}".format])
+def test_a_few_rows_that_lack_their_time_change_nothing(spelled):
+    data = made(trial)
+    data["week"] = data.week.map(spelled)
+    whole = rf.suggest(data)
+    data.loc[[2, 3, 50], "week"] = None
+    assert (rf.suggest(data), "us(" in whole) == (whole, True)
+
+
 def test_what_is_stated_is_not_guessed():
     data = made(trial_with_baseline)
     stated = {"exposure": "arm", "time": False, "groups": [], "covariates": [], "kind": "measure"}

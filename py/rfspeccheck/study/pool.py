@@ -22,16 +22,20 @@ from .units import is_balanced
 MOST_ANSWERS, _MOST_COLUMNS = 6, 80
 
 
+def values_in(frame: Frame, name: str) -> Values:
+    """A measure with a doubtful cell is still a measure. The model will raise that doubt."""
+    own, values = Values.of(frame, name), frame.table.column(name).values
+    if own.numbers is None and values is not None:
+        finite = np.isfinite(values := values[frame.rows])
+        if finite.any():
+            return replace(own, numbers=np.where(finite, values, np.median(values[finite])))
+    return own
+
+
 @lru_cache(maxsize=2)
 def columns_in(table: Table) -> dict[str, Values]:
-    """A measure with a doubtful cell is still a measure. The model will raise that doubt."""
-    frame, found = Frame.complete(table, []), {}
-    for name in table:
-        own, values = Values.of(frame, name), table.column(name).values
-        if own.numbers is None and values is not None and np.isfinite(values).any():
-            own = replace(own, numbers=np.where(np.isfinite(values), values, np.nanmedian(values)))
-        found[name] = own
-    return found
+    frame = Frame.complete(table, [])
+    return {name: values_in(frame, name) for name in table}
 
 
 def _numbers_rows(column: Values) -> bool:

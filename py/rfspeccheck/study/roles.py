@@ -55,11 +55,13 @@ def _guess_time(pool: Pool, clusters: Groups, y: Floats | None) -> str | None:
             return clock.name
         if laid_out:
             unsure.append(clock.name)
-    for column in (c for c in columns if c.numbers is None and not c.gaps):
-        # Visits are the time even if their order is not known yet.
-        crossing = Crossing.of(clusters, column.groups)
-        shared = crossing.varies and crossing.coverage >= cutoffs.SHARED_VISITS
-        if shared and crossing.untied and suggests("time", column.name):
+    # Visits are the time even if their order is not known yet, or a few rows lack one.
+    for column in (
+        c for c in columns if (c.numbers is None or c.gaps) and suggests("time", c.name)
+    ):
+        own, levels = (Groups.of(g.codes[column.known]) for g in (clusters, column.groups))
+        crossing = Crossing.of(own, levels)
+        if crossing.varies and crossing.untied and crossing.coverage >= cutoffs.SHARED_VISITS:
             pool.guessed["time"] = times.EVIDENCE["name"]
             return column.name
     if unsure:

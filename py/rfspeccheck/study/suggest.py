@@ -16,7 +16,7 @@ from . import times
 from .columns import Crossing, Values, switched_on
 from .exposures import control_among
 from .facts import Study
-from .pool import columns_in
+from .pool import values_in
 from .units import are_crossed, is_balanced
 
 FAMILY_OF_KIND = {
@@ -48,7 +48,12 @@ class _Builder:
     """Each design adds its terms, and returns the reason for them."""
 
     def __init__(self, table: Table, study: Study, family: str) -> None:
-        self.study, self.columns, self.frame = study, columns_in(table), Frame.complete(table, [])
+        needed = [name for name in (*study.cluster, study.time, study.exposure) if name]
+        self.study, self.frame = study, Frame.complete(table, needed)
+        if not len(self.frame.rows):
+            raise InputError(f"No row has all of {listing(needed)}.")
+        names = (*needed, *study.groups, *study.covariates)
+        self.columns = {name: values_in(self.frame, name) for name in names}
         self.linear, self.who = family == "gaussian", study.cluster[0]
         self.id = ":".join(map(quote, study.cluster))
         self.clusters = Groups.of(*(self.columns[name].groups.codes for name in study.cluster))
@@ -339,6 +344,8 @@ def suggestion(table: Table, study: Study, family: str | None = None) -> Suggest
             arms = (str(control), *(arm for arm in arms if arm != control))
     visits: tuple[str, ...] = ()
     if builder.time and builder.order and builder.visits:
-        visits = tuple(table.column(builder.time.name).texts(builder.order.first))
+        visits = tuple(
+            table.column(builder.time.name).texts(builder.frame.rows[builder.order.first])
+        )
     found.study = replace(study, arms=arms, visits=visits)
     return found

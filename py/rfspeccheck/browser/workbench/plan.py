@@ -195,7 +195,10 @@ def _plan_model(
     nodes = predictors_of(design, settings.predictors, settings.time)
     answer["predictors"] = list(map(spell, nodes))
     answer["notes"].append(_forest_note(design, nodes))
-    if time := answer["study"]["time"]:
+    time = answer["study"]["time"]
+    if time and (
+        table.column(time).is_numeric or not table.column(time).missing[design.frame.rows].any()
+    ):
         answer["picture"] = trajectories(design, Name(time), cluster)
 
 
