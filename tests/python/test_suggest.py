@@ -47,6 +47,11 @@ def trial_in_sites(rng):
     return d.assign(y=d.y + effect(rng, d.site))
 
 
+def trial_of_change(rng):
+    d = trial_with_baseline(rng)
+    return d.assign(y=d.y - 2 * d.baseline)
+
+
 def cluster_trial(rng):
     d = grid(school=20, seat=25).sample(frac=0.8, random_state=1).drop(columns="seat")
     d = d.assign(arm=arms(rng, d.school), pre=rng.normal(size=len(d)).round(2))
@@ -132,6 +137,7 @@ MMRM = "arm * factor(week) + us(week | id)"
 DESIGNS = [
     (trial, "arm", MMRM),
     (trial_with_baseline, "arm", f"baseline + {MMRM}"),
+    (trial_of_change, "arm", f"baseline + {MMRM}"),
     (trial_in_sites, "arm", "arm * factor(week) + (1 | site) + us(week | id)"),
     (cluster_trial, "arm", "pre + arm + (1 | school)"),
     (wedge, "on", "factor(on) + factor(period) + (1 | site) + (1 | site:period)"),

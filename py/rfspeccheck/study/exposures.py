@@ -69,7 +69,7 @@ def guess_covariates(
     alike = [c for c in pool.free if _could_be_baseline(pool, c, response, clusters, time)]
     named = [column.name for column in alike if suggests("baseline", column.name)]
     if named:
-        pool.guessed["covariates"] = f"{named[0]} is named as a baseline, and follows the response"
+        pool.guessed["covariates"] = f"{named[0]} is named as a baseline"
     elif alike := [column for column in alike if _on_one_scale(column, response)]:
         answers = {"It is": [*found, alike[0].name], "It is not": found}
         question = f"Is {alike[0].name} the value of {response.name} before any treatment?"
@@ -91,6 +91,8 @@ def _could_be_baseline(
         first = both & (order.codes == 0)
         if first.any() and np.mean(x[first] == y[first]) >= cutoffs.UNTIED_CLUSTERS:
             return False
+    if suggests("baseline", column.name):
+        return True  # The response may be the change from it.
     return both.sum() > 2 and correlation(x[both], y[both]) > cutoffs.LIKE_BASELINE
 
 

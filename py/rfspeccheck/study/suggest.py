@@ -307,10 +307,9 @@ class _Builder:
         return self.within(partner)
 
     def on_groups(self) -> str:
-        """A sentence on the further groups, unless the design's own has named them."""
-        names = [
-            name for unit, name in self._groups.items() if unit in self.units.keys() - {self.id}
-        ]
+        """A sentence on the further groups that have just an intercept."""
+        plain = {unit for unit, slopes in self.slopes.items() if not slopes and unit != self.id}
+        names = [name for unit, name in self._groups.items() if unit in plain]
         if not names or not (self.x or self.time):
             return ""
         return f" The rows of one {listing(names, conjunction='or')} are alike too."
