@@ -52,8 +52,8 @@ def burial_trial(name: str, index: int) -> list[float]:
     return [
         True,
         *(verdict(c.reported) > 0 for c in both),
-        *(c.status in ("changes", "fragile") for c in both),
-        *(c.status == "assumes" for c in both),
+        *(c.status in ("changes", "fragile") if verdict(c.reported) else np.nan for c in both),
+        *(c.status == "assumes" if verdict(c.reported) else np.nan for c in both),
     ]
 
 

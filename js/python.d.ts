@@ -91,6 +91,7 @@ export interface Answer {
   actions: Action[];
   conclusions: Verdict;
   heads: string[];
+  lead: string;
   lines: Array<{
     checking: string;
     evidence: string;
@@ -105,6 +106,8 @@ export interface Answer {
   next_step: string;
   provisional: boolean;
   rest: string;
+  status: "flag" | "small" | "clear" | "none";
+  study: string;
 }
 
 export interface Cell {
@@ -151,6 +154,7 @@ export interface Conclusion {
   checked: { estimate: number; lower: number; upper: number; text: string; effect: Record<string, number> } | null;
   fitted: { estimate: number; lower: number; upper: number; text: string; effect: Record<string, number> } | null;
   name: string;
+  sensitivity: Sensitivity;
   sentence: string;
   status: string;
   status_text: string;
@@ -186,6 +190,7 @@ export interface Conclusions {
       pvalue: number;
     };
     name: string;
+    sensitivity: Sensitivity;
     sentence: string;
     status: string;
     status_text: string;
@@ -666,43 +671,7 @@ export interface Result {
   sections: Section[];
   seed: number;
   stopped: boolean;
-  study: {
-    arms: string[];
-    cluster: string[];
-    control: string | null;
-    covariates: unknown[];
-    doubts: Array<{
-      answers: Array<{
-        label: string;
-        settings: {
-          exposure?: string;
-          time?: boolean | string;
-        };
-      }>;
-      part: string;
-      pressing: boolean;
-      question: string;
-    }>;
-    exposure: string | null;
-    groups: string[];
-    guessed: {
-      exposure?: string;
-      time?: string;
-    };
-    kind: string;
-    phrases: Array<{
-      evidence: string | null;
-      text: string;
-    }>;
-    position: unknown[];
-    randomised: unknown;
-    response: string;
-    rows: number;
-    sentence: string;
-    sizes: Record<string, number>;
-    time: string;
-    visits: string[];
-  } | null;
+  study: StudyFacts | null;
   summary: string;
   threshold: number;
   trees: number;
@@ -758,6 +727,17 @@ export interface Section {
   title: string;
 }
 
+export interface Sensitivity {
+  confounding: string;
+  heads: string[];
+  note: string;
+  picture: Picture | null;
+  reference: number;
+  rows: { label: string; figures: string; p: string; evidence: string; says: string; tone: string; reported: boolean; interval: number[] | null; settings: Partial<Settings> | null }[];
+  scale: string;
+  title: string;
+}
+
 export interface Study {
   B: number;
   cells: Cell[];
@@ -770,6 +750,30 @@ export interface Study {
   threshold: number;
   total: number;
   trees: number;
+}
+
+export interface StudyFacts {
+  arms: string[];
+  cluster: string[];
+  control: string | null;
+  covariates: string[];
+  doubts: { part: string; question: string; answers: Action[] }[];
+  exposure: string | null;
+  groups: string[];
+  guessed: Record<string, string>;
+  kind: string;
+  phrases: Array<{
+    evidence: string | null;
+    text: string;
+  }>;
+  position: string[];
+  randomised: Settings["randomised"];
+  response: string;
+  rows: number;
+  sentence: string;
+  sizes: Record<string, number>;
+  time: string;
+  visits: string[];
 }
 
 export interface Table {

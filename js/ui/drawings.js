@@ -10,7 +10,7 @@ export const AXIS = /** @type {const} */ ({
   labelAnchor: "center",
   tickSize: 4,
 });
-const HALO = { stroke: "var(--paper)", strokeWidth: 5 };
+export const HALO = { stroke: "var(--paper)", strokeWidth: 5 };
 export const LABEL_ROW = 18;
 
 /**
@@ -171,18 +171,12 @@ export function intervalPlot({ rows, reference, scale }) {
       ...AXIS,
       inset: 24,
       ...(shared
-        ? {
-            label: scale[0].toUpperCase() + scale.slice(1),
-            ticks: width / 90,
-            tickFormat: tick,
-            type: reference ? "log" : "linear",
-          }
+        ? effectAxis(scale, reference, marks, width)
         : {
             label: "Each effect on a scale of its own",
             ticks: [0],
             tickFormat: () => "No effect",
           }),
-      ...(shared && reference && { ticks: ratioTicks(marks, width) }),
     },
     y: { domain: [rows.length, 0], axis: null },
     marks: [
@@ -214,6 +208,14 @@ export function intervalPlot({ rows, reference, scale }) {
     ],
   });
 }
+
+/** A ratio gets a log axis, and its `ends` are logs. @param {string} scale @param {number} reference @param {{x1: number, x2: number}[]} ends @param {number} width */
+export const effectAxis = (scale, reference, ends, width) => ({
+  label: scale[0].toUpperCase() + scale.slice(1),
+  ticks: reference ? ratioTicks(ends, width) : width / 90,
+  tickFormat: tick,
+  type: /** @type {"log" | "linear"} */ (reference ? "log" : "linear"),
+});
 
 /** Round ratios, evenly spaced on a log axis. @param {{x1: number, x2: number}[]} logs @param {number} width */
 function ratioTicks(logs, width) {

@@ -46,6 +46,8 @@ _NAMES = {
     "Answer.model": "Verdict",
     "Outcome.figure": "MeansFigure",
     "Outcome.tables": "PaperTable",
+    "sensitivity": "Sensitivity",
+    "Result.study": "StudyFacts",
     "Result.answer": "Answer",
     "Picks.groups": "Group",
     "Plan.picks": "Picks",
@@ -87,6 +89,18 @@ _GIVEN = {
     "Headline.status": _STATUS,
     "Headline.actions": "Action[]",
     "Answer.actions": "Action[]",
+    "Sensitivity.picture": "Picture | null",
+    "Sensitivity.rows": (
+        "{ label: string; figures: string; p: string; evidence: string; says: string; "
+        "tone: string; reported: boolean; interval: number[] | null; "
+        "settings: Partial<Settings> | null }[]"
+    ),
+    "StudyFacts.guessed": "Record<string, string>",
+    "StudyFacts.sizes": "Record<string, number>",
+    "StudyFacts.randomised": 'Settings["randomised"]',
+    "StudyFacts.doubts": "{ part: string; question: string; answers: Action[] }[]",
+    **{f"StudyFacts.{name}": "string[]" for name in ("covariates", "position")},
+    "Answer.status": _STATUS,
     "Verdict.status": _STATUS,
     "Conclusion.fitted": _INTERVAL,
     "Conclusion.checked": _INTERVAL,

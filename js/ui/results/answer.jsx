@@ -1,10 +1,11 @@
-// The first screen: two answers, the leading questions, the picture of the means and one next step.
+// The first screen: the study, two answers, the leading questions, the picture of the means and one next step.
 import { Chart } from "../chart.jsx";
 import { meansDrawing } from "../means-drawing.js";
 import { Table } from "../widgets.jsx";
 import { TONES } from "./conclusions.jsx";
 import { statusText } from "./headline.jsx";
 import { Actions } from "./section.jsx";
+import { StudyLine } from "./study.jsx";
 
 /** @import { ComponentChildren as Children } from "preact" */
 /** @import { Answer, MeansFigure, Verdict } from "../../python.js" */
@@ -41,6 +42,7 @@ export function AnswerView({ answer, figure, subject, children }) {
   const calm = answer.conclusions.status === "clear" && answer.model.status === "flag";
   return (
     <div class="headline answer stack" data-status={status}>
+      <StudyLine subject={subject} />
       <div class="two-answers">
         <VerdictCard
           name="stand"

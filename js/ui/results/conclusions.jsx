@@ -4,7 +4,7 @@ import { intervalPlot } from "../drawings.js";
 import { Disclosure, List, Section, Table } from "../widgets.jsx";
 
 /** @type {Record<string, string>} */
-export const TONES = { changes: "flag", fragile: "small", unchecked: "none" };
+export const TONES = { changes: "flag", fragile: "small", assumes: "small", unchecked: "none" };
 const MOST_UNFOLDED = 2;
 
 /** @param {{conclusions: import("../../python.js").Conclusions}} props */
@@ -34,9 +34,9 @@ export function ConclusionsSection({ conclusions }) {
           <Chart data={conclusions} draw={intervalPlot} />
         </figure>
       )}
-      <List items={[...sentences("changes"), ...sentences("fragile"), ...sentences("unchecked")]} />
+      <List items={Object.keys(TONES).flatMap(sentences)} />
       {moved.length > MOST_UNFOLDED ? (
-        <Disclosure summary={`How the figures move for ${moved.length} effects`}>
+        <Disclosure summary={`How the figures move for ${moved.length} results`}>
           <List items={moved} />
         </Disclosure>
       ) : (

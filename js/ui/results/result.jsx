@@ -6,6 +6,8 @@ import { RepairSection } from "./repair.jsx";
 import { RULE_TITLE, RuleSection } from "./rule.jsx";
 import { ScreenSection } from "./screen.jsx";
 import { Actions, ResultSection } from "./section.jsx";
+import { SensitivitySection } from "./sensitivity.jsx";
+import { StudyLine } from "./study.jsx";
 
 /** @import { ComponentChildren as Children } from "preact" */
 
@@ -75,9 +77,11 @@ export function PanelResult({ subject, task, afterRule, children }) {
   );
   return (
     <div class="results stack loose">
+      {!simulated && <StudyLine subject={subject} />}
       <HeadlineOf subject={subject} />
       {simulated && rule}
       {conclusions && <ConclusionsSection conclusions={conclusions} />}
+      {!simulated && <SensitivitySection subject={subject} />}
       <Findings subject={subject} />
       {!simulated && rule}
       <Notes subject={subject} />

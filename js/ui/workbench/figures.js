@@ -1,7 +1,9 @@
 // A result's figures as files that stand alone: light colours, and no style sheet.
 import { svgOf } from "../chart.jsx";
 import { importanceBars, intervalPlot, nullHistogram, pictureDrawing } from "../drawings.js";
+import { forestPlot } from "../forest-plot.js";
 import { meansDrawing } from "../means-drawing.js";
+import { sensitivitiesOf } from "../results/sensitivity.jsx";
 
 /** @import { Drawing } from "../chart.jsx" */
 /** @typedef {{title: string, slug: string, drawing: Drawing}} Figure */
@@ -28,7 +30,10 @@ export function figuresOf({ result, pictures }) {
   ];
   const { conclusions, sections } = result;
   const beside = sections.flatMap((section) => section.pictures);
+  const table = sensitivitiesOf(result).find(({ rows }) => rows.some(({ interval }) => interval));
+  if (table?.picture) beside.push(table.picture);
   return [
+    ...(table ? [{ title: "Sensitivity", slug: "sensitivity", drawing: forestPlot(table) }] : []),
     ...(conclusions?.rows.length
       ? [{ title: "Conclusions", slug: "conclusions", drawing: intervalPlot(conclusions) }]
       : []),

@@ -16,7 +16,7 @@ export function MainQuestion({ bench, run }) {
   if (questions.length < 2 && askable.length === 0) return null;
   /** @type {Choice[]} */
   const choices = [
-    ["", "Not marked"],
+    ["", result.study?.exposure ? `The usual one for ${result.study.exposure}` : "Not marked"],
     ...questions.map(({ ask, title }) => /** @type {Choice} */ ([ask, title])),
   ];
   if (askable.length > 0) choices.push([ANOTHER, "Another comparison…"]);

@@ -8,6 +8,7 @@ import { InfluenceSection } from "../results/influence.jsx";
 import { PowerOffer } from "../results/power-offer.jsx";
 import { Findings, HeadlineOf, Notes, Rule } from "../results/result.jsx";
 import { SecondOpinion } from "../results/second-opinion.jsx";
+import { SensitivitySection } from "../results/sensitivity.jsx";
 import { TaskStatus } from "../task-status.jsx";
 import { FitSection } from "./fit.jsx";
 import { MainQuestion } from "./main-question.jsx";
@@ -70,6 +71,7 @@ function RunView({ bench, doc, run }) {
         <HeadlineOf subject={subject} />
       )}
       <MainTakeaways {...props} />
+      <SensitivitySection subject={subject} />
       <Notes subject={subject} />
       {ruleAlone && rule}
       <div class="parts">

@@ -7,6 +7,7 @@ import { ModelText } from "../results/model-text.jsx";
 import { PowerSection } from "../results/power-offer.jsx";
 import { PowerRates } from "../results/power.jsx";
 import { Findings, HeadlineOf, Notes, Rule } from "../results/result.jsx";
+import { SensitivitySection } from "../results/sensitivity.jsx";
 import { Printed, Section } from "../widgets.jsx";
 import { FitSection } from "./fit.jsx";
 import { PaperTableView } from "./paper-tables.jsx";
@@ -62,6 +63,7 @@ export async function reportOf({ engine, runner }, { file, runs }, run) {
           ) : (
             <HeadlineOf subject={subject} />
           )}
+          <SensitivitySection subject={subject} />
           {result.conclusions && <ConclusionsSection conclusions={result.conclusions} />}
           {influence.length > 0 && <InfluenceSection views={influence} />}
           <Findings subject={subject} />

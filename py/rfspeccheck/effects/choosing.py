@@ -106,7 +106,7 @@ def questions_of(
     main: str | None = None,
     exposure: str | None = None,
 ) -> tuple[Question, ...]:
-    """The named effects, or else the usual questions. The `main` one, or the exposure's, is first."""
+    """The named effects, or else the usual questions. The `main` or the exposure's is first."""
     chooser = Chooser(fit, time, exposure)
     found = list({(q.name, q.whole): q for name in names for q in chooser.named(name)}.values())
     lead = None if found else chooser.leading

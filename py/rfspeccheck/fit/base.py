@@ -198,7 +198,7 @@ class Fit(Result, Inference):
 
     @property
     def steepness(self) -> float:
-        """How fast the population's mean rises with the linear predictor: its log, for that link."""
+        """How fast the population's mean, or with that link its log, rises with the predictor."""
         return 1.0
 
     @property

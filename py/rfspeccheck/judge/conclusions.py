@@ -76,9 +76,9 @@ class Conclusion(Result, Generic[Test]):
         return bool(self.chain) or (isinstance(self.own, Honest) and self.own.real)
 
     def tried(self, *purposes: str) -> list[Row]:
-        """The rows that are one change from the reported model: all, or those with these purposes."""
+        """Those of the rows with these purposes that are one change from the reported model."""
         own = (row for row in self.rows if len(row.after) == len(self.chain))
-        return [row for row in own if not purposes or row.alternative.purpose in purposes]
+        return [row for row in own if row.alternative.purpose in purposes]
 
     @property
     def status(self) -> str:

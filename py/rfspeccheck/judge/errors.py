@@ -106,7 +106,7 @@ def robust_test(fit: Fit, weights: Floats, clusters: Groups | None) -> Effect | 
 
 
 def _own_errors(question: Question, fit: Fit, wider: Fit) -> Effect | FTest | None:
-    """The wider fit's errors. The first fit's estimate has those, and its distance from that one's."""
+    """The wider fit's errors, to which the first estimate adds its distance from that fit's."""
     found = question.ask(wider.cautious)
     if found is None or not df_of(found) >= 1:
         found = question.ask(wider)

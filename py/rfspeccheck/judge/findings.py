@@ -152,7 +152,7 @@ class ScreenResult(Result):
 
     @property
     def settled(self) -> list[Finding]:
-        """The material faults that a likelihood has settled, or that only a refit elsewhere could."""
+        """The material faults that a likelihood has settled, or that we cannot fit."""
         decisive = (f for f in self.suspicions if f.repair and f.repair.pvalue <= cutoffs.DECISIVE)
         unfitted = [finding for finding in self.material[:1] if finding.elsewhere]
         return [

@@ -89,7 +89,7 @@ def _concluded(scene: Scene, question: Question) -> Steps[Conclusion[Any]]:
 
 
 def _confounder(scene: Scene, lead: Conclusion[Any]) -> tuple[str, Row] | None:
-    """An unused column that would undo the leading claim, unless the user has named the covariates."""
+    """An unused column that would undo the leading claim, unless the covariates were stated."""
     question, base = lead.question, lead.how
     if lead.confounding is None or scene.layout.settings.covariates is not None:
         return None

@@ -82,7 +82,7 @@ def _parts(question: Question, answer: Honest, rows: int) -> tuple[Floats, Float
 
 
 def _of_other_weights(question: Question, base: Honest, rival: Honest | Estimate) -> Shift:
-    """Each cluster's part in one estimate, less its part in the other, shows how they may differ."""
+    """Each cluster's part in one estimate, less that in the other, shows how they may differ."""
     design, rows = base.fit.design, base.fit.rows
     values, parts = _parts(question, base, design.frame.table.n_rows)
     if isinstance(rival, Estimate):
@@ -101,10 +101,14 @@ def _of_other_weights(question: Question, base: Honest, rival: Honest | Estimate
     return Shift(size, pvalue, pvalue)
 
 
+def _only_adds_terms(old: Fit, new: Fit) -> bool:
+    first, second = (
+        (f.model.family, f.model.correlation, f.model.formula.random) for f in (old, new)
+    )
+    return first == second and np.array_equal(old.rows, new.rows)
+
+
 def shift(question: Question, base: Honest, rival: Honest | Estimate) -> Shift:
-    if isinstance(rival, Honest) and np.array_equal(rival.fit.rows, base.fit.rows):
-        old, new = base.fit.model, rival.fit.model
-        if all(getattr(old, part) == getattr(new, part) for part in ("family", "correlation")):
-            if old.formula.random == new.formula.random:
-                return _of_added_terms(question, base, rival)
+    if isinstance(rival, Honest) and _only_adds_terms(base.fit, rival.fit):
+        return _of_added_terms(question, base, rival)
     return _of_other_weights(question, base, rival)

@@ -1,4 +1,4 @@
-"""The one top answer: the study, whether the conclusions stand, the model's faults and what is next."""
+"""The one top answer: the study, the conclusions, the model's faults and what comes next."""
 
 from dataclasses import dataclass, replace
 from typing import Any

@@ -65,7 +65,8 @@ def _of_whole(fit: Fit, topic: Topic, result: Effect | FTest, randomised: bool) 
             f"the {link} depended on {listing(others)}" if others else f"{mean} varied with {first}"
         )
     else:
-        claim = f"there was no clear {f'interaction of {listing([first, *others])}' if others else link}"
+        link = f"interaction of {listing([first, *others])}" if others else link
+        claim = f"there was no clear {link}"
     return f"{claim}{topic.where}, {test}{p_value(result.pvalue)}"
 
 

@@ -14,7 +14,7 @@ def ending_sentence(follow_up: FollowUp) -> str:
 
 
 def section(follow_up: FollowUp) -> Section:
-    lost = f"Series that end early lack {percent(follow_up.lost)} of the rows that there could have been."
+    lost = f"Series that end early lack {percent(follow_up.lost)} of all the possible rows."
     paragraphs = [f"{lost} That shows no clear relation to earlier responses."]
     if follow_up.related:
         paragraphs = [

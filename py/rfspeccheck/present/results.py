@@ -51,7 +51,7 @@ def _caveats(told: Sequence[Conclusion[Any]], scale: EffectScale) -> Iterator[st
         for row in doubts(conclusion)[:1]:
             lead = f"This assumes that {row.alternative.assumption}"
             if row.turns is not None:
-                yield f"This is the average slope of a curve that turned near {number(row.turns, 3)}."
+                yield f"This is the mean slope of a curve that turned near {number(row.turns, 3)}."
             elif row.result is None:
                 others.setdefault(f"{lead}, which we could not test", [])
             else:

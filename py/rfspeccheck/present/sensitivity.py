@@ -1,4 +1,4 @@
-"""A conclusion's sensitivity table. The page, the report, the paper and the plot read these lines."""
+"""A conclusion's sensitivity table. The page, the paper and the plot all read these lines."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -23,8 +23,8 @@ from .effects import EffectScale, f_text, response_words
 from .paper_table import PaperTable, Part
 
 EVIDENCE_NOTE = (
-    "Each row changes one thing. Its evidence is the p-value of the shift in the estimate or, for a "
-    "change of covariance or of the question’s own curve, of the gain in likelihood."
+    "Each row changes one thing. Its evidence is the p-value of the shift in the estimate or, for "
+    "a change of covariance or of the question’s own curve, of the gain in likelihood."
 )
 
 
@@ -99,12 +99,11 @@ def confounding_sentence(conclusion: Conclusion[Any]) -> str:
     if (found := conclusion.confounding) is None:
         return ""
     start = "To explain this away, an unmeasured confounder would have to"
+    both = "both exposure and response"
     if found.measure == "E-value":
-        return f"{start} have a risk ratio of {found.value:.3g} with both exposure and response (the E-value)."
-    return (
-        f"{start} account for {percent(found.value)} of the remaining variance of both exposure and "
-        "response (the robustness value)."
-    )
+        return f"{start} have a risk ratio of {found.value:.3g} with {both} (the E-value)."
+    share = percent(found.value)
+    return f"{start} explain {share} of what is left unexplained in {both} (the robustness value)."
 
 
 def _heads(conclusion: Conclusion[Any]) -> list[str]:

@@ -29,7 +29,7 @@ def free_in(time: Predictor) -> Node:
 
 
 def _is_open_to_shocks(scene: Scene, question: Question, times: Groups) -> bool:
-    """Whether the rows of one time pull the estimate one way, and nothing absorbs what they share."""
+    """Whether one time's rows pull the estimate one way, and nothing absorbs what they share."""
     fit, weights = scene.fit, question.weights_on(scene.fit)
     enough = cutoffs.COMPARABLE_CLUSTERS <= times.count <= fit.n_obs / cutoffs.ROWS_A_TERM
     any_course = np.cos(times.codes[None] ** 2.0)

@@ -1,4 +1,4 @@
-"""A curve in one predictor may pass for an interaction, or for the effect of a related predictor."""
+"""A curve in one predictor may pass for an interaction, or for the effect of a related one."""
 
 from collections.abc import Iterator
 

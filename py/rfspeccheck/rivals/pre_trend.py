@@ -1,4 +1,4 @@
-"""The clusters that take up an exposure, or take it up sooner, may have had a trend of their own."""
+"""The clusters that take up an exposure, or take it up sooner, may have had their own trend."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""An effect, and above all an interaction, may be there on the recorded scale and not on another."""
+"""An effect, and above all an interaction, may exist on the recorded scale and not on another."""
 
 from collections.abc import Iterator
 from dataclasses import replace

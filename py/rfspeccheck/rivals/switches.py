@@ -1,4 +1,4 @@
-"""Terms that switch on at some time and stay on, as a policy does, or a stepped wedge's treatment."""
+"""Terms that switch on at some time and stay on, as a policy or a stepped wedge's does."""
 
 import itertools
 from collections.abc import Iterator

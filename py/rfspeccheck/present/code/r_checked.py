@@ -180,7 +180,7 @@ class _Script:
         lines = [f"L0 <- {_matrix(weights, how.wider)}"]
         if isinstance(own, Effect) and isinstance(how.result, Effect):
             lines += [
-                "# The wider model's error, for an estimate that weighs the rows as the first does.",
+                "# Its error grows with the distance between the two models' estimates.",
                 f"L0 <- {_number(how.result.se / own.se)} * L0",
             ]
         return lines, self._errors(how.wider, need, "L0")
@@ -221,8 +221,8 @@ class _Script:
     @property
     def helpers(self) -> list[str]:
         return [
-            "# Each result is a weighted sum L of a model's coefficients. Its interval is the widest",
-            "# of the honest ones, and only that one is repeated here.",
+            "# Each result is a weighted sum L of a model's coefficients. Its interval is the",
+            "# widest of the honest ones, and only that one is repeated here.",
             *(_HELPERS[name] for name in self._helpers),
             "checked <- sensitivity <- NULL",
         ]

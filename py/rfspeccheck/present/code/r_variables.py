@@ -17,7 +17,7 @@ _RESERVED = (
     "NA_real_ NA_character_ NA_complex_ T F pi d known onset"
 )
 _WHOLE_COLUMN = (*EXPANSIONS, "scale", "ave", "onset")  # A row's value depends on the other rows.
-_ONSET = f"""onset <- function(on, time, ...) {{  # Each time since the start, less its share of the rows on
+_ONSET = f"""onset <- function(on, time, ...) {{
   on <- on != 0
   rank <- match(time, sort(unique(time)))
   since <- (rank - ave(ifelse(on, rank, Inf), ..., FUN = function(x) min(x, Inf)))[on]
