@@ -91,6 +91,7 @@ export interface Answer {
   actions: Action[];
   conclusions: Verdict;
   heads: string[];
+  lead: string;
   lines: Array<{
     checking: string;
     evidence: string;
@@ -105,6 +106,8 @@ export interface Answer {
   next_step: string;
   provisional: boolean;
   rest: string;
+  status: string;
+  study: string;
 }
 
 export interface Cell {
@@ -151,6 +154,30 @@ export interface Conclusion {
   checked: { estimate: number; lower: number; upper: number; text: string; effect: Record<string, number> } | null;
   fitted: { estimate: number; lower: number; upper: number; text: string; effect: Record<string, number> } | null;
   name: string;
+  sensitivity: {
+    confounding: string;
+    heads: string[];
+    note: string;
+    picture: unknown;
+    reference: number;
+    rows: Array<{
+      evidence: string;
+      figures: string;
+      interval: number[] | null;
+      label: string;
+      p: string;
+      reported: boolean;
+      says: string;
+      settings: {
+        correlation?: string | null;
+        formula?: string;
+        variance?: string | null;
+      } | null;
+      tone: string;
+    }>;
+    scale: string;
+    title: string;
+  };
   sentence: string;
   status: string;
   status_text: string;
@@ -186,6 +213,30 @@ export interface Conclusions {
       pvalue: number;
     };
     name: string;
+    sensitivity: {
+      confounding: string;
+      heads: string[];
+      note: string;
+      picture: unknown;
+      reference: number;
+      rows: Array<{
+        evidence: string;
+        figures: string;
+        interval: unknown;
+        label: string;
+        p: string;
+        reported: boolean;
+        says: string;
+        settings: {
+          correlation?: string | null;
+          formula?: string;
+          variance?: string | null;
+        } | null;
+        tone: string;
+      }>;
+      scale: string;
+      title: string;
+    };
     sentence: string;
     status: string;
     status_text: string;

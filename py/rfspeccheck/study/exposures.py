@@ -93,11 +93,12 @@ def _could_be_baseline(
             return False
     if suggests("baseline", column.name):
         return True  # The response may be the change from it.
-    return both.sum() > 2 and correlation(x[both], y[both]) > cutoffs.LIKE_BASELINE
+    return both.sum() > 2 and abs(correlation(x[both], y[both])) > cutoffs.LIKE_BASELINE
 
 
 def _on_one_scale(a: Values, b: Values) -> bool:
-    x, y = (as_numbers(column)[column.known] for column in (a, b))
-    spreads = sorted([x.std(), y.std()])
-    near = abs(x.mean() - y.mean()) < 2 * spreads[1] < 4 * spreads[0]
-    return bool(near and a.whole == b.whole and b.levels > 2)
+    """A change from a baseline has its spread but not its mean, and falls as it rises."""
+    x, y = (as_numbers(column)[a.known & b.known] for column in (a, b))
+    least, most = sorted([x.std(), y.std()])
+    near = abs(x.mean() - y.mean()) < 2 * most or correlation(x, y) < 0
+    return bool(near and most < 2 * least and a.whole == b.whole and b.levels > 2)
