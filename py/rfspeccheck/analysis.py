@@ -14,18 +14,20 @@ from .effects.questions import Question
 from .fit.adopted.adopt import require_convergence
 from .fit.base import Fit
 from .fit.fitting import fit_model
+from .formula import Name
 from .judge.conclusions import Conclusions
 from .judge.findings import ScreenResult, judge_screen
 from .judge.headline import Matter, gravest
 from .judge.procedure import conclude
 from .layout.layout import Layout
+from .model.visits import in_visit_order
 from .result import Result, Worded
 from .rivals.scene import Scene
 from .settings import Settings
 from .steps import Progress, Steps, finish
 from .study.facts import Study
 from .table import Table
-from .variants.refits import Variants, layout_of, required
+from .variants.refits import Variants, afresh, layout_of, required
 from .variants.repairs import Repairer
 
 if TYPE_CHECKING:
@@ -127,7 +129,20 @@ def judged(analysis: Analysis, conclusions: bool = True) -> Steps[Analysis]:
     return replace(analysis, screen=screen, conclusions=found, suited=suited)
 
 
+def _with_visits_in_order(fit: Fit, time: str) -> Fit:
+    """Only now do we know that this text is the time. Its coefficients keep their names."""
+    frame, model = fit.design.frame, fit.model
+    table = in_visit_order(model, frame.table, Name(time))
+    if table is frame.table:
+        return fit
+    if Name(time) in model.formula.predictors:
+        first = model.coding.levels(Name(time), frame).labels[0]
+        model = replace(model, reference=tuple((dict(model.reference) | {time: first}).items()))
+    return required(afresh(model, table))
+
+
 def prepare(fit: Fit, settings: Settings) -> Measured:
+    fit = _with_visits_in_order(fit, settings.time) if settings.time else fit
     variants = Variants(require_convergence(fit))
     layout = layout_of(fit, settings, variants)
     return Measured(layout, variants, layout.questions(fit, settings.effects, settings.main))

@@ -14,6 +14,7 @@ import {
   press,
   quickLink,
   resultsJson,
+  showPickers,
   textFile,
   unfold,
 } from "./workbench-helpers.js";
@@ -126,7 +127,6 @@ test("a slip is named by its line, left out by a button or by that number, and r
   const lines = `Sleep study\n\n${SLEEP}`.split("\n");
   lines[14] = lines[14].replace(/^[^,]+/, (value) => String(10 * value));
   await openFile(page, textFile("slip.csv", lines.join("\n")));
-  await chip(page, "Slopes that vary by Subject", "Days").check();
   await makeQuick(page);
   await check(page);
   await expect(headline(page)).toContainText(/line 15 of the file/i);
@@ -159,11 +159,15 @@ test("a trial goes from its file to treatment against control at each visit, by 
   page,
 }) => {
   await openFile(page, textFile("trial.csv", example("BtheB.csv")));
+  await picker(page, "When?").selectOption("visit");
+  await expect(formula(page)).toHaveValue(/treatment \* visit/);
+  await showPickers(page);
   await page.getByLabel("Repeated measures (MMRM)").check();
-  await picker(page, "Response").selectOption("bdi");
-  await picker(page, "Treatment").selectOption("treatment");
+  await picker(page, "What was measured?").selectOption("bdi");
+  await picker(page, "What is compared?").selectOption("treatment");
   await picker(page, "Control").selectOption("TAU");
   await chip(page, "Fixed effects", "baseline").check();
+  await picker(page, "Name an effect").selectOption("treatment | visit");
   await makeQuick(page);
   await check(page);
   const expected = native(`
@@ -180,6 +184,7 @@ print(json.dumps({k: e.estimate for k, e in fit.compare("treatment", by="visit")
 
 test("named effects, weights, contrasts and a kept mean reach the analysis", async ({ page }) => {
   await page.goto(quickLink("dietox", { formula: "Weight ~ Time + Cu + (1 | Pig)", time: "Time" }));
+  await showPickers(page);
   await picker(page, "Name an effect").selectOption("Time");
   await page.getByText("More options").click();
   await picker(page, "Weights").selectOption("Start");
@@ -235,5 +240,5 @@ test("a wide trial with arms is stacked, and its people are kept apart", async (
   await openFile(page, textFile("wide.csv", [heads, ...people].join("\n")));
   await press(page, "Make it long");
   await expect(page.locator(".rows")).toContainText("all 60 rows, in 20 clusters");
-  await expect(formula(page)).toHaveValue(/^Weight ~ week/);
+  await expect(formula(page)).toHaveValue(/^Weight ~ Arm \* factor\(week\)/);
 });

@@ -23,12 +23,12 @@ export const HeadlineOf = ({ subject }) => (
 /** What was found in the model and the data, and its repairs. @param {{subject: Subject}} props */
 export function Findings({ subject }) {
   const { headline, screen, sections } = subject.result;
+  const advice = JSON.stringify(headline.actions[0]?.settings);
   /** A section that the headline acts on comes before the screen. @param {boolean} leading */
   const beside = (leading) =>
     sections
       .filter(
-        ({ actions }) =>
-          actions.some(({ label }) => label === headline.actions[0]?.label) === leading,
+        ({ actions }) => actions.some((a) => JSON.stringify(a.settings) === advice) === leading,
       )
       .map((section) => <ResultSection key={section.title} section={section} subject={subject} />);
   return (

@@ -19,7 +19,7 @@ export const Actions = ({ actions, subject: { apply }, look }) =>
 export function ResultSection({ section, subject }) {
   const { title, status, manual, paragraphs, tables, pictures, actions } = section;
   const repair = subject.result.scale?.repair;
-  const offered = repair && actions.some(({ label }) => label === repair.action);
+  const offered = repair && actions.some(({ settings }) => settings.formula === repair.formula);
   const figures = pictures.length > 0 && (
     <div class="columns">
       {pictures.map((picture) => (

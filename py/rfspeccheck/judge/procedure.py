@@ -54,7 +54,7 @@ def _table(
     table, chain = list[Row](), list[Row]()
     while True:
         after = tuple(row.alternative.label for row in chain)
-        waiting = [pair for pair in _alternatives(scene, question) if pair[1].label not in after]
+        waiting = list(_alternatives(scene, question))
         if isinstance(base, Obstacle):
             waiting = [pair for pair in waiting if pair[1].purpose in ("fact", "slip")]
         rows, best = list[Row](), None

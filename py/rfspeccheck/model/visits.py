@@ -22,11 +22,14 @@ _FEWEST_PEOPLE = 6  # Shuffled rows would hardly agree in so many.
 _AGREEMENT = 0.9  # Of the people who have two visits, the share whose rows have them in one order.
 
 
-def in_visit_order(model: Model, table: Table) -> Table:
-    """The table with the model's visits in their order, so that everything after sees just one."""
-    time = _column_of(model.correlation.time) if model.correlation else None
+def in_visit_order(model: Model, table: Table, time: Name | None = None) -> Table:
+    """The table with the model's visits in their order, so that everything after sees just one.
+
+    `time` is a column that is known to hold visits, whatever its name and its labels.
+    """
+    time = time or (_column_of(model.correlation.time) if model.correlation else None)
     changed = []
-    for column in map(table.column, columns_of(table, *model.predictors)):
+    for column in map(table.column, columns_of(table, *model.predictors, *filter(None, [time]))):
         if column.is_numeric or column.listed or column.has_chosen_order:
             continue
         levels = column.factor().levels

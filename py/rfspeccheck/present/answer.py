@@ -14,7 +14,7 @@ from .claims import claim
 from .conclusion import assumption_sentences, omission_sentences
 from .conclusions import families
 from .effects import EffectScale, response_words
-from .headline import KEEP, Headline, model_headline
+from .headline import Headline, model_headline
 from .model_table import icc_sentence
 from .results import count_words
 from .standing import checking, evidence, is_withheld, link_word
@@ -243,8 +243,8 @@ def _next_step(analysis: Analysis, lead: Conclusion[Any] | None, model: Headline
     if not urgent and matter.status != "flag" and causes == {"separated"}:
         return "Report the limits as fitted, and say that the data leaves their size open."
     if urgent or lead is None or not any(c.checked for c in every):
-        return _RETHINK if mending == KEEP else mending
-    if matter.status != "flag" or mending == KEEP or lead.chain:  # The other model may lack it.
+        return mending or _RETHINK
+    if matter.status != "flag" or not mending or lead.chain:  # The other model may lack it.
         return _what_to_report(lead)
     return f"{_what_to_report(lead)} To mend the fault, {uncapitalised(mending)}"
 
@@ -275,8 +275,9 @@ def _outline(analysis: Analysis, conclusions: Conclusions) -> Answer:
         else f"difference in {response_words(conclusions.fit)}"
     )
     heads = ["Question", f"{capitalised(measure)} (95% CI)", "p", "Evidence", "Checking"]
-    asked = [d.question for d in study.doubts if d.part in (*study.guessed, "exposure")]
-    said = " ".join([study.sentence, *(question for question in asked[:2] if question != step)])
+    open_parts = {*study.guessed, "exposure"} - {"cluster"}  # That one is the next step.
+    asked = [doubt.question for doubt in study.doubts if doubt.part in open_parts]
+    said = " ".join([study.sentence, *asked[:2]])
     second, title = (
         Verdict(model.status, model.title, model.text),
         lead.question.title if lead else "",
@@ -304,7 +305,7 @@ def headline(analysis: Analysis) -> Headline:
     """The answer as one statement, which leads with the graver of its two verdicts."""
     model = model_headline(analysis)
     if analysis.conclusions is None:
-        return model
+        return replace(model, next_step=model.next_step or _RETHINK)
     found = _outline(analysis, analysis.conclusions)
     first, second = found.conclusions, Verdict(model.status, model.title, model.text)
     if not found.lead or _GRAVITY.index(second.status) <= _GRAVITY.index(first.status):

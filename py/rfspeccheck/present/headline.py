@@ -17,8 +17,6 @@ from .response_words import a_model, kind_advice, kind_text, skew_text
 
 _WEAK = "This does not show that the model is right: a small or noisy study can hide a large fault."
 
-KEEP = "Keep the model, and report the checked intervals."
-
 # Without the screen, the words for these give the rule's verdict already.
 _OF_THE_RULE = (Matter.RULE, Matter.RULE_PENDING, Matter.RULE_STOPPED, Matter.CLEAR)
 
@@ -89,11 +87,12 @@ def _wrong_scale(scale: ResponseScale, repair: Repair, screen: ScreenResult) -> 
 
 
 def _mending(finding: Finding) -> str:
+    """Empty if there is no repair to advise."""
     if finding.advised:
         return f"{finding.advised.action}."
     if finding.repair is None and finding.unfitted:
         return finding.suggestion
-    return KEEP
+    return ""
 
 
 def _finding(screen: ScreenResult, rule: RuleResult | None) -> Words:
