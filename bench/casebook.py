@@ -2,7 +2,8 @@
 
 python -m bench.casebook [NAME ...]
 
-It needs R with the packages named below. Each model is the one in the source, a help page or a
+It needs R with the packages named below, and skips a case from `reference` if that folder is
+absent. Each model is the one in the source, a help page or a
 package's script; "usual" marks those whose package gives data alone. What the source concludes
 is a model-labelled reading of that model's own tests, and not a quotation.
 """
@@ -18,6 +19,7 @@ from typing import Any
 import rfspeccheck as rf
 
 DATA = Path(__file__).parents[1] / ".cache" / "casebook"
+REFERENCE = Path(__file__).parents[2] / "shared" / "reference" / "data"
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,12 @@ class Case:
     concludes: str
     options: dict[str, Any] = field(default_factory=dict)
     prepare: str = ""
+    study: dict[str, Any] = field(default_factory=dict)
 
     def table(self) -> rf.Table:
         package, name = self.data.split("::")
+        if package == "reference":
+            return rf.read_table(REFERENCE / f"{name}.csv")
         if not (path := DATA / f"{name}.csv").exists():
             DATA.mkdir(parents=True, exist_ok=True)
             load = f'library({package}); suppressWarnings(data("{name}")); d <- data.frame({name})'
@@ -43,7 +48,8 @@ class Case:
 
     def analysis(self) -> rf.Analysis:
         table = self.table()
-        return rf.check(rf.fit_lmm(self.formula, table, **self.options), table, B=40, trees=100)
+        fit = rf.fit_lmm(self.formula, table, **self.options)
+        return rf.check(fit, table, B=40, trees=100, **self.study)
 
 
 YES_NO, COUNT, ML = {"family": "binomial"}, {"family": "poisson"}, {"reml": False}
@@ -237,6 +243,113 @@ CASES = [
         "Y ~ SG + VP + V10 + EP + (1 | No)",
         "The yield follows the end point and V10.",
     ),
+    Case(
+        "datasets::ChickWeight", "biology", "usual",
+        "weight ~ Time * factor(Diet) + (1 | Chick)",
+        "The diets differ in growth, and diet 3 gives the most.",
+        study={"exposure": "Diet"},
+    ),
+    Case(
+        "reference::opt", "trial", "usual",
+        "pd5 ~ Group + pd0 + (1 | Clinic)",
+        "Periodontal therapy makes pockets shallower.",
+        study={"exposure": "Group", "randomised": ".row"},
+    ),
+    Case(
+        "reference::dative", "psychology", "usual",
+        "RealizationOfRecipient ~ AnimacyOfRec + PronomOfRec + PronomOfTheme "
+        "+ DefinOfTheme + log(LengthOfTheme) + log(LengthOfRecipient) + (1 | Verb)",
+        "An inanimate recipient favours the prepositional form.",
+        YES_NO,
+        study={"exposure": "AnimacyOfRec", "randomised": False},
+    ),
+    Case(
+        "reference::wagepan", "economics", "usual",
+        "lwage ~ educ + black + hisp + exper + I(exper^2) + married + union "
+        "+ factor(year) + (1 | nr)",
+        "Union members earn more, by less within men than between them.",
+        study={"exposure": "union", "randomised": False},
+    ),
+    Case(
+        "reference::mlda", "economics", "usual",
+        "mrate ~ legal + beertaxa + factor(year) + (1 | state)",
+        "Road deaths rise with the share of young adults who may drink.",
+        study={"exposure": "legal", "randomised": False},
+    ),
+    Case(
+        "reference::fatalities", "economics", "usual",
+        "frate ~ beertax + (1 | state)",
+        "Within states deaths fall as the tax rises, and between them they rise.",
+        study={"exposure": "beertax", "randomised": False},
+    ),
+    Case(
+        "reference::stroup_nin", "agronomy", "usual",
+        "yield ~ gen + (1 | rep)",
+        "The varieties differ once the field's fertility is allowed for.",
+        study={"exposure": "gen", "randomised": ".row", "position": ["row", "col"]},
+    ),
+    Case(
+        "plm::Cigar", "economics", "usual",
+        "log(sales) ~ log(price/cpi) + log(ndi/cpi) + factor(year) + (1 | state)",
+        "Sales of cigarettes fall as their price rises.",
+        study={"exposure": "price", "randomised": False},
+    ),
+    Case(
+        "plm::Gasoline", "economics", "usual",
+        "lgaspcar ~ lincomep + lrpmg + lcarpcap + (1 | country)",
+        "Each car uses less petrol where and when it is dearer.",
+        study={"exposure": "lrpmg", "randomised": False},
+    ),
+    Case(
+        "plm::Crime", "economics", "usual",
+        "lcrmrte ~ lprbarr + lprbconv + lprbpris + lpolpc + factor(year) + (1 | county)",
+        "Crime is lower where arrest is likelier.",
+        study={"exposure": "lprbarr", "randomised": False},
+    ),
+    Case(
+        "mlmRev::star", "education", "usual",
+        "math ~ cltype + (1 | sch) + (1 | tch)",
+        "Small kindergarten classes do better.",
+        {"reference": {"cltype": "reg"}},
+        prepare='d <- d[d$gr == "K", ]',
+        study={"exposure": "cltype", "randomised": ".row"},
+    ),
+    Case(
+        "mlmRev::bdf", "education", "usual",
+        "langPOST ~ IQ.verb + ses + (1 | schoolNR)",
+        "Verbal IQ predicts the language score.",
+        study={"exposure": "IQ.verb", "randomised": False},
+    ),
+    Case(
+        "nlme::RatPupWeight", "biology", "usual",
+        "weight ~ Treatment + sex + Lsize + (1 | Litter)",
+        "Both doses make the pups lighter.",
+        study={"exposure": "Treatment", "randomised": "Litter"},
+    ),
+    Case(
+        "nlme::Milk", "agronomy", "usual",
+        "protein ~ Diet + Time + (1 | Cow)",
+        "Barley gives the most protein, and lupins the least.",
+        study={"exposure": "Diet", "randomised": "Cow"},
+    ),
+    Case(
+        "datasets::CO2", "biology", "usual",
+        "uptake ~ Treatment + Type + log(conc) + (1 | Plant)",
+        "Chilled plants take up less.",
+        study={"exposure": "Treatment"},
+    ),
+    Case(
+        "MASS::Sitka", "ecology", "usual",
+        "size ~ treat * factor(Time) + (1 | tree)",
+        "Ozone slows the growth of spruce.",
+        study={"exposure": "treat"},
+    ),
+    Case(
+        "nlme::Alfalfa", "agronomy", "its script for chapter 1",
+        "Yield ~ Date + Variety + (1 | Block/Variety)",
+        "A late third cutting lowers the yield.",
+        study={"exposure": "Date", "randomised": ".row"},
+    ),
 ]
 # fmt: on
 
@@ -250,5 +363,6 @@ def lines(case: Case) -> Iterator[str]:
 
 if __name__ == "__main__":
     for case in CASES:
-        if not sys.argv[1:] or case.data.partition("::")[2] in sys.argv[1:]:
+        package, _, name = case.data.partition("::")
+        if name in (sys.argv[1:] or [name]) and (package != "reference" or REFERENCE.is_dir()):
             print(*lines(case), sep="\n", end="\n\n", flush=True)

@@ -62,6 +62,23 @@ EXPECTED = {
     "Produc": Expected("gsp", "pcap", "state", "year", "region"),
     "Grunfeld": Expected("inv", "value", "firm", "year"),
     "petrol": Expected("Y", "EP", "No"),
+    "ChickWeight": Expected("weight", "Diet", "Chick", "Time"),
+    "opt": Expected("pd5", "Group", "Clinic"),
+    "dative": Expected("RealizationOfRecipient", "AnimacyOfRec", "Verb"),
+    "wagepan": Expected("lwage", "union", "nr", "year"),
+    "mlda": Expected("mrate", "legal", "state", "year"),
+    "fatalities": Expected("frate", "beertax", "state", "year"),
+    "stroup_nin": Expected("yield", "gen", "rep", also="row col"),
+    "Cigar": Expected("sales", "price", "state", "year"),
+    "Gasoline": Expected("lgaspcar", "lrpmg", "country", "year"),
+    "Crime": Expected("crmrte", "prbarr", "county", "year", "region"),
+    "star": Expected("math", "cltype", "tch sch"),
+    "bdf": Expected("langPOST", "IQ.verb", "schoolNR", also="classNR"),
+    "RatPupWeight": Expected("weight", "Treatment", "Litter"),
+    "Milk": Expected("protein", "Diet", "Cow", "Time"),
+    "CO2": Expected("uptake", "Treatment", "Plant", "|conc"),
+    "Sitka": Expected("size", "treat", "tree", "Time"),
+    "Alfalfa": Expected("Yield", "Date", "Block", also="Variety"),
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, cast
 
-from ..effects.change import Change, Test
+from ..effects.change import Change, Test, verdict
 from ..effects.questions import Question
 from ..effects.results import Effect, FTest
 from ..fit.base import Fit
@@ -79,6 +79,15 @@ class Conclusion(Result, Generic[Test]):
         """Those of the rows with these purposes that are one change from the reported model."""
         own = (row for row in self.rows if len(row.after) == len(self.chain))
         return [row for row in own if row.alternative.purpose in purposes]
+
+    @property
+    def unconfirmed(self) -> bool:
+        """Whether a rival makes a claim that the user's model did not, and a row undoes it."""
+        if not self.chain or not isinstance(self.own, Honest):
+            return False
+        new = verdict(self.reported) not in (0, verdict(self.own.result))
+        changes = (row.change for row in self.tried("bias", "errors"))
+        return new and any(change and change.turn for change in changes)
 
     @property
     def status(self) -> str:

@@ -218,8 +218,10 @@ def _question(conclusions: Conclusions) -> tuple[str, tuple[Action, ...]] | None
 
 
 def _what_to_report(lead: Conclusion[Any]) -> str:
+    if lead.unconfirmed:
+        return "Report the whole sensitivity table, and no one figure as the answer."
     if lead.chain:
-        return "Report both figures, and why the second is preferred."
+        return "Report the second figure, and give your model’s beside it."
     unusual = (
         r for r in lead.tried("slip", "rows") if r.change and (r.change.turn or r.change.shifts)
     )
@@ -253,7 +255,8 @@ def _actions(
     analysis: Analysis, lead: Conclusion[Any] | None, model: Headline
 ) -> tuple[Action, ...]:
     actions, study = model.actions, analysis.study
-    if lead and lead.chain and analysis.fit and (preferred := lead.chain[-1].model):
+    settled = lead and lead.chain and not lead.unconfirmed
+    if lead and settled and analysis.fit and (preferred := lead.chain[-1].model):
         actions = (*refitting("Use the preferred model", preferred, analysis.fit.model), *actions)
     if study and analysis.matter is Matter.FAMILY and "kind" in study.guessed:
         actions += (Action(f"{study.response} is a measure", {"kind": "measure"}),)

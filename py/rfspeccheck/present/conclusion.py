@@ -10,13 +10,13 @@ from ..judge.conclusions import Conclusion
 from ..judge.errors import Honest, Obstacle
 from ..judge.rows import Row
 from ..rivals.between import between_effect
-from ..text import listing, number, p_value, uncapitalised
+from ..text import capitalised, listing, number, p_value, uncapitalised
 from . import sensitivity
 from .basis import basis_text, obstacle_text
 from .change import movement, turn_text
 from .effects import EffectScale, plain
 from .sensitivity import scale_of
-from .standing import checking, evidence, link_word
+from .standing import change_words, checking, evidence, link_word
 
 
 def basis(conclusion: Conclusion[Any]) -> str:
@@ -35,15 +35,18 @@ def _answer(row: Row, conclusion: Conclusion[Any]) -> str:
     if row.turns is not None:
         return f"The response follows a curve that turns back near {number(row.turns, 3)}."
     figures = scale_of(row, conclusion).told(row.answer.result)
-    return f"{row.alternative.label}{':' if row.kind == 'repair' else ','} it is {figures}."
+    return f"{change_words(row)}, it is {figures}."
 
 
 def doubts(conclusion: Conclusion[Any]) -> list[Row]:
-    """The rows that it rests on, with those that the data favours first."""
+    """The rows that it rests on, the gravest first."""
     rows = (row for row in conclusion.tried("bias", "errors", "scope") if row.stance != "agrees")
-    return sorted(
-        rows, key=lambda row: (row.stance == "doubts", row.result is None, row.evidence or 1)
-    )
+
+    def rank(row: Row) -> tuple[bool, bool, bool, float]:
+        turns = bool(row.change and row.change.turn)
+        return row.stance == "doubts", not turns, row.result is None, row.evidence or 1
+
+    return sorted(rows, key=rank)
 
 
 def assumption_sentences(conclusion: Conclusion[Any], most: int = 2) -> Iterator[str]:
@@ -68,10 +71,10 @@ def contradiction(conclusion: Conclusion[Any]) -> str:
     scale, chain, own = _own_scale(conclusion), conclusion.chain, conclusion.own
     first = own.result if isinstance(own, Honest) else conclusion.fitted
     assumed = listing(f"that {row.alternative.assumption}" for row in chain)
-    changes = listing(uncapitalised(row.alternative.label) for row in chain)
+    changes = capitalised(listing(uncapitalised(change_words(row)) for row in chain))
     return (
         f"Your model gives {scale.told(first)}, but the data contradicts its assumption {assumed}. "
-        f"The figure to report is {scale.told(conclusion.reported)}: {changes}."
+        f"{changes}, it is {scale.told(conclusion.reported)}."
     )
 
 
@@ -109,6 +112,7 @@ def _once_checked(conclusion: Conclusion[Any]) -> str:
         return f"{name}: this could not be checked. {conclusion.basis}"
     now = f"{name}: {f'an {word} is found' if verdict(change.after) else f'no clear {word}'}"
     if conclusion.chain:
+        now = f"{name}: the data cannot settle it" if conclusion.unconfirmed else now
         return f"{now}. {contradiction(conclusion)}"
     after, before = p_value(change.after.pvalue), p_value(change.before.pvalue)
     if change.turn:

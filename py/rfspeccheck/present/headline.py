@@ -90,7 +90,7 @@ def _mending(finding: Finding) -> str:
     """Empty if there is no repair to advise."""
     if finding.advised:
         return f"{finding.advised.action}."
-    if finding.repair is None and finding.unfitted:
+    if finding.repair is None and finding.elsewhere:
         return finding.suggestion
     return ""
 

@@ -16,7 +16,7 @@ from ..judge.conclusions import Conclusion
 from ..judge.errors import Honest
 from ..model.grouping import cluster_labels
 from ..rivals.rival import Estimate
-from ..text import capitalised, number, p_digits, uncapitalised
+from ..text import capitalised, listing, number, p_digits, uncapitalised
 from . import sensitivity
 from .answer import first_screen
 from .blocks import TextTable
@@ -25,7 +25,7 @@ from .means_figure import MeansFigure, means_figure
 from .means_table import means_table
 from .model_table import effect_row, model_table
 from .paper_table import PaperTable, Part, Row
-from .standing import is_withheld
+from .standing import change_words, is_withheld
 
 _MOST_LISTED, _MOST_DRAWN = 8, 150
 
@@ -37,7 +37,7 @@ def _row(conclusion: Conclusion[Any], scale: EffectScale) -> Row:
     if conclusion.checked is None:
         title += " (not checked)"
     elif conclusion.chain:
-        title += f" ({uncapitalised(conclusion.chain[-1].label)})"
+        title += f" ({listing(uncapitalised(change_words(row)) for row in conclusion.chain)})"
     before = p_digits(conclusion.fitted.pvalue)
     if isinstance(result, Effect):
         return effect_row(title, result, scale, before)

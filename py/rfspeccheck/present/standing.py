@@ -5,6 +5,7 @@ from typing import Any
 from ..effects.change import verdict
 from ..judge.conclusions import Conclusion
 from ..judge.errors import Obstacle
+from ..judge.rows import Row
 from ..text import capitalised, p_digits
 
 
@@ -18,10 +19,18 @@ def link_word(*conclusions: Conclusion[Any]) -> str:
     return "effect" if all(c.randomised for c in conclusions) else "association"
 
 
+def change_words(row: Row) -> str:
+    """As a sentence would begin. A repair's label is an instruction."""
+    label = row.alternative.label
+    return f"With the repair “{label}”" if row.kind == "repair" else label
+
+
 def evidence(conclusion: Conclusion[Any]) -> str:
     topic, word = conclusion.question.topic, link_word(conclusion)
     if topic and not topic.moves:
         return "An estimate"
+    if conclusion.unconfirmed:
+        return "Uncertain"
     return f"{capitalised(word)} found" if verdict(conclusion.reported) else f"No clear {word}"
 
 

@@ -36,7 +36,7 @@ def _plural(name: str) -> str | None:
     word = name.lower()
     if not (word.isascii() and word.isalpha() and len(word) > 2 and name[1:].islower()):
         return None
-    if word.endswith(("id", "ary")):
+    if word.endswith(("id", "ary")) or not set(word) & set("aeiouy"):
         return None
     if word.endswith("y") and word[-2] not in "aeiou":
         return f"{word[:-1]}ies"

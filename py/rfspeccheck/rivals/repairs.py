@@ -1,9 +1,9 @@
-"""The screen's repairs, each alone. Those that a likelihood has not settled are left out, so that
-the seed does not choose the rows."""
+"""The screen's repairs, each alone."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
+from .. import cutoffs
 from ..diagnose.screening.checks import CHECKS
 from ..diagnose.screening.readings import Reading
 from ..effects.grid import sources
@@ -11,11 +11,10 @@ from ..effects.questions import Question
 from ..formula import columns_of
 from ..formula.functions import is_held
 from ..model.spec import Model
-from ..text import capitalised
 from ..variants import edits
 from ..variants.refits import NoFit
 from ..variants.repairs import Repair
-from .rival import Alternative, Rival
+from .rival import Alternative, Purpose, Rival
 from .scene import Scene
 
 
@@ -27,6 +26,10 @@ def _needs_an_unused_column(scene: Scene, model: Model) -> bool:
     return bool(new - {scene.study.time, ".row"})
 
 
+def _assumption(fault: Reading) -> str:
+    return f"no repair is needed for {CHECKS[fault.kind].fault}"
+
+
 def _repaired(
     scene: Scene, question: Question, fault: Reading, repair: Repair
 ) -> Alternative | None:
@@ -34,17 +37,21 @@ def _repaired(
     model = edits.merged(before, own, repair.model)
     if model.formula.random != own.formula.random:
         model = replace(model, quadrature=None)
-    label, assumption = repair.action, f"{CHECKS[fault.kind].fault} does not matter here"
+    label, assumption = repair.action, _assumption(fault)
+    randomised, outer = scene.is_randomised(question), repair.fit.design.outermost
     if not edits.changes_mean(before, repair.model):
+        covered = outer and outer.groups.count >= cutoffs.FEW_CLUSTERS and not own.generalised
+        if randomised and covered:
+            return None  # Robust errors allow for it, and randomising for any bias.
         return Alternative(label, assumption, "errors", model, pvalue=repair.pvalue)
     added = set(repair.model.formula.fixed.terms) - set(before.formula.fixed.terms)
-    if scene.is_randomised(question) or any(is_held(v) for t in added for v in sources(*t)):
+    if randomised or any(is_held(v) for t in added for v in sources(*t)):
         return None  # It cannot bias a randomised exposure, and a rival has the clusters' means.
     # Where the effect itself curves or varies, its average is another quantity than was asked for.
     restates = any(question.subject <= sources(*term) for term in added)
-    return Alternative(
-        label, assumption, "scope" if restates else "bias", model, pvalue=repair.pvalue
-    )
+    # A step or a kink was placed by looking at the responses, which its interval would ignore.
+    purpose: Purpose = "scope" if restates or repair.candidate.knots else "bias"
+    return Alternative(label, assumption, purpose, model, pvalue=repair.pvalue)
 
 
 def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
@@ -53,9 +60,8 @@ def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
             if not _needs_an_unused_column(scene, fault.repair.model):
                 yield from filter(None, [_repaired(scene, question, fault, fault.repair)])
         elif fault.unfitted and fault.unfitted[0].elsewhere and fault.kind != "dispersion":
-            fault_text, action = CHECKS[fault.kind].fault, fault.unfitted[0].action
-            assumption = f"{fault_text} does not matter here"
-            yield Alternative(capitalised(action), assumption, "errors", NoFit("elsewhere"))
+            action = fault.unfitted[0].action
+            yield Alternative(action, _assumption(fault), "errors", NoFit("elsewhere"))
 
 
 RIVAL = Rival("repair", propose, despite_randomising=True)

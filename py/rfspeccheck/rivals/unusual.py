@@ -47,6 +47,8 @@ def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
         yield without(unusual.gross)
         return
     apart, pull = Omitted("apart", clusters=unusual.apart), _odd_pull(fit, question)
+    if {c.name for c in pull.clusters} <= {c.name for c in apart.clusters}:
+        pull = Omitted("pull")
     for omitted in filter(None, (apart, Omitted("tails", unusual.tails.tolist()), pull)):
         if isinstance(refit := scene.variants.fit(omitted.out_of(fit.model)), Fit):
             # Trimming tails always narrows an interval, so there only the estimate counts.
