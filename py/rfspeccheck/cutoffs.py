@@ -39,6 +39,7 @@ ROWS_A_TERM = 3  # Rows for each fixed effect, or for each time that has a mean 
 CLUSTERS_A_TERM = 2  # Clusters for each effect that compares whole clusters.
 RIVAL_LEVELS = 6  # A factor with more is a designed treatment, and gets no means or products.
 TRENDS_WITH_TIME = 0.3  # Under dropout, the mean of such a variable says how long one stayed.
+LAG_LIKENESS = 0.9  # A lag correlates so with the last response, even if it was rescaled.
 SHARES_BIAS = 0.2  # An estimate that correlates so with one under feedback shares its bias.
 TURN_BACK = 0.25  # Of a curve's range. One that comes back so far has no slope that sums it up.
 

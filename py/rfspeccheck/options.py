@@ -46,7 +46,10 @@ def row_numbers(name: str, given: object) -> tuple[int, ...]:
 
 def labels(name: str, given: object) -> tuple[str, ...]:
     """Distinct labels, which may be given as numbers."""
-    texts = (f"{v:.15g}" if isinstance(v, float) else str(v) for v in as_list(name, given))
+    items = as_list(name, given)
+    if any(isinstance(item, list | tuple | dict) or item is None for item in items):
+        raise InputError(f"{name} must be a list of labels, not {given!r}.")
+    texts = (f"{v:.15g}" if isinstance(v, float) else str(v) for v in items)
     return tuple(dict.fromkeys(texts))
 
 

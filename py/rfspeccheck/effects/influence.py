@@ -6,12 +6,11 @@ from ..arrays import Floats, Groups
 from .inference import Inference
 
 
-def shifts_without(fit: Inference, clusters: Groups, weights: Floats, scores: Floats) -> Floats:
+def shifts_without(fit: Inference, clusters: Groups, weights: Floats, parts: Floats) -> Floats:
     """(clusters, effects), with the variances held. NaN where a cluster alone gives the effect.
 
-    Crossed factors have no exact update, so there it is one step along each cluster's `scores`.
+    Crossed factors have no exact update, so there a cluster takes its rows' `parts` away.
     """
     if fit.can_be_robust and fit.design.nests_in(clusters):
         return fit.without_each_cluster(weights, clusters) - weights @ fit.coefficients
-    fixed = fit.design.fixed
-    return np.asarray(-clusters.sum(weights @ fit.vcov @ fixed.triangle.T @ fixed.basis * scores).T)
+    return np.asarray(-clusters.sum(parts).T)

@@ -120,6 +120,12 @@ class Fit(Result, Inference):
     def row_scores(self) -> Floats:
         """The slope of the log-likelihood by each row's predictor, in units of the view."""
 
+    def parts(self, weights: Floats) -> Floats:
+        """(sums, rows): what each row's deviation adds to each of these sums of the effects."""
+        fixed = self.design.fixed
+        leverage = weights @ self.vcov @ fixed.triangle.T @ fixed.basis
+        return np.asarray(leverage * self.row_scores / self.view.sigma)
+
     @abstractmethod
     def fitted(self) -> Floats: ...
 

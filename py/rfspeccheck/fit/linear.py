@@ -64,6 +64,9 @@ class LinearFit(Fit):
     def row_scores(self) -> Floats:
         return self.view.scores(self.residuals("normalized"))
 
+    def parts(self, weights: Floats) -> Floats:
+        return np.asarray(self.view.pulls(weights) * self.view.deviations)
+
     def respond(
         self, shifts: Floats, errors: Floats, rng: "np.random.Generator", order: Ints
     ) -> Floats:

@@ -100,7 +100,7 @@ def robust_test(fit: Fit, weights: Floats, clusters: Groups | None) -> Effect | 
         return found if found and df_of(found) >= cutoffs.ROBUST_DF else None
     if (factors := two_ways(fit.design)) is None or fit.model.generalised:
         return None
-    parts = fit.view.pulls(weights) * fit.view.deviations
+    parts = fit.parts(weights)
     found = two_way_test(weights @ fit.coefficients, parts, factors[0].groups, factors[1].groups)
     return found if df_of(found) >= cutoffs.TWO_WAY_DF else None
 

@@ -35,10 +35,10 @@ def _alternatives(scene: Scene, question: Question) -> Iterator[tuple[str, Alter
                     yield rival.kind, alternative
 
 
-def _precedence(row: Row) -> tuple[int, bool, float]:
+def _precedence(row: Row) -> tuple[bool, int, float]:
     """An estimate from no model comes last, as nothing can be added to it."""
     place = _MAY_REPLACE.index(row.alternative.purpose)
-    return place, isinstance(row.answer, Estimate), row.evidence or 0
+    return isinstance(row.answer, Estimate), place, row.evidence or 0
 
 
 def _is_shown(row: Row) -> bool:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from .. import cutoffs
 from ..effects.change import Change
 from ..effects.questions import Question
@@ -96,7 +98,9 @@ def _can_give_the_figure(row: Row, change: Change[Any]) -> bool:
 
 def _mends_errors(base: Honest, answer: Honest, question: Question) -> bool:
     """Whether it widens the interval for a reason that the base's robust errors cannot see."""
-    if base.crossed or (base.clusters and answer.fit.design.nests_in(base.clusters[1])):
+    if base.crossed or not np.array_equal(base.fit.rows, answer.fit.rows):
+        return False
+    if base.clusters and answer.fit.design.nests_in(base.clusters[1]):
         return False
     own: Any = question.ask(answer.wider.cautious)
     change = Change[Any](question.name, base.result, own, by_width=True)

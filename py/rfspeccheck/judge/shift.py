@@ -75,9 +75,8 @@ def _of_added_terms(question: Question, base: Honest, rival: Honest) -> Shift:
 def _parts(question: Question, answer: Honest, rows: int) -> tuple[Floats, Floats]:
     """The estimates, and what each of the table's rows adds to them."""
     fit, weights = answer.fit, answer.unit * _weights(question, answer.fit)
-    fixed, parts = fit.design.fixed, np.zeros((len(weights), rows))
-    leverage = weights @ fit.vcov @ fixed.triangle.T @ fixed.basis
-    parts[:, fit.rows] = leverage * fit.row_scores / fit.view.sigma
+    parts = np.zeros((len(weights), rows))
+    parts[:, fit.rows] = fit.parts(weights)
     return weights @ fit.coefficients, parts
 
 

@@ -254,12 +254,10 @@ def _next_step(analysis: Analysis, lead: Conclusion[Any] | None, model: Headline
 def _actions(
     analysis: Analysis, lead: Conclusion[Any] | None, model: Headline
 ) -> tuple[Action, ...]:
-    actions, study = model.actions, analysis.study
+    actions = model.actions
     settled = lead and lead.chain and not lead.unconfirmed
     if lead and settled and analysis.fit and (preferred := lead.chain[-1].model):
         actions = (*refitting("Use the preferred model", preferred, analysis.fit.model), *actions)
-    if study and analysis.matter is Matter.FAMILY and "kind" in study.guessed:
-        actions += (Action(f"{study.response} is a measure", {"kind": "measure"}),)
     return actions
 
 

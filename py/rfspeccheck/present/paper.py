@@ -102,7 +102,7 @@ def _without_each(conclusion: Conclusion[Any]) -> tuple[str, dict[str, float]] |
     if (weights := question.weights_on(fit)) is None:
         return None
     grouping = fit.design.outermost or fit.design.grouping(None)
-    shifts = shifts_without(fit, grouping.groups, weights, fit.row_scores / fit.view.sigma)[:, 0]
+    shifts = shifts_without(fit, grouping.groups, weights, fit.parts(weights))[:, 0]
     shifts *= how.unit if isinstance(how, Honest) else 1
     labels = cluster_labels(fit.design.frame, grouping.columns, grouping.groups)
     values = (conclusion.reported.estimate + shifts).tolist()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .. import cutoffs
-from ..arrays import Flags, Floats, Groups
+from ..arrays import Flags, Floats, Groups, correlation
 from ..effects.grid import sources
 from ..effects.instruments import Panel, clustered_test, instrumented
 from ..effects.predictors import words
@@ -53,19 +53,33 @@ def _cure(scene: Scene, fed: Flags, weights: Floats) -> Estimate | NoFit:
     return Estimate(clustered_test(values, parts, clusters), values, parts, method)
 
 
+def _is_lag(scene: Scene, columns: Floats) -> bool:
+    """Whether one of these columns is the last response itself, however it was centred."""
+    assert scene.time is not None
+    series = Series.of(scene.cluster.groups, scene.time.values)
+    later = np.flatnonzero(series.position > 0)
+    clusters = Groups.of(scene.cluster.groups.codes[later])
+    last = clusters.centre(scene.fit.design.y[series.previous[later]])
+    likeness = (correlation(column, last) for column in clusters.centre(columns[:, later]))
+    return max(map(abs, likeness)) > cutoffs.LAG_LIKENESS
+
+
 def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
     fit, responsive = scene.fit, scene.layout.responsive
     fed = np.array([bool(sources(*term) & responsive) for term in fit.design.fixed.terms])
-    if not fed.any() or (weights := question.weights_on(fit)) is None:
+    if scene.time is None or not fed.any() or (weights := question.weights_on(fit)) is None:
         return
     vcov = fit.vcov
     sizes = np.sqrt(np.outer((weights @ vcov * weights).sum(axis=1), vcov.diagonal()[fed]))
     if np.abs((weights @ vcov)[:, fed] / sizes).max() >= cutoffs.SHARES_BIAS:
+        own = fed & np.array([term in question.terms for term in fit.design.fixed.terms])
+        columns = fit.design.fixed.triangle.T[own] @ fit.design.fixed.basis
+        lagged = own.any() and _is_lag(scene, columns)  # Its bias is then certain.
         names = listing(sorted(map(words, responsive)), 2)
         yield Alternative(
             f"With feedback to {names}",
             f"earlier responses have no bearing on {names}",
-            "bias",
+            "fact" if lagged else "bias",
             _cure(scene, fed, weights),
         )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..effects.questions import Question, changes_between
 from ..fit.base import Fit
-from .rival import Alternative, Rival
+from .rival import Alternative, Purpose, Rival
 from .scene import Scene
 
 
@@ -16,9 +16,9 @@ def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
         moves = isinstance(exact, Fit) and any(
             c.notable for c in changes_between([question], fit, exact)
         )
-        if moves or fit.doubt:
-            assumption = "its approximation to the likelihood is close enough"
-            yield Alternative("With adaptive quadrature", assumption, "fact", model)
+        assumption = "its approximation to the likelihood is close enough"
+        purpose: Purpose = "fact" if moves or fit.doubt else "scope"
+        yield Alternative("With adaptive quadrature", assumption, purpose, model)
 
 
 RIVAL = Rival("integration", propose, despite_randomising=True)

@@ -23,7 +23,7 @@ def _odd_pull(fit: Fit, question: Question) -> Omitted:
         return Omitted("pull")
     leverage = weights @ fit.vcov @ fixed.triangle.T @ fixed.basis
     variances = groups.sum(fit.view.pulls(weights) * leverage)[0]
-    pulls = groups.sum(leverage * fit.row_scores / fit.view.sigma)[0]
+    pulls = groups.sum(fit.parts(weights))[0]
     informed = np.flatnonzero(variances > 1e-9 * variances.max())
     sizes = np.abs(pulls[informed]) / np.sqrt(variances[informed])
     reach = normal_reach(len(sizes), cutoffs.TAIL_CHANCE) * max(1, robust_sd(sizes))
