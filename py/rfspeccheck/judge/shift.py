@@ -43,6 +43,10 @@ def _weights(question: Question, fit: Fit) -> Floats:
     return weights
 
 
+def _estimates(question: Question, answer: Honest) -> Floats:
+    return _weights(question, answer.fit) @ answer.fit.coefficients
+
+
 def _in_errors(question: Question, base: Honest) -> Floats:
     """The map that makes the base's estimates independent, with errors of 1."""
     if isinstance(base.result, Effect):
@@ -56,13 +60,16 @@ def _in_errors(question: Question, base: Honest) -> Floats:
 def _of_added_terms(question: Question, base: Honest, rival: Honest) -> Shift:
     """What the base would estimate if the rival's mean were true is a contrast of the rival.
 
-    So is the shift, which leaves out any change of scale that a curved link brings.
+    So is the shift, which leaves out any change of scale that a curved link brings. It counts
+    only as far as it shows in the figures too.
     """
     fit, fixed = rival.fit, rival.fit.design.fixed
     borrowed = base.fit.view.pulls(_weights(question, base.fit)) @ fixed.basis.T @ fixed.triangle
     contrasts = _in_errors(question, base) @ (_weights(question, fit) - borrowed)
     variances, axes = np.linalg.eigh(contrasts @ fit.vcov @ contrasts.T)
-    size = float(np.sqrt(np.mean((contrasts @ fit.coefficients) ** 2)))
+    shown = _weights(question, fit) @ fit.coefficients - _estimates(question, base)
+    moves = (contrasts @ fit.coefficients, _in_errors(question, base) @ shown)
+    size = min(float(np.sqrt(np.mean(move**2))) for move in moves)
     if not len(contrasts := axes[:, variances > _NEGLIGIBLE**2].T @ contrasts):
         return Shift(size, 1.0, 1.0)
     tests = [fit.cautious.test(contrasts)]
