@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from datetime import date
 from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias
 
@@ -47,7 +48,7 @@ def row_numbers(name: str, given: object) -> tuple[int, ...]:
 def labels(name: str, given: object) -> tuple[str, ...]:
     """Distinct labels, which may be given as numbers."""
     items = as_list(name, given)
-    if any(isinstance(item, list | tuple | dict) or item is None for item in items):
+    if not all(isinstance(item, str | Real | date) for item in items):
         raise InputError(f"{name} must be a list of labels, not {given!r}.")
     texts = (f"{v:.15g}" if isinstance(v, float) else str(v) for v in items)
     return tuple(dict.fromkeys(texts))

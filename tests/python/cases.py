@@ -22,6 +22,12 @@ def checked(formula, data, model=None, **options):
     return rf.check(fit, data, **{"B": 40, "trees": 10, "workers": 1, **options})
 
 
+def drawn(make, seed=0, **options):
+    """The formula and the data of one of the benchmark's linear designs."""
+    problem = make(np.random.default_rng(seed), **options)
+    return {name: problem[name] for name in ("formula", "data")}
+
+
 def mended(formula, data, model=None, **options):
     return rf.repair(rf.fit_lmm(formula, data, **model or {}), data, trees=10, **options)
 

@@ -5,12 +5,14 @@ import io
 import pickle
 import re
 from functools import cache
+from itertools import zip_longest
 
 import numpy as np
 import pytest
-from cases import GROWTH, SLEEP, checked, example, mended, reference
+from cases import GROWTH, SLEEP, checked, drawn, example, mended, reference
 
 import rfspeccheck as rf
+from bench.one_change_designs import wedge as stepped
 from rfspeccheck.effects.choosing import questions_of
 from rfspeccheck.formula import Name
 from rfspeccheck.present import paper
@@ -128,7 +130,7 @@ def test_the_main_question_may_be_any_comparison_and_leads():
         "Victory - Marvellous nitro=0.4"
     ]
     assert analysis.conclusions.every[0].fitted.estimate == pytest.approx(expected.estimate)
-    assert analysis.summary.startswith("No clear effect, before or after checking")
+    assert analysis.to_dict()["answer"]["conclusions"]["title"].startswith("No clear association")
     assert analysis.results.startswith(
         "Mean yield did not clearly differ between Variety Victory and"
     )
@@ -150,12 +152,12 @@ def test_the_evidence_comes_before_what_checking_did():
         (lines[f"{t}, as a whole"]["evidence"], lines[f"{t}, as a whole"]["checking"])
         for t in ("Variety by nitro", "Variety")
     ]
-    assert words == [("No clear effect", "Agrees"), ("No clear effect", "Changed it: p was 0.037")]
+    assert words == [("No clear association", did) for did in ("Stands", "Changed it: p was 0.037")]
 
 
 def test_a_model_with_no_predictor_gets_its_icc():
     analysis = checked("Reaction ~ 1 + (1 | Subject)", example("sleepstudy"))
-    assert "ICC is 0.39" in analysis.summary and "correlation was 0.39" in analysis.results
+    assert all("(ICC) was 0.39" in text for text in (analysis.summary, analysis.results))
 
 
 def test_a_clusters_influence_is_the_estimate_without_it():
@@ -199,7 +201,6 @@ def test_the_table_of_means_gives_risks_and_their_differences_over_all_clusters(
     assert [float(row.figures[0]) for row in means.rows] == pytest.approx(risks, abs=1e-3)
     assert len(pairs.rows) == 6 and pairs.rows[-1].label == "period4 - period3"
     assert float(pairs.rows[-1].figures[0]) == pytest.approx(risks[3] - risks[2], abs=1e-3)
-    assert len(analysed("ChickWeight").tables["means"].parts) == 1  # Checking moves its slopes.
     assert "means" not in analysed("sleepstudy").tables
 
 
@@ -254,14 +255,11 @@ def salamanders():
     return checked(formula, example("Salamanders"), {"family": "negative_binomial"})
 
 
-def test_a_repair_that_no_finding_calls_for_is_explained():
-    assert not salamanders().screen.material
-    for text in (salamanders().summary, salamanders().methods):
-        said = " ".join(text.split())
-        assert re.search(
-            "As a precaution against .*: add a random intercept for each site:spp", said
-        )
-    assert "precaution" not in analysed("ChickWeight").methods
+def test_a_change_that_no_finding_calls_for_is_only_a_row():
+    mined = salamanders().conclusions["minedyes"]
+    assert not salamanders().screen.material and not mined.chain
+    assert "Add a random intercept for each site:spp" in mined.alternatives
+    assert "one change at a time: add a random intercept for each site:spp" in salamanders().methods
 
 
 def test_the_results_name_the_response_and_every_fault_in_plain_words():
@@ -270,17 +268,16 @@ def test_the_results_name_the_response_and_every_fault_in_plain_words():
     assert salamanders().results.startswith("Mean count was lower")
     chicks = analysed("ChickWeight")
     assert all(finding.check.fault in chicks.results for finding in chicks.screen.material)
-    assert "with no change of verdict" in chicks.summary
 
 
-def test_the_methods_name_only_the_terms_that_were_fitted():
-    chicks = analysed("ChickWeight")
-    fit = chicks.conclusions.every[0].how.fit
-    assert fit.design.fixed.aliased
-    named = re.search(r"with the model (.*?) \(linear", chicks.methods)[1]
-    again = rf.fit_lmm(named, example("ChickWeight"), correlation=fit.model.correlation.spell())
-    assert not again.design.fixed.aliased
-    assert again.fitted() == pytest.approx(fit.fitted(), rel=1e-4)
+def test_the_methods_name_the_model_behind_each_figure_and_no_other():
+    assert analysed("ChickWeight").methods.count("~") == 1
+    problem = drawn(stepped, 1)
+    analysis = checked(**problem, effects="on")
+    named = re.search(r"we report the model (.*?) \(linear", analysis.methods)[1]
+    again = rf.fit_lmm(named, problem["data"])
+    assert analysis.methods.count("~") == 2 and not again.design.fixed.aliased
+    assert again.fitted() == pytest.approx(analysis.conclusions["on"].fit.fitted(), abs=1e-4)
 
 
 def test_the_methods_state_what_is_assumed_of_dropout_and_of_a_kept_mean():
@@ -291,8 +288,9 @@ def test_the_methods_state_what_is_assumed_of_dropout_and_of_a_kept_mean():
 
 
 def test_no_table_has_an_empty_column_or_gives_a_question_twice():
-    means = analysed("ChickWeight").tables["means"].to_dict()
-    assert means["heads"] == ["Diet", "Estimate", "95% CI"]
+    for table in analysed("ChickWeight").tables.values():
+        rests = [row.rest for part in table.parts for row in part.rows]
+        assert all(map(any, zip_longest(*rests)))
     path = mended(GROWTH, example("ChickWeight"), B=40, max_steps=1).to_dict()
     names = [row[0] for row in path["matter"]["tables"][0]["rows"]]
     assert names == list(analysed("ChickWeight").conclusions)

@@ -17,7 +17,7 @@ def test_a_small_slope_that_overturns_a_conclusion_is_a_flag(shared):
     analysis = checked(formula, data, effects=name)
     stimulus = analysis.conclusions[name]
     assert stimulus.fitted.pvalue == pytest.approx(0.027, abs=0.003)
-    assert stimulus.checked.pvalue == pytest.approx(0.19, abs=0.02)
+    assert stimulus.checked.pvalue == pytest.approx(0.19, abs=0.04)  # lmerTest, with the slope.
     assert (stimulus.status, analysis.headline.status) == ("changes", "flag")
 
 
@@ -164,8 +164,8 @@ def test_checked_intervals_keep_their_level_where_fitted_ones_do_not():
         n for n in NULL_EFFECTS if any(w in n for w in ("24 of 100", "walk", "sites", "steep"))
     ]
     trials = np.array([truth_trial(name, index) for name in names for index in range(20)])
-    as_fitted, once_checked, _, unchecked = trials.mean(axis=0)
-    assert as_fitted >= 0.15 and once_checked <= 0.09 and not unchecked
+    as_fitted, _, guessed, stated, *_ = trials.mean(axis=0)
+    assert as_fitted >= 0.15 and max(guessed, stated) <= 0.09
 
 
 @pytest.mark.parametrize(

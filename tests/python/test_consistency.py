@@ -1,6 +1,7 @@
 """What must hold of any analysis, on small and awkward designs with models of every kind."""
 
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -29,6 +30,14 @@ RESPONSES = {
     "counted": (lambda rng, eta: 1.0 * rng.poisson(np.exp(eta.clip(-3, 6) / 2)), "poisson"),
     "timed": (lambda rng, eta: rng.gamma(4, np.exp(eta.clip(-6, 6) / 3)), "gamma"),
 }
+# The seeds whose data cannot support their model, and why.
+REFUSED = {
+    **dict.fromkeys([1, 8, 10, 12], "already holds the covariance"),
+    **dict.fromkeys([11, 18], "only one cluster"),
+    13: "Separation",
+    20: "6 random effects for 4 rows",
+    29: "never changes within a cluster",
+}
 
 
 def slips(n):
@@ -55,19 +64,17 @@ def assert_consistent(analysis):
     assert "changes" not in statuses or analysis.headline.status == "flag"
     assert not (statuses & {"moves", "fragile"} and analysis.headline.status == "clear")
     for conclusion in analysis.conclusions.values():
-        if checked := conclusion.checked:
+        if checked := getattr(conclusion.own, "result", None):
             fitted = conclusion.fitted
+            assert checked.estimate == pytest.approx(fitted.estimate)
             assert checked.upper - checked.lower >= (fitted.upper - fitted.lower) * (1 - 1e-9)
 
 
 def exercise(seed):
     formula, data, options = awkward(seed)
-    try:
-        fit = rf.fit_lmm(formula, data, **options)
-        assert str(fit)
-        analysis = rf.check(fit, data, B=40, trees=5, workers=1)
-    except rf.InputError:
-        return False
+    fit = rf.fit_lmm(formula, data, **options)
+    assert str(fit)
+    analysis = rf.check(fit, data, B=40, trees=5, workers=1)
     assert_consistent(analysis)
     assert "nan" not in str(analysis).split() and analysis.results and analysis.methods
 
@@ -81,21 +88,13 @@ def exercise(seed):
     assert path.final.loglik == pytest.approx(refit.loglik, abs=0.01)
     if analysis.matter is Matter.FINDING and analysis.screen.material[0].advised:
         assert path.final.model != fit.model
-    return True
 
 
 @pytest.mark.parametrize("seed", range(32))
-def test_an_awkward_design_is_refused_clearly_or_analysed_consistently(seed):
-    with warnings.catch_warnings():
+def test_an_awkward_design_is_analysed_consistently_unless_it_must_be_refused(seed):
+    refusal = (
+        pytest.raises(rf.InputError, match=REFUSED[seed]) if seed in REFUSED else nullcontext()
+    )
+    with warnings.catch_warnings(), refusal:
         warnings.simplefilter("error")
         exercise(seed)
-
-
-def test_most_awkward_designs_are_fitted():
-    fitted = 0
-    for formula, data, options in map(awkward, range(32)):
-        try:
-            fitted += rf.fit_lmm(formula, data, **options).converged
-        except rf.InputError:
-            continue
-    assert fitted >= 20

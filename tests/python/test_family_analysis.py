@@ -44,16 +44,17 @@ def test_a_correct_model_of_each_family_gets_the_whole_analysis(name):
 
 
 @pytest.mark.parametrize(("design", "effect"), [("rating", "group:cond"), ("floor", "t:arm")])
-def test_an_interaction_that_the_scales_end_makes_does_not_hold(design, effect):
+def test_an_interaction_that_the_scales_end_makes_rests_on_that_scale(design, effect):
     problems = (getattr(rival_designs, design)(np.random.default_rng(seed)) for seed in range(99))
     problem = next(p for p in problems if rf.fit_lmm(**p).effects()[effect].pvalue < 0.02)
     analysis = checked(**problem)
     found = analysis.conclusions[effect]
-    assert found.fitted.pvalue < 0.05 and found.checked.lower < 0 < found.checked.upper
-    assert found.status == "changes" and "only on the recorded scale" in found.sentence
-    assert analysis.headline.status == "flag" and "checked on a" in analysis.results
+    (latent,) = (row for row in found.rows if row.kind == "scale")
+    assert found.checked.pvalue < 0.05 < latent.result.pvalue
+    assert found.status == "assumes" and "scale that matters is the recorded" in found.sentence
+    assert analysis.headline.status == "flag"
     (action,) = analysis.headline.actions
-    assert rf.fit_glmm(data=problem["data"], **action.settings).model == analysis.suited.fit.model
+    assert rf.fit_glmm(data=problem["data"], **action.settings).model == latent.model
 
 
 def test_where_the_two_models_agree_the_linear_one_may_stay():
@@ -71,7 +72,8 @@ def test_a_trial_with_a_floor_is_checked_without_its_covariance():
     data["bdi"] = np.maximum(data["bdi"], 8)
     analysis = checked("bdi ~ treatment + month + us(visit | subject)", data)
     assert analysis.scale.suited.to_dict()["limits"] == [8, None]
-    assert analysis.conclusions["month"].checked.estimate < analysis.fit.fixed["month"]
+    latent = analysis.conclusions["month"].alternatives["On the latent scale of a censored model"]
+    assert latent.result.estimate < analysis.fit.fixed["month"]
 
 
 def test_an_effect_that_differs_by_threshold_is_found_and_handed_to_r(run_r):
@@ -80,7 +82,8 @@ def test_an_effect_that_differs_by_threshold_is_found_and_handed_to_r(run_r):
     analysis = checked(**problem, data=rf.read_table("ratings.csv"))
     (finding,) = analysis.screen.material
     assert (finding.kind, finding.variables) == ("thresholds", ["t"])
-    assert analysis.conclusions["t"].status == "unchecked"
+    assert analysis.conclusions["t"].status == "assumes"
+    assert "differs between thresholds" in analysis.conclusions["t"].sentence
     assert run_r(f"{finding.r}\nanswer <- c(logLik(fit))") > analysis.fit.loglik + 10
 
 
@@ -96,7 +99,7 @@ def test_zeros_are_mended_here(truth, mended):
     problem = drawn(Scenario(POISSON, **truth))
     analysis = checked(problem["formula"], problem["data"], POISSON)
     assert analysis.headline.actions[0].settings == mended
-    assert analysis.conclusions["t"].how.fit.model.zeros == mended["zeros"]
+    assert mended["zeros"] in {r.model.zeros for r in analysis.conclusions["t"].rows if r.model}
 
 
 def test_the_zeros_own_formula_is_mended():
@@ -134,8 +137,9 @@ def test_a_laplace_fit_is_checked_by_quadrature():
     analysis = checked(**drawn(Scenario("binomial", clusters=80, size=3)), quadrature=1)
     exact = rf.fit_glmm(analysis.fit.formula, analysis.fit.design.frame.table)
     found = analysis.conclusions["t"]
-    assert found.checked.estimate == pytest.approx(exact.fixed["t"], abs=1e-3)
-    assert "quadrature" in found.basis and analysis.fit.quadrature == 1
+    row = found.alternatives["With adaptive quadrature"]
+    assert row.result.estimate == pytest.approx(exact.fixed["t"], abs=1e-3)
+    assert analysis.fit.quadrature == 1 and not found.chain
 
 
 def test_separation_leaves_the_other_effects_checked():
@@ -212,7 +216,11 @@ def test_the_reference_cases(shared):
         return rf.read_table(shared / name)
 
     area = checked("rich ~ area + (1|arch)", read("cases/no-zeros.csv"), "negative_binomial")
-    assert np.exp(area.conclusions["area"].checked.estimate) == pytest.approx(2.27, abs=0.01)
+    truncated = area.conclusions["area"].alternatives["Use a truncated family, which has no zeros"]
+    assert np.exp(truncated.answer.fit.fixed["area"]) == pytest.approx(2.27, abs=0.01)
+    assert "converted to the first model’s scale" in str(area.tables["sensitivity"]).replace(
+        "\n", " "
+    )
     formula = "log(FvFm + 0.001) ~ species + I(t^2) + t * e + I(e^2) + (part|Date)"
     assert "floor: 25%" in checked(formula, read("cases/floor.csv")).headline.text
     nests = checked("emergence ~ treatment + (1|nest)", read("cases/separation.csv"), "binomial")
@@ -251,12 +259,16 @@ def test_a_dispersion_that_differs_by_arm_makes_no_effect_of_the_arm(family):
     data = uneven_counts(1200)
     assert rf.fit_glmm("y ~ g + (1 | id)", data, "negative_binomial").effects()["g"].pvalue < 0.01
     (found,) = checked("y ~ g + (1 | id)", data, family).conclusions.every
-    assert found.checked.lower < 0 < found.checked.upper and "Poisson model" in found.basis
+    assert found.checked.lower < 0 < found.checked.upper and found.fit.model.family == POISSON
 
 
 def test_a_poisson_model_stands_in_only_where_it_must_and_can():
-    (even,) = checked("y ~ g + (1 | id)", uneven_counts(40, (2, 2)), POISSON).conclusions.every
-    assert even.how.fit.model.family == "negative_binomial"
+    def rows(data):
+        (found,) = checked("y ~ g + (1 | id)", data, "negative_binomial").conclusions.every
+        assert not found.chain
+        return [row for row in found.rows if row.kind == "dispersion"]
+
+    assert not rows(uneven_counts(40, (2, 2)))
     data = uneven_counts(60)
-    (few,) = checked("y ~ g + (1 | id)", data | {"id": data["id"] % 6}, POISSON).conclusions.every
-    assert few.status == "unchecked" and "dispersion" in few.basis
+    (few,) = rows(data | {"id": data["id"] % 6})
+    assert "more independent clusters" in few.alternative.objection

@@ -48,9 +48,9 @@ def test_overdispersion_overturns_the_trend_in_seizures(seizures):
     assert (finding.kind, finding.repair.model.family) == ("dispersion", "negative_binomial")
     period = seizures.conclusions["period"]
     assert period.status == "changes" and period.fitted.pvalue < 0.01 < 0.05 < period.checked.pvalue
-    assert "no clear effect once checked" in period.sentence
+    assert "no clear association once checked" in period.sentence
     assert seizures.headline.status == "flag"
-    assert "rate ratio 0.95" in seizures.results
+    assert "rate ratio 0.943" in seizures.results
     assert all(words in seizures.methods for words in ("quadrature", "extension", "simulation"))
     json.dumps(seizures.to_dict(), allow_nan=False)
 
@@ -65,7 +65,7 @@ def test_zeros_that_outlast_it_are_mended_as_well():
     problem = Scenario("poisson", intercept=2.5, shape=3, zeros=0.15).problem(
         np.random.default_rng(1)
     )
-    model = checked(**problem).conclusions["t"].how.fit.model
+    model = rf.repair(rf.fit_glmm(**problem), problem["data"], trees=10).final.model
     assert (model.family, model.zeros) == ("negative_binomial", "inflated")
 
 
@@ -146,8 +146,8 @@ def test_most_faults_are_found():
 
 def test_the_checked_interval_survives_an_omitted_slope_and_overdispersion():
     faults = ["Poisson, omitted slope SD 0.35", "Poisson, gamma noise of shape 2"]
-    fitted, checked, unchecked = rates("intervals", faults, 10)
-    assert checked <= 0.15 and checked < fitted and not unchecked
+    fitted, _, checked, *_ = rates("intervals", faults, 10)
+    assert checked <= 0.15 and checked < fitted
 
 
 @pytest.mark.parametrize("kind", ["shape", "slope", "serial", "dispersion", "zeros"])

@@ -50,7 +50,7 @@ def test_a_skewed_rating_from_zero_is_checked_as_its_mirror_image_is():
 
 def test_small_counts_are_checked_on_their_order_and_offered_a_count_model():
     analysis = checked(Scenario(POISSON, intercept=-0.3).problem(np.random.default_rng(1))["data"])
-    assert analysis.conclusions["t"].how.fit.model.family == "ordinal"
+    assert [r.model.family for r in analysis.conclusions["t"].tried("scope")] == ["ordinal"]
     assert [a.settings["family"] for a in analysis.headline.actions] == ["ordinal", "poisson"]
     assert "counts events" in str(analysis)
 

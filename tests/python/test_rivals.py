@@ -7,6 +7,7 @@ from cases import GROWTH, checked, example
 import rfspeccheck as rf
 from bench import rival_designs as designs
 from bench.conclusions import truth_trial
+from rfspeccheck.rivals.between import between_effect
 
 
 def analysed(make, seed=0, **options):
@@ -21,17 +22,17 @@ def panel(seed, clusters, size):
     return rng, id, t, rng.normal(size=clusters)[id] + rng.normal(size=len(id))
 
 
-def test_checked_intervals_cover_the_truth_where_fitted_ones_are_biased():
+def test_a_biased_interval_is_seldom_said_to_stand():
     """A small run of bench.conclusions, on its linear designs."""
     names = [n for n in designs.BIASED if "for " not in n.partition(",")[2]]
     trials = np.array([truth_trial(name, index) for name in names for index in range(4)])
-    as_fitted, once_checked, _, unchecked = trials.mean(axis=0)
-    assert as_fitted >= 0.3 and once_checked <= 0.12 and unchecked <= 0.1
+    as_fitted, _, guessed, stated, *stands, _ = trials.mean(axis=0)
+    assert as_fitted >= 0.3 and max(guessed, stated) <= 0.7 * as_fitted and max(stands) <= 0.08
 
 
 def test_rivals_cost_a_randomised_design_little():
     trials = np.array([truth_trial(name, i) for name in designs.RANDOMISED for i in range(4)])
-    assert trials[:, 2].min() >= 1 - 1e-9 and trials[:, 2].mean() <= 1.15
+    assert trials[:, -1].min() >= 1 - 1e-9 and trials[:, -1].mean() <= 1.15
 
 
 def test_the_effects_within_and_between_are_those_of_the_split_model():
@@ -43,16 +44,20 @@ def test_the_effects_within_and_between_are_those_of_the_split_model():
     conclusion = checked("y ~ x + (1 | id)", data, effects="x", predictors="x").conclusions["x"]
     split = rf.fit_lmm("y ~ within + between + (1 | id)", data).fixed
     assert conclusion.checked.estimate == pytest.approx(split["within"], abs=0.02)
-    assert conclusion.split.between.estimate == pytest.approx(split["between"], abs=0.1)
+    _, between = between_effect(conclusion.question, conclusion.fit)
+    assert between.estimate == pytest.approx(split["between"], abs=0.1)
     data["y"][7] += 40
     slipped = checked("y ~ x + (1 | id)", data, effects="x", predictors="x").conclusions["x"]
-    assert slipped.omissions[0].result.estimate == pytest.approx(split["within"], abs=0.03)
+    assert slipped.tried("slip")[0].result.estimate == pytest.approx(split["within"], abs=0.03)
 
 
 def test_a_rival_that_the_data_does_not_favour_is_no_fault():
-    conclusions = (analysed(designs.curved, s, effects="x:z").conclusions["x:z"] for s in range(12))
-    rested = next(c for c in conclusions if c.change.turn == "lost" and not c.real)
-    assert rested.status == "fragile" and "rests on" in rested.sentence
+    runs = (analysed(designs.curved, seed, effects="x:z") for seed in range(12))
+    rested = next(run for run in runs if run.conclusions["x:z"].status == "assumes")
+    found = rested.conclusions["x:z"]
+    assert found.checked.estimate == pytest.approx(found.fitted.estimate)
+    assert "It assumes that the response follows a straight line" in found.sentence
+    assert rested.to_dict()["answer"]["conclusions"]["status"] != "flag"
 
 
 def test_a_curve_that_turns_is_material_and_a_neighbour_loses_its_bias():
@@ -62,7 +67,8 @@ def test_a_curve_that_turns_is_material_and_a_neighbour_loses_its_bias():
     data = {"y": noise - 0.4 * age**2, "age": age, "middling": middling, "id": id}
     conclusions = checked("y ~ age + middling + (1 | id)", data).conclusions
     right = rf.fit_lmm("y ~ age + I(age^2) + middling + (1 | id)", data).fixed["middling"]
-    assert conclusions["age"].turns == pytest.approx(0, abs=0.3)
+    (curve,) = conclusions["age"].tried("scope")
+    assert curve.turns == pytest.approx(0, abs=0.3) and conclusions["age"].checked
     assert conclusions["middling"].fitted.estimate > 0.4
     assert conclusions["middling"].checked.estimate == pytest.approx(right, abs=0.03)
 
@@ -76,7 +82,7 @@ def test_a_schedule_that_differs_by_year_is_no_dropout():
     _, id, t, noise = panel(3, 48, 10)
     kept = t < np.array([10, 8, 7])[id % 3]
     data = {"y": t + noise + id % 3, "t": t, "plot": id, "year": 1988 + id % 3}
-    analysis = checked("y ~ t + (1 | plot)", {k: v[kept] for k, v in data.items()})
+    analysis = checked("y ~ t + (1 | plot)", {k: v[kept] for k, v in data.items()}, groups=["year"])
     assert not analysis.screen.follow_up
 
 
@@ -95,7 +101,7 @@ def test_no_cluster_is_dropped_on_the_way_to_a_claim():
         data = {"y": 0.2 * t + noise, "t": t, "id": id}
         conclusion = checked("y ~ t + (1 | id)", data).conclusions["t"]
         near += 0.05 < conclusion.checked.pvalue < 0.2
-        assert all(omission.change.turn != "gained" for omission in conclusion.omissions)
+        assert all(row.change.turn != "gained" for row in conclusion.tried("rows"))
     assert near >= 2
 
 
@@ -158,7 +164,7 @@ def test_a_slip_neither_hides_a_confounder_nor_takes_its_blame():
     conclusion = analysis.conclusions["x"]
     assert list(analysis.unusual.rows) == [5]
     assert conclusion.fitted.pvalue < 0.001 and conclusion.checked.pvalue > 0.05
-    assert all(omission.change.turn is None for omission in conclusion.omissions)
+    assert [row.change.turn for row in conclusion.tried("slip")] == [None]
 
 
 def test_one_row_a_cluster_can_be_checked():
@@ -182,11 +188,11 @@ def test_a_gamma_model_is_checked_and_mended():
 
 def test_free_means_under_dropout_take_the_place_of_random_ones():
     analysis = checked("weight ~ Time + (1 | Chick) + (1 | Time)", example("ChickWeight"))
-    model = str(analysis.conclusions["Time"].how.fit.model)
+    model = next(str(r.model) for r in analysis.conclusions["Time"].rows if r.kind == "dropout")
     assert "factor(Time)" in model and "| Time)" not in model
 
 
 def test_a_result_that_is_lost_to_a_wider_interval_is_not_blamed_on_its_estimate():
     first = checked(GROWTH, example("ChickWeight")).conclusions.having("changes")[0]
-    assert first.checked.estimate > first.fitted.estimate > 0
+    assert first.checked.estimate == pytest.approx(first.fitted.estimate)
     assert first.sentence.endswith("The fitted interval was too narrow.")

@@ -112,7 +112,7 @@ def test_checks_that_cannot_run_say_why():
     assert set(pairs.not_run) == {"slope", "serial", "between", "grouping"}
     assert "at least 6 clusters" in pairs.not_run["between"]
     data = {**rf.simulate("ar1", effect=0.8), "dose": rf.simulate(seed=5)["y"]}
-    untimed = screened(data, "y ~ dose + (1 | cluster)")
+    untimed = screened(data, "y ~ dose + (1 | cluster)", time=False)
     assert untimed.time is None
     assert "serial did not run" in str(untimed)
     assert screened(data, "y ~ dose + (1 | cluster)", time="visit").time == "visit"

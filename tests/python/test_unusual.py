@@ -38,9 +38,10 @@ def test_a_slip_is_named_and_hides_no_fault(sleepstudy):
     assert analysis.unusual.rows == [57] and analysis.headline.status == "flag"
     assert "line 59" in analysis.headline.text
     assert {"slope", "serial"} <= kinds(analysis)
-    (without,) = analysis.conclusions["Days"].omissions
+    (without,) = analysis.conclusions["Days"].tried("slip")
     clean = rf.fit_lmm(SLEEP, sleepstudy, leave_out_rows=[57])
     assert without.result.estimate == pytest.approx(clean.fixed["Days"])
+    assert without.result.se == pytest.approx(clean.effects(robust=True)["Days"].se)
     assert analysis.fit.n_obs == 180 and "line 59" in analysis.methods
 
 
@@ -113,20 +114,19 @@ def test_a_column_made_from_the_response_is_never_proposed(sleepstudy):
 
 
 @pytest.mark.parametrize(
-    ("name", "codes", "is_label"),
+    ("name", "codes"),
     [
-        ("schoolid", lambda k: 2020 + 20 * k, True),
-        ("doctor", lambda k: 101 + k, True),
-        ("source", lambda k: 7 + 13 * k**2, True),
-        ("age", lambda k: 40 + k, False),
-        ("lipid", lambda k: 100 + 10 * k, False),
+        ("schoolid", lambda k: 2020 + 20 * k),
+        ("surgery", lambda k: 101 + k),
+        ("v7", lambda k: 7 + 13 * k**2),
     ],
 )
-def test_numbered_groups_are_told_from_measures(name, codes, is_label):
+def test_whole_groups_that_share_the_arm_count_under_any_name_or_numbers(name, codes):
     problem = sites(np.random.default_rng(4))
     data = problem["data"]
     data[name] = codes(data.pop("site"))
-    assert (name in checked(problem["formula"], data).conclusions["arm"].basis) == is_label
+    assert name in checked(problem["formula"], data).conclusions["arm"].basis
+    assert name not in checked(problem["formula"], data, groups=[]).conclusions["arm"].basis
 
 
 def test_an_unused_column_with_gaps_drops_no_rows():

@@ -186,7 +186,7 @@ def test_without_the_screen_the_headline_gives_the_rules_verdict(threshold):
         result = run(analysis.OPERATIONS["check"](given, settings))
         said = f"The published rule {'flags' if result['flagged'] else 'does not flag'} the model."
         headline = result["headline"]
-        assert headline["title"] == result["verdict"] or said in headline["text"]
+        assert any(own in headline["title"] + headline["text"] for own in (result["verdict"], said))
 
 
 def test_models_tried_compares_random_parts_under_reml():

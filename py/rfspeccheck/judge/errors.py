@@ -121,8 +121,10 @@ def honest(scene: Scene, question: Question) -> Honest | Obstacle:
     fit, design = scene.fit, scene.fit.design
     if (weights := question.weights_on(fit)) is None:
         return Obstacle("unanswered")
-    if fit.doubt or fit.is_profiled(weights):
-        return Obstacle("doubt", fit.doubt) if fit.doubt else Obstacle("separated")
+    if fit.is_profiled(weights):
+        return Obstacle("separated")
+    if fit.doubt:
+        return Obstacle("doubt", fit.doubt)
     shared = [group for group in lacking(scene) if compares_levels(scene, question, group)]
     if design.outermost:  # Robust errors already allow for whatever lies inside their clusters.
         shared = [x for x in shared if not x.holds_constant(design.outermost.groups.codes)]

@@ -112,6 +112,7 @@ def text(conclusions: Conclusions) -> str:
     lead = conclusions.every[:1]
     tried = [c for c in conclusions.every if c.rows and (c in lead or c.status != "holds")]
     tables = [str(sensitivity.table(c)) for c in tried[:_MOST_TABLES]]
+    tables += [paragraph(sensitivity.note(*tried))] if tried else []
     tables += [paragraph(text) for c in lead if (text := sensitivity.confounding_sentence(c))]
     return "\n\n".join(["The conclusions", str(table(conclusions)), *sentences, *tables])
 

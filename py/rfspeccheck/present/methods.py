@@ -112,8 +112,8 @@ def _intervals(analysis: Analysis) -> Iterator[str]:
         replaced.setdefault(source, []).append(f"“{conclusion.question.title}”")
     for source, titles in replaced.items():
         yield f"As the data contradicted our model for {listing(titles, 3)}, we report {source}."
-    if replaced and analysis.settings.keep_mean:
-        yield "The first model’s fixed effects were specified in advance, and the tables give both."
+    if analysis.settings.keep_mean:
+        yield "Our model’s fixed effects were specified in advance, so no repair changed them."
     yield "We made no adjustment for multiple comparisons."
 
 

@@ -22,9 +22,13 @@ from .blocks import TextTable
 from .effects import EffectScale, f_text, response_words
 from .paper_table import PaperTable, Part
 
-EVIDENCE_NOTE = (
+_EVIDENCE = (
     "Each row changes one thing. Its evidence is the p-value of the shift in the estimate or, for "
     "a change of covariance or of the question’s own curve, of the gain in likelihood."
+)
+_CONVERTED = (
+    "A row with other random effects or zeros is converted to the first model’s scale, through the "
+    "population’s means, so its own coefficient differs."
 )
 
 
@@ -106,6 +110,14 @@ def confounding_sentence(conclusion: Conclusion[Any]) -> str:
     return f"{start} explain {share} of what is left unexplained in {both} (the robustness value)."
 
 
+def note(*conclusions: Conclusion[Any]) -> str:
+    answers = [row.answer for conclusion in conclusions for row in conclusion.rows]
+    if not answers:
+        return "Nothing in this study calls for another row."
+    converted = any(isinstance(own, Honest) and abs(own.unit - 1) > 0.01 for own in answers)
+    return f"{_EVIDENCE} {_CONVERTED}" if converted else _EVIDENCE
+
+
 def _heads(conclusion: Conclusion[Any]) -> list[str]:
     name = "test" if conclusion.question.whole else EffectScale.of(conclusion.fit).name
     return ["Change", capitalised(name), "p", "Evidence for it", "What it says"]
@@ -167,9 +179,7 @@ def record(conclusion: Conclusion[Any]) -> dict[str, Any]:
         "scale": scale.name,
         "reference": int(scale.base is not None),
         "confounding": confounding_sentence(conclusion),
-        "note": EVIDENCE_NOTE
-        if conclusion.rows
-        else "Nothing in this study calls for another row.",
+        "note": note(conclusion),
         "picture": picture and asdict(picture),
     }
 
@@ -186,7 +196,7 @@ def _for_a_paper(line: Line) -> paper_table.Row:
 
 
 def for_a_paper(conclusions: Sequence[Conclusion[Any]]) -> PaperTable:
-    fit, notes = cast(Fit, conclusions[0].question.fit), [EVIDENCE_NOTE]
+    fit, notes = cast(Fit, conclusions[0].question.fit), [note(*conclusions)]
     parts = [Part(c.question.title, list(map(_for_a_paper, lines(c)))) for c in conclusions]
     notes += [f"{c.question.title}: {s}" for c in conclusions if (s := confounding_sentence(c))][:1]
     heads = ["Change", capitalised(EffectScale.of(fit).name), "p", "Evidence for it"]
