@@ -53,12 +53,15 @@ try {
 
   await page.getByRole("link", { name: "Your data", exact: true }).click();
   await page.getByLabel("Choose a file").setInputFiles(join(ROOT, "examples/ChickWeight.csv"));
+  await page.getByText("Change the model", { exact: true }).click();
   await page.getByLabel("Formula", { exact: true }).fill(FORMULA);
+  await page.getByText("Change the model", { exact: true }).click();
   await press("Check the model");
   await page.locator(".outcome > .run[data-state=done]").waitFor();
   await take("data-and-model", ".setup");
   await page.locator(".answer figure").waitFor();
   await take("answer", ".outcome .answer");
+  await take("sensitivity", ".outcome .sensitivity");
   await page.getByText("Faults and repairs").click();
   await take("finding", ".outcome .finding");
   await press("Find the best repairs");

@@ -168,7 +168,8 @@ def _on_conclusions(lead: Conclusion[Any] | None, every: list[Conclusion[Any]]) 
             else ""
         )
         if not text and tested and count:
-            text = f"An {link_word(*tested)} is found for {count} of the {len(tested)} questions."
+            which = "each" if count == len(tested) else count
+            text = f"An {link_word(*tested)} is found for {which} of the {len(tested)} questions."
     return Verdict(tone, title, f"{text} {others}".strip())
 
 
