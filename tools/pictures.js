@@ -53,9 +53,7 @@ try {
 
   await page.getByRole("link", { name: "Your data", exact: true }).click();
   await page.getByLabel("Choose a file").setInputFiles(join(ROOT, "examples/ChickWeight.csv"));
-  await page.getByText("Change the model", { exact: true }).click();
   await page.getByLabel("Formula", { exact: true }).fill(FORMULA);
-  await page.getByText("Change the model", { exact: true }).click();
   await press("Check the model");
   await page.locator(".outcome > .run[data-state=done]").waitFor();
   await take("data-and-model", ".setup");

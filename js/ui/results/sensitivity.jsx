@@ -54,23 +54,22 @@ export function SensitivitySection({ subject: { result, apply } }) {
           onChange={choose}
         />
       )}
-      <div class={drawn ? "evidence" : "stack"}>
-        <div class="stack tight">
-          <Table
-            caption={`The sensitivity of ${table.title}`}
-            heads={usable ? [...table.heads, "As your model"] : table.heads}
-            align="<>>><"
-            rows={rows}
-          />
-          {table.confounding && <p>{table.confounding}</p>}
-          <p class="hint">{table.note}</p>
-        </div>
-        {drawn && (
-          <figure>
-            <Chart data={table} draw={forestPlot} />
-          </figure>
-        )}
-      </div>
+      <Table
+        caption={`The sensitivity of ${table.title}`}
+        heads={usable ? [...table.heads, "As your model"] : table.heads}
+        align="<>>><"
+        rows={rows}
+      />
+      {table.confounding && <p>{table.confounding}</p>}
+      <p class="hint">{table.note}</p>
+      {drawn && (
+        <figure>
+          <Chart data={table} draw={forestPlot} />
+          <figcaption>
+            The 95% intervals in your model’s units. The band is the one to report.
+          </figcaption>
+        </figure>
+      )}
       {table.picture && <PictureFigure picture={table.picture} />}
     </Section>
   );

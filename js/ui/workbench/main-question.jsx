@@ -25,7 +25,7 @@ export function MainQuestion({ bench, run }) {
     setComposing(name === ANOTHER);
     if (name !== ANOTHER) return bench.runner.setMain(name || null);
   }
-  const marked = questions.find(({ main }) => main)?.ask;
+  const marked = run.settings.main ? questions.find(({ main }) => main)?.ask : "";
   return (
     <>
       <MenuField
