@@ -86,6 +86,7 @@ MEANS_DIFFER = 0.1  # The SD of clusters' means over that of the rows. Below it,
 # --- The study and its layout
 
 SHARING_LEVELS = 4  # An unused column needs so many to be a level of the design, such as sites.
+CODES_IN_USE = 0.8  # Of the numbers from the first code to the last, as some units are lost.
 FULL_SCHEDULE = 0.8  # Of the cells of clusters by times. An outcome leaves more of them empty.
 EVEN_CELLS = 0.5  # The SD of those cells' sizes, over their mean. Pupils' ages are less even.
 RESTARTS = 1.3  # People for each id, from which ids may restart. A slip moves only a row or two.

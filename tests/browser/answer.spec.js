@@ -87,7 +87,7 @@ test("ChickWeight's answer fits one screen, and leads with any question that is 
   const first = page.locator(".questions tbody th").first();
   await expect(first).toHaveText("Diet 3 against Diet 2, at Time 12");
   await press(page, "Undo");
-  await expect(first).toHaveText(/^Diet 2 against Diet 1/);
+  await expect(first).toHaveText("Diet by Time, as a whole");
 });
 
 test("the paper's tables paste and download, with the figure and the R script", async ({
@@ -130,7 +130,7 @@ test("a slip is named by its line, left out by a button or by that number, and r
   await makeQuick(page);
   await check(page);
   await expect(headline(page)).toContainText(/line 15 of the file/i);
-  await headline(page).getByRole("button").first().click();
+  await page.locator(".outcome .next").getByRole("button").first().click();
   await expect(page.locator(".comparison tbody tr")).toHaveCount(2);
   await page.locator(".outcome > .run[data-state=done]").waitFor();
   const without = await resultsJson(page);
@@ -206,7 +206,7 @@ test("the Oats example is told of its plots", async ({ page }) => {
   await makeQuick(page);
   await check(page);
   await expect(page.locator(".finding[data-kind=grouping]")).toContainText("Block:Variety");
-  await headline(page).getByRole("button").click();
+  await page.locator(".outcome .next").getByRole("button").click();
   await expect(formula(page)).toHaveValue(/\(1 \| Block:Variety\)/);
   await expect(page.locator(".comparison tbody tr")).toHaveCount(2);
 });

@@ -63,7 +63,7 @@ test("the study's guesses show, one click changes them, and a marked question le
 
   await press(page, "Change the study");
   await expect(picker(page, "What is compared?")).toBeInViewport();
-  await picker(page, "Was it randomised?").selectOption("Chick");
+  await picker(page, "Was it randomised?").selectOption({ label: "Yes, by Chick" });
   await check(page);
   await expect(line).toContainText("randomised to Diet 1, 2, 3 or 4");
   await expect(page.locator(".outcome .answer")).toContainText("Effect found");

@@ -7,6 +7,7 @@ from cases import SLEEP, checked, drawn, example, reference
 import rfspeccheck as rf
 from bench import one_change_designs as designs
 from bench import rival_designs
+from rfspeccheck.fit.fitting import fit_model
 from rfspeccheck.present import paper, sensitivity
 
 
@@ -44,6 +45,18 @@ def test_each_row_is_one_change_and_its_button_gives_its_figure():
     for line in lines:
         refit = rf.fit_lmm(**problem | line.action.settings)
         assert found.question.ask(refit).estimate == pytest.approx(line.result.estimate, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", list(designs.MENDED_BY_ONE_CHANGE)[3:])
+def test_any_row_can_become_the_model_and_be_checked_in_turn(name):
+    effect, _, make, study = designs.MENDED_BY_ONE_CHANGE[name]
+    problem = drawn(make)
+    rows = checked(**problem, **study, effects=effect).conclusions[effect].rows
+    for row in (row for row in rows if row.model and not row.after):
+        fit = fit_model(row.model, rf.as_table(problem["data"]))
+        again = rf.check(fit, problem["data"], **study, B=40, trees=5, workers=1)
+        assert again.to_dict()["answer"]["lines"] and again.r
+        assert again.conclusions[effect].fitted.estimate == pytest.approx(row.result.estimate, 1e-3)
 
 
 def test_a_dose_that_follows_the_last_response_makes_no_effect():

@@ -16,6 +16,7 @@ from ..arrays import Flags, Floats, Groups, Ints
 from ..formula import Frame, Name, Node, spell
 from ..formula.functions import is_held
 from ..formula.syntax import walk
+from ..study.columns import values_of
 from .cells import Cells
 
 _MOST_VALUES = 200
@@ -49,12 +50,6 @@ class Axis:
         return Axis(self.sources, self.rows[[place]], np.ones(1))
 
 
-def _values(frame: Frame, source: Node) -> Floats:
-    if frame.is_factor(source):
-        return frame.levels(source).groups.codes.astype(float)
-    return frame.numbers(source)
-
-
 def axes_of(
     frame: Frame, rows: Ints, varied: Iterable[frozenset[Node]], planned: Node | None
 ) -> list[Axis]:
@@ -66,7 +61,8 @@ def axes_of(
     for own in varied:
         tied = [o for o in tied if not o & own] + [own.union(*(o for o in tied if o & own))]
     at = np.searchsorted(frame.rows, rows)
-    cells = [Groups.of(*(_values(frame, s)[at] for s in sorted(own, key=spell))) for own in tied]
+    columns = (np.vstack([values_of(frame, s) for s in sorted(own, key=spell)]) for own in tied)
+    cells = [Groups.of(*values[:, at]) for values in columns]
     axes, room, left = [], float(_MOST_POINTS), len(tied)
     for own, groups in sorted(zip(tied, cells, strict=True), key=lambda pair: pair[1].count):
         labels = all(map(frame.is_factor, own))

@@ -22,7 +22,8 @@ def _are_codes(label: Values, clusters: Ints) -> bool:
     values = label.numbers[label.known]
     distinct = np.unique(values)
     span = np.ptp(distinct) + 1
-    counting = (distinct[0] == 0 or distinct[0] % 100 == 1) and len(distinct) >= 0.9 * span
+    starts = distinct[0] == 0 or distinct[0] % 100 == 1
+    counting = starts and len(distinct) >= cutoffs.CODES_IN_USE * span
     shared = Groups.of(values, clusters[label.known]).count >= 3 * len(distinct)
     scattered = span >= 10 * len(distinct) and (distinct % 5).any() and shared
     return bool(counting or scattered)
