@@ -67,6 +67,14 @@ def test_a_dose_that_follows_the_last_response_makes_no_effect():
     assert all(row.kind != "between" for row in found.chain)
 
 
+def test_the_cure_for_feedback_gives_no_figure_where_the_errors_carry_over():
+    found = checked(**drawn(designs.feedback, 2, rho=0.7, visits=20)).conclusions["dose"]
+    cure = row_of(found, "feedback")
+    assert "last visit" in cure.answer.method and cure.result.lower < 0 < cure.result.upper
+    assert found.fitted.pvalue < 0.001 and found.status in ("assumes", "fragile")
+    assert cure not in found.chain
+
+
 def test_a_centred_lag_is_cured_as_feedback():
     effect, truth, make, _ = rival_designs.BIASED["A centred lag of the response, 60 of 8"]
     found = checked(**drawn(make), effects=effect).conclusions[effect]

@@ -124,6 +124,15 @@ def test_an_unused_column_changes_no_figure():
     assert_alike(checked(formula, data), checked(formula, data | unused))
 
 
+def test_a_predictor_on_another_scale_is_no_grouping():
+    data = trial()
+    base = 6 + data["id"] % 17 * 3
+    analysis = checked(
+        "y ~ t * arm + lbase + (1 | id)", data | {"base": base, "lbase": np.log(base)}
+    )
+    assert not analysis.study.groups
+
+
 def test_a_time_in_text_is_found_by_its_values():
     problem = designs.wedge(np.random.default_rng(3), steady=0.5)
     period = problem["data"]["period"].astype(int)

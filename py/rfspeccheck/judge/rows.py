@@ -65,6 +65,11 @@ def _is_rescaled(users: Model, model: Model) -> bool:
     return other_link or users.formula.response != model.formula.response
 
 
+def _times(unit: float, result: Any) -> Effect | FTest:
+    single = isinstance(result, Effect) and unit != 1
+    return Effect.of(unit * result.estimate, unit * result.se, result.df) if single else result
+
+
 def _on_users_scale(answer: Honest, users: Fit) -> Honest | Obstacle:
     """An effect that is conditional on other random effects, or on a count not being zero, is
     another quantity. The means over the population are what the two models have in common."""
@@ -75,10 +80,8 @@ def _on_users_scale(answer: Honest, users: Fit) -> Honest | Obstacle:
         return Obstacle("unanswered")
     if (old.formula.random, old.zeros) == (new.formula.random, new.zeros):
         return answer
-    unit, result = answer.fit.steepness / users.steepness, answer.result
-    if isinstance(result, Effect):
-        result = Effect.of(unit * result.estimate, unit * result.se, result.df)
-    return replace(answer, result=result, unit=unit)
+    unit = answer.fit.steepness / users.steepness
+    return replace(answer, result=_times(unit, answer.result), unit=unit)
 
 
 def answer_of(scene: Scene, question: Question, model: Model | Estimate | NoFit) -> Answer:
@@ -102,7 +105,7 @@ def _mends_errors(base: Honest, answer: Honest, question: Question) -> bool:
         return False
     if base.clusters and answer.fit.design.nests_in(base.clusters[1]):
         return False
-    own: Any = question.ask(answer.wider.cautious)
+    own: Any = _times(answer.unit, question.ask(answer.wider.cautious))
     change = Change[Any](question.name, base.result, own, by_width=True)
     return change.growth >= cutoffs.NOTABLE_SE or change.turn == "lost"
 
@@ -126,7 +129,7 @@ def _weighed(row: Row, scene: Scene, question: Question, base: Honest) -> Row:
             evidence = gain_pvalue(scene, base.fit, answer.fit)
         decisive = purpose == "errors" and evidence is not None and evidence <= cutoffs.DECISIVE
         wanted = decisive and _mends_errors(base, answer, question)
-        moved = _lies_outside(change)
+    moved = moved or (purpose in ("errors", "scope") and _lies_outside(change))
     # A row must make the claim too. Where there was none, only a clear one counts against that.
     differs = moved or change.turn in ("lost", "reversed") or change.overturns
     stance: Stance = "doubts" if differs or row.turns is not None else "agrees"

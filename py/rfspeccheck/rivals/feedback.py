@@ -22,14 +22,17 @@ _METHOD = "forward deviations with earlier values as instruments"
 def _with_lags(
     panel: Panel, time: Floats, x: Floats, y: Floats, fed: Flags, weights: Floats
 ) -> tuple[Floats, Floats] | None:
-    """Errors that carry over spoil the instruments, unless the last visit joins the predictors."""
+    """Errors that carry over spoil the instruments, unless the last visit joins the predictors.
+
+    It does so whole, since beside the last response alone an effect would be only its first step.
+    """
     later = np.flatnonzero(panel.series.position > 0)
     last, clusters = panel.series.previous[later], Groups.of(panel.clusters.codes[later])
-    columns = np.vstack([y[last], x[fed][:, last], x[:, later]])
+    columns = np.vstack([y[last], x[:, last], x[:, later]])
     added = len(columns) - len(x)
     shorter = Panel(clusters, Series.of(clusters, time[later]))
     wanted = np.vstack([np.eye(len(columns))[:1], np.pad(weights, ((0, 0), (added, 0)))])
-    found = instrumented(shorter, columns, y[later], np.append([True] * added, fed), wanted)
+    found = instrumented(shorter, columns, y[later], np.hstack([True, fed, fed]), wanted)
     if not found or not clustered_test(found[0][:1], found[1][:1], clusters).pvalue < cutoffs.ALPHA:
         return None
     parts = np.zeros((len(weights), len(y)))
@@ -37,20 +40,20 @@ def _with_lags(
     return found[0][1:], parts
 
 
-def _cure(scene: Scene, fed: Flags, weights: Floats) -> Estimate | NoFit:
+def _cure(scene: Scene, fed: Flags, weights: Floats) -> tuple[Estimate | NoFit, bool]:
+    """And whether its errors carry over. Such series leave it too erratic to give the figure."""
     design, clusters = scene.fit.design, scene.cluster.groups
     if design.model.generalised or scene.time is None:
-        return NoFit("refused", "Only a linear model has a cure for that.")
+        return NoFit("refused", "Only a linear model has a cure for that."), False
     x, y = design.fixed.triangle.T @ design.fixed.basis, design.y - design.offset
     panel = Panel(clusters, Series.of(clusters, scene.time.values))
     if (found := instrumented(panel, x, y, fed, weights)) is None:
-        return NoFit(
-            "refused", "Its cure compares rows within clusters, and this question does not."
-        )
+        why = "Its cure compares rows within clusters, and this question does not."
+        return NoFit("refused", why), False
     lagged = _with_lags(panel, scene.time.values, x, y, fed, weights)
     values, parts = lagged or found
     method = f"{_METHOD}, and the last visit's values as predictors" if lagged else _METHOD
-    return Estimate(clustered_test(values, parts, clusters), values, parts, method)
+    return Estimate(clustered_test(values, parts, clusters), values, parts, method), bool(lagged)
 
 
 def _is_lag(scene: Scene, columns: Floats) -> bool:
@@ -76,11 +79,12 @@ def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
         columns = fit.design.fixed.triangle.T[own] @ fit.design.fixed.basis
         lagged = own.any() and _is_lag(scene, columns)  # Its bias is then certain.
         names = listing(sorted(map(words, responsive)), 2)
+        cure, erratic = _cure(scene, fed, weights)
         yield Alternative(
             f"With feedback to {names}",
             f"earlier responses have no bearing on {names}",
-            "fact" if lagged else "bias",
-            _cure(scene, fed, weights),
+            "scope" if erratic else "fact" if lagged else "bias",
+            cure,
         )
 
 

@@ -127,6 +127,7 @@ class _Guesser:
         placed |= {label.name for label in self._sharing} | {stated.exposure or ""}
         found = list(times.clocks(self.frame, clusters, self.columns, self.used))
         found = [clock for clock in found if clock.is_sure or clock.name not in placed]
+        found = [c for c in found if not (stated.randomised and c.name == stated.exposure)]
         best = next((clock for clock in found if clock.evidence), None)
         if best:
             self.guessed["time"] = times.EVIDENCE[best.evidence[0]]

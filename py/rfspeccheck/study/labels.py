@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from .. import cutoffs
-from ..arrays import Flags, Floats, Groups, Ints
+from ..arrays import Flags, Floats, Groups, Ints, correlation
 from ..formula import Name, columns_of
 from ..model.design import Design
 from .columns import Crossing, Values, values_of
@@ -109,10 +109,22 @@ def _repeats_the_model(label: Values, design: Design) -> bool:
     return bool(cells and cells.holds_constant(label.groups.codes))
 
 
+def _is_a_predictor_rescaled(label: Values, design: Design) -> bool:
+    """As a baseline count is, beside its log."""
+    ranks, variables = label.groups.codes * 1.0, design.model.formula.fixed.variables
+    own = (values_of(design.frame, variable)[0] for variable in variables)
+    return label.numbers is not None and any(
+        label.holds_constant(x) and abs(correlation(ranks, Groups.of(x).codes * 1.0)) > 1 - 1e-9
+        for x in own
+    )
+
+
 def _as_label(label: Values, design: Design) -> Values | None:
     clusters, known = design.grouping(None).groups, label.known
     sparse = known.mean() < 0.5 and not clusters.holds_constant(known * 1)
     if sparse or not label.whole or design.frame.table.column(label.name).kind == "date":
+        return None
+    if _is_a_predictor_rescaled(label, design):
         return None
     if known.all() and (absent := _stands_for_none(label.groups, design)).any():
         codes = np.where(absent, -1, label.groups.codes)
