@@ -245,6 +245,20 @@ def test_r_repeats_the_checked_intervals(run_r):
     )
 
 
+def test_r_repeats_each_row_of_the_sensitivity_table(run_r, tmp_path):
+    problem = drawn(stepped, 1)
+    problem["data"]["half"] = np.array(["z", "y"])[problem["data"]["id"] % 2]
+    rf.write_table(problem["data"], file := tmp_path / "wedge.csv")
+    formula = problem["formula"] + ' + ifelse(id > 5 & period >= 0, half, "early")'
+    analysis = checked(formula, rf.read_table(file), effects="on")
+    found = analysis.conclusions["on"]
+    theirs = run_r(f'{analysis.r}\nanswer <- as.list(sensitivity[c("estimate", "lower")])')
+    ours = [found.own.result, *(row.result for row in found.rows)]
+    assert "onset" in {row.kind for row in found.rows}
+    for name in ("estimate", "lower"):
+        assert theirs[name] == pytest.approx([getattr(own, name) for own in ours], abs=2e-3)
+
+
 def test_r_repeats_the_checked_intervals_of_repeated_measures(run_r):
     assert_r_repeats(run_r, [analysed("BtheB"), analysed("ChickWeight")])
 

@@ -155,6 +155,20 @@ def test_a_covariate_that_is_the_first_row_is_noticed_however_it_is_coded():
     assert row_of(found, "baseline").result.estimate == pytest.approx(later.fixed["arm"])
 
 
+@pytest.mark.parametrize(
+    "given", ['(visit != "V0" & arm == "b")', 'ifelse(visit == "V0", "a", arm)', "given"]
+)
+def test_a_baseline_that_the_arms_share_stays_shared(given):
+    _, id, t, noise = panel(10, 40, 3)
+    data = {"visit": np.char.add("V", t.astype(str)), "arm": np.array(["a", "b"])[id % 2], "id": id}
+    data |= {"y": noise + id % 2 * (0.8 - t), "given": id % 2 * (t > 0)}
+    by_hand = {"first": data["given"] * (t == 1), "last": data["given"] * (t == 2)}
+    right = rf.fit_lmm("y ~ visit + first + last + us(visit | id)", data | by_hand).fixed["last"]
+    every = checked(f"y ~ visit * {given} + us(visit | id)", data).conclusions.every
+    (last,) = (found for found in every if found.name.endswith("at visit V2"))
+    assert last.checked.estimate == pytest.approx(right, abs=1e-3)
+
+
 def test_one_treated_cluster_is_said_to_be_beyond_testing():
     _, id, t, noise = panel(4, 20, 10)
     law = 1.0 * ((id == 0) & (t >= 5))

@@ -59,7 +59,8 @@ class Asker:
         return tuple(sorted(ordered, key=lambda p: (not p.levels, self.is_time(p), len(p.levels))))
 
     def is_time(self, predictor: Predictor) -> bool:
-        return bool(self._times & sources(*predictor.variables))
+        own = sources(*predictor.variables)
+        return bool(own) and own <= self._times
 
     def weights(self, mixes: Sequence[Mix], at: Sequence[Place] = ()) -> Floats | None:
         """Of the product of these mixes, if the data can estimate it."""

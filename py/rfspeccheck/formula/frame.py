@@ -10,11 +10,14 @@ import numpy as np
 from ..arrays import Flags, Floats, Groups, Ints
 from ..errors import InputError, did_you_mean
 from ..table import Table
+from ..table.column import AnyArray
+from ..table.labels import alphabetical
 from .bases import onset_columns
 from .expansions import EXPANSIONS, is_basis
 from .functions import (
     FACTOR_FUNCTIONS,
     bind,
+    chooses_text,
     constant,
     label_given,
     labels_given,
@@ -67,6 +70,7 @@ _COMPARISONS: dict[str, Callable[..., Flags]] = {
     ">=": np.greater_equal,
     "==": np.equal,
     "!=": np.not_equal,
+    "&": np.logical_and,
 }
 
 
@@ -140,7 +144,7 @@ class Frame:
                 return self.is_factor(inner)
             case Operation():
                 return node.operators[0] in _COMPARISONS
-        return isinstance(node, Call) and node.function in FACTOR_FUNCTIONS
+        return isinstance(node, Call) and (node.function in FACTOR_FUNCTIONS or chooses_text(node))
 
     def levels(self, node: Node) -> Levels:
         """Any variable as a factor."""
@@ -151,10 +155,24 @@ class Frame:
                 return self._arranged(node)
             case Name() if node.name in self.table:
                 return self._column_levels(node.name)
+            case Call() if chooses_text(node):
+                texts, codes = np.unique(self._texts(node), return_inverse=True)
+                labels = texts.tolist()
+                order = sorted(range(len(labels)), key=lambda at: alphabetical(labels[at]))
+                return Levels(Groups(codes), tuple(labels)).starting_with(order)
         values, codes = np.unique(self.numbers(node), return_inverse=True)
         logical = self.is_factor(node)
         labels = [str(bool(v)).upper() if logical else f"{v:.15g}" for v in values]
         return Levels(Groups(codes), tuple(labels))
+
+    def _texts(self, node: Node) -> AnyArray:
+        if isinstance(node, Text):
+            return np.full(len(self.rows), node.value)
+        if isinstance(node, Call) and chooses_text(node):
+            test, yes, no = bind(node).values()
+            return np.where(self.numbers(test), self._texts(yes), self._texts(no))
+        levels = self.levels(node)
+        return np.array(levels.labels)[levels.groups.codes]
 
     def _column_levels(self, name: str) -> Levels:
         if name not in self._columns:

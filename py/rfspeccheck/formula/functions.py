@@ -84,6 +84,14 @@ def factor_column(node: Node) -> Name | None:
     return inner if isinstance(inner, Name) else factor_column(inner)
 
 
+def chooses_text(node: Node) -> bool:
+    """Whether it is an `ifelse` that gives labels."""
+    if not (isinstance(node, Call) and node.function == "ifelse"):
+        return False
+    _, *branches = bind(node).values()
+    return any(isinstance(branch, Text) or chooses_text(branch) for branch in branches)
+
+
 def is_held(node: Node) -> bool:
     """Whether it is of a cluster's whole history, and so stays put when one row is varied."""
     return isinstance(node, Call) and node.function in ("ave", "onset")

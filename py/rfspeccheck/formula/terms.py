@@ -195,7 +195,9 @@ def _expand(node: Node) -> _Sum:
             return _add(_Sum(), "-", node.inner)
         case Parenthesis(inner=Operation(operators=("|" | "||", *_)) as bar):
             return _Sum(random=_random_terms(bar))
-        case Parenthesis(inner=Operation(operators=("<" | "<=" | ">" | ">=" | "==" | "!=",))):
+        case Parenthesis(
+            inner=Operation(operators=("<" | "<=" | ">" | ">=" | "==" | "!=",) | ("&", *_))
+        ):
             return _Sum([frozenset([Call("I", (node.inner,), place=node.place)])])
         case Parenthesis():
             return _expand(node.inner)

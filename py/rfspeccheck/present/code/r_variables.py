@@ -8,7 +8,7 @@ from ...fit.base import Fit
 from ...formula import Call, Frame, Name, Node, Operation, Terms, columns_of, factor_column, spell
 from ...formula.bases import MOST_ONSETS
 from ...formula.expansions import EXPANSIONS, moved_breaks
-from ...formula.functions import bind, label_given
+from ...formula.functions import bind, chooses_text, label_given
 from ...formula.syntax import Named, Negation, Number, Parenthesis, Text
 from . import r_text
 
@@ -132,6 +132,11 @@ class Variables:
             if isinstance(treatment := given.get("contrast"), Call):
                 given["ref"] = Text(label_given(bind(treatment)["reference"]))
             return Call("relevel", (factor, given["ref"])) if "ref" in given else factor
+        if chooses_text(node):  # Of a factor, R's ifelse() would give the codes.
+            test, *branches = given.values()
+            texts = (x if isinstance(x, Text) else Call("as.character", (x,)) for x in branches)
+            order = Call("c", tuple(map(Text, self.frame.levels(node).labels)))
+            return Call("factor", (Call("ifelse", (test, *texts)), order))
         if node.function == "position":
             groups, name = (
                 ", ".join(f"d${spell(g, str)}" for g in given.values()),
