@@ -95,3 +95,11 @@ def test_a_df_that_does_not_apply_is_refused():
     ):
         with pytest.raises(rf.InputError, match=message):
             model.effects(**options)
+
+
+def test_nearly_collinear_contrasts_test_the_hypothesis_that_they_span(sleepstudy):
+    fit = rf.fit_lmm("Reaction ~ poly(Days, 3) + (Days | Subject)", sleepstudy)
+    plain = np.eye(4)[1:]
+    skewed = np.array([[1, 0, 0], [1, 1e-4, 0], [0, 1, 1e-5]]) @ plain
+    first, second = (fit.joint(rows, df="kenward-roger") for rows in (plain, skewed))
+    assert (second.f, second.df2) == pytest.approx((first.f, first.df2), rel=1e-4)

@@ -55,7 +55,7 @@ def test_any_row_can_become_the_model_and_be_checked_in_turn(name):
     for row in (row for row in rows if row.model and not row.after):
         fit = fit_model(row.model, rf.as_table(problem["data"]))
         again = rf.check(fit, problem["data"], **study, B=40, trees=5, workers=1)
-        assert again.to_dict()["answer"]["lines"] and again.r
+        assert again.to_dict()["answer"]["lines"] and again.r and again.tables
         assert again.conclusions[effect].fitted.estimate == pytest.approx(row.result.estimate, 1e-3)
 
 

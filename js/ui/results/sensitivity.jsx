@@ -29,7 +29,7 @@ export function SensitivitySection({ subject: { result, apply } }) {
     reported ? <strong>{figures}</strong> : figures,
     p,
     evidence,
-    <span class={`standing ${tone}`}>{says}</span>,
+    says && <span class={`standing ${tone}`}>{says}</span>,
     ...(usable
       ? [
           settings && (

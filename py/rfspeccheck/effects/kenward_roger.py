@@ -151,6 +151,7 @@ class KenwardRoger:
     def test(self, contrasts: Floats) -> tuple[float, float]:
         """The denominator's df, and the factor for Wald's F. The rows must be independent."""
         q = len(contrasts)
+        contrasts = np.linalg.qr(contrasts.T)[0].T  # Those of a curve are nearly collinear.
         unit = np.linalg.solve(
             np.linalg.cholesky(contrasts @ self.covariance @ contrasts.T), contrasts
         )

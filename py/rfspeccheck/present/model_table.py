@@ -23,7 +23,8 @@ def _part_name(fit: Fit, variable: Node, suffix: str) -> str:
         return name
     if not fit.design.frame.is_factor(variable):
         assert isinstance(variable, Call)
-        return f"{words(bind(variable)['x'])}, curve {suffix}"
+        x = bind(variable).get("x")
+        return f"{words(x)}, curve {suffix}" if x else f"{name}, step {suffix}"
     if is_ordered(variable) or fit.model.coding.contrasts == "sum":
         return f"{name}, contrast {suffix.lstrip('.^')}"
     return Place(name, suffix).text

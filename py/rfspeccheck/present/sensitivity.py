@@ -26,6 +26,7 @@ _EVIDENCE = (
     "Each row changes one thing. Its evidence is the p-value of the shift in the estimate or, for "
     "a change of covariance or of the question’s own curve, of the gain in likelihood."
 )
+_ADDED = "A row that begins with “…” is added to the change that the data asks for."
 _CONVERTED = (
     "A row with other random effects or zeros is converted to the first model’s scale, through the "
     "population’s means, so its own coefficient differs."
@@ -115,7 +116,9 @@ def note(*conclusions: Conclusion[Any]) -> str:
     if not answers:
         return "Nothing in this study calls for another row."
     converted = any(isinstance(own, Honest) and abs(own.unit - 1) > 0.01 for own in answers)
-    return f"{_EVIDENCE} {_CONVERTED}" if converted else _EVIDENCE
+    added = any(row.after for conclusion in conclusions for row in conclusion.rows)
+    notes = {_EVIDENCE: True, _ADDED: added, _CONVERTED: converted}
+    return " ".join(text for text, applies in notes.items() if applies)
 
 
 def _heads(conclusion: Conclusion[Any]) -> list[str]:

@@ -80,6 +80,8 @@ def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
         lagged = own.any() and _is_lag(scene, columns)  # Its bias is then certain.
         names = listing(sorted(map(words, responsive)), 2)
         cure, erratic = _cure(scene, fed, weights)
+        # Instruments tell several columns apart only poorly.
+        erratic = erratic or (not lagged and int(fed.sum()) > 1)
         yield Alternative(
             f"With feedback to {names}",
             f"earlier responses have no bearing on {names}",

@@ -111,10 +111,11 @@ def _repeats_the_model(label: Values, design: Design) -> bool:
 
 def _is_a_predictor_rescaled(label: Values, design: Design) -> bool:
     """As a baseline count is, beside its log."""
-    ranks, variables = label.groups.codes * 1.0, design.model.formula.fixed.variables
+    ranks, variables = label.groups.codes.astype(float), design.model.formula.fixed.variables
     own = (values_of(design.frame, variable)[0] for variable in variables)
     return label.numbers is not None and any(
-        label.holds_constant(x) and abs(correlation(ranks, Groups.of(x).codes * 1.0)) > 1 - 1e-9
+        label.holds_constant(x)
+        and abs(correlation(ranks, Groups.of(x).codes.astype(float))) > 1 - 1e-9
         for x in own
     )
 
