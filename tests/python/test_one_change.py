@@ -81,6 +81,15 @@ def test_a_centred_lag_is_cured_as_feedback():
     assert_replaced_by(found, "feedback", truth)
 
 
+def test_a_predictor_that_trends_with_the_response_is_not_its_lag():
+    rng, id, t, noise = panel(11, 40, 12)
+    trend = rng.uniform(1, 3, 40)[id] * t
+    x = trend + 0.5 * np.roll(noise, 1) * (t > 0) + rng.normal(size=480)
+    found = checked("y ~ x + (1 | id)", {"y": x + noise, "x": x, "t": t, "id": id}).conclusions["x"]
+    assert row_of(found, "feedback").alternative.purpose != "fact"
+    assert found.checked.estimate == pytest.approx(1, abs=0.05)
+
+
 def test_an_effect_that_builds_up_is_averaged_over_the_treated_rows_and_drawn():
     problem = drawn(designs.wedge)
     analysis = checked(**problem, effects="on")

@@ -57,13 +57,16 @@ def _cure(scene: Scene, fed: Flags, weights: Floats) -> tuple[Estimate | NoFit, 
 
 
 def _is_lag(scene: Scene, columns: Floats) -> bool:
-    """Whether one of these columns is the last response itself, however it was centred."""
+    """Whether one of these columns is the last response itself, however it was centred.
+
+    Their steps are compared, as any two series with a trend are alike.
+    """
     assert scene.time is not None
-    series = Series.of(scene.cluster.groups, scene.time.values)
-    later = np.flatnonzero(series.position > 0)
-    clusters = Groups.of(scene.cluster.groups.codes[later])
-    last = clusters.centre(scene.fit.design.y[series.previous[later]])
-    likeness = (correlation(column, last) for column in clusters.centre(columns[:, later]))
+    series, y = Series.of(scene.cluster.groups, scene.time.values), scene.fit.design.y
+    later = np.flatnonzero(series.position > 1)
+    last = series.previous[later]
+    steps = y[last] - y[series.previous[last]]
+    likeness = (correlation(column[later] - column[last], steps) for column in columns)
     return max(map(abs, likeness)) > cutoffs.LAG_LIKENESS
 
 
