@@ -7,7 +7,7 @@ from rfspeccheck.model.families import FAMILIES, family_named, links_of, zero_fo
 from rfspeccheck.model.families.family import Counts
 from rfspeccheck.options import Option
 from rfspeccheck.settings import OPTIONS
-from rfspeccheck.study.suggest import kind_of_family
+from rfspeccheck.study.kinds import kind_of_family
 
 _TYPES = {
     "text": "string",

@@ -32,6 +32,11 @@ class FixedPart:
     aliased: tuple[str, ...]
     notes: tuple[str, ...]
 
+    @property
+    def columns(self) -> Floats:
+        """The design matrix, with a row for each of the `names`."""
+        return self.triangle.T @ self.basis
+
     @cached_property
     def unscale(self) -> Floats:
         """Takes coefficients on `basis` to the user's."""

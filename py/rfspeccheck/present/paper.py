@@ -57,7 +57,8 @@ def tables(analysis: Analysis) -> dict[str, PaperTable]:
         note += " Averages weigh a factor’s levels equally, and are over the data for a number."
     heads = ["Question", capitalised(scale.name + scale.event), "p", "p as fitted"]
     questions = PaperTable(f"Results for {response_words(fit)}", heads, [Part("", rows)], [note])
-    shown = [c for c in conclusions.every if c in first_screen(analysis) and not is_withheld(c)]
+    leading = first_screen(analysis)
+    shown = [c for c in conclusions.every if c in leading and not is_withheld(c)]
     found = {
         "questions": questions if rows else None,
         "sensitivity": sensitivity.for_a_paper(shown) if shown else None,
@@ -84,12 +85,15 @@ def _subject(analysis: Analysis) -> tuple[Fit, Asker, list[str]]:
 
 
 def figure(analysis: Analysis) -> MeansFigure | None:
-    if analysis.fit is None or (found := means_figure(*_subject(analysis))) is None:
+    if analysis.fit is None:
+        return None
+    fit, asker, names = _subject(analysis)
+    if (found := means_figure(fit, asker, names)) is None:
         return None
     if not _has_means(analysis):
         caption = "The data alone, since the reported figure comes from no model of its means."
         return replace(found, caption=caption, series=[replace(s, means=[]) for s in found.series])
-    if _subject(analysis)[0] is not analysis.fit:
+    if fit is not analysis.fit:
         return replace(found, caption=f"{found.caption} The model is the one that is reported.")
     return found
 

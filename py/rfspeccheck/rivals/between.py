@@ -73,7 +73,7 @@ def between_effect(question: Question, fit: Fit) -> tuple[str, Effect] | None:
     weights, fixed = question.weights_on(fit), fit.design.fixed
     if weights is None or len(question.terms) != 1 or len(question.variables) != 1:
         return None
-    columns, (variable,) = fixed.triangle.T @ fixed.basis, question.variables
+    columns, (variable,) = fixed.columns, question.variables
     own = [at for at, term in enumerate(fixed.terms) if term == (variable,)]
     for grouping, at in itertools.product(fit.design.groupings, range(len(columns))):
         if len(own) == 1 and len(fixed.terms[at]) == 1 and is_held(fixed.terms[at][0]):

@@ -21,7 +21,7 @@ def _evenness(fit: GeneralisedFit) -> float:
     family, fixed, pvalues = fit.mode.family, fit.design.fixed, []
     scores = family.dispersion_scores(fit.design.y, fit.mode.eta)
     weights = family.information(fit.mode.fixed) ** 2
-    weights, columns = weights / weights.sum(), fixed.triangle.T @ fixed.basis
+    weights, columns = weights / weights.sum(), fixed.columns
     for term in filter(None, dict.fromkeys(fixed.terms)):
         own = columns[[other == term for other in fixed.terms]]
         parts = (own - (own @ weights)[:, None]) * scores

@@ -45,7 +45,7 @@ def _cure(scene: Scene, fed: Flags, weights: Floats) -> tuple[Estimate | NoFit, 
     design, clusters = scene.fit.design, scene.cluster.groups
     if design.model.generalised or scene.time is None:
         return NoFit("refused", "Only a linear model has a cure for that."), False
-    x, y = design.fixed.triangle.T @ design.fixed.basis, design.y - design.offset
+    x, y = design.fixed.columns, design.y - design.offset
     panel = Panel(clusters, Series.of(clusters, scene.time.values))
     if (found := instrumented(panel, x, y, fed, weights)) is None:
         why = "Its cure compares rows within clusters, and this question does not."
@@ -79,7 +79,7 @@ def propose(scene: Scene, question: Question) -> Iterator[Alternative]:
     sizes = np.sqrt(np.outer((weights @ vcov * weights).sum(axis=1), vcov.diagonal()[fed]))
     if np.abs((weights @ vcov)[:, fed] / sizes).max() >= cutoffs.SHARES_BIAS:
         own = fed & np.array([term in question.terms for term in fit.design.fixed.terms])
-        columns = fit.design.fixed.triangle.T[own] @ fit.design.fixed.basis
+        columns = fit.design.fixed.columns[own]
         lagged = own.any() and _is_lag(scene, columns)  # Its bias is then certain.
         names = listing(sorted(map(words, responsive)), 2)
         cure, erratic = _cure(scene, fed, weights)

@@ -21,7 +21,7 @@ def by_time_since(question: Question, fit: Fit) -> Floats | None:
     calls = [t[0] for t in fixed.terms if t and isinstance(t[0], Call) and t[0].function == "onset"]
     if weights is None or question.whole or len(set(calls)) != 1:
         return None
-    columns, own = fixed.triangle.T @ fixed.basis, [term == (calls[0],) for term in fixed.terms]
+    columns, own = fixed.columns, [term == (calls[0],) for term in fixed.terms]
     on = fit.design.frame.numbers(bind(calls[0])["on"]) > 0
     # The question may compare off with on, or be at another's scale.
     direction = float(weights[0] @ np.linalg.lstsq(columns.T, on * 1.0)[0])

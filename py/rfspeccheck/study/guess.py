@@ -25,8 +25,6 @@ from .labels import labels_among, shares
 from .options import StudyOptions
 from .restarts import renumbered, restarting_arm
 
-_KIND_OF_FAMILY = {"binomial": "yes/no", "ordinal": "rating"}
-_KIND_OF_FAMILY |= dict.fromkeys(["poisson", "negative_binomial"], "count")
 _MOST_ANSWERS = 4
 
 
@@ -73,7 +71,7 @@ class _Guesser:
     def kind(self) -> str:
         model, name = self.design.model, label(self.design.model.formula.response)
         if model.generalised:
-            return _KIND_OF_FAMILY.get(model.family, "measure")
+            return kinds.kind_of_family(model.family)
         if self.stated.kind:
             return self.stated.kind
         kind = kinds.guess_kind(self.design.y, name)

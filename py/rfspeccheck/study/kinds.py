@@ -19,6 +19,18 @@ EVIDENCE = {
     "measure": "it has many values",
 }
 
+FAMILY_OF_KIND = {
+    "measure": "gaussian",
+    "count": "negative_binomial",
+    "rating": "ordinal",
+    "yes/no": "binomial",
+}
+_KIND_OF_FAMILY = {family: kind for kind, family in FAMILY_OF_KIND.items()} | {"poisson": "count"}
+
+
+def kind_of_family(family: str) -> str:
+    return _KIND_OF_FAMILY.get(family, "measure")
+
 
 def skewness(values: Floats) -> float:
     return float(np.mean(((values - values.mean()) / (values.std() or 1)) ** 3))

@@ -16,20 +16,9 @@ from . import times
 from .columns import Crossing, Values, switched_on
 from .exposures import control_among
 from .facts import Study
+from .kinds import FAMILY_OF_KIND
 from .pool import values_in
 from .units import are_crossed, is_balanced
-
-FAMILY_OF_KIND = {
-    "measure": "gaussian",
-    "count": "negative_binomial",
-    "rating": "ordinal",
-    "yes/no": "binomial",
-}
-_KIND_OF_FAMILY = {family: kind for kind, family in FAMILY_OF_KIND.items()} | {"poisson": "count"}
-
-
-def kind_of_family(family: str) -> str:
-    return _KIND_OF_FAMILY.get(family, "measure")
 
 
 class Suggestion(str):

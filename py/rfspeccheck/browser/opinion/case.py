@@ -54,7 +54,7 @@ def _model(fit: Fit) -> dict[str, Any] | str:
         return "statsmodels would be too slow with this many nested or crossed effects"
     return {
         "y": design.y - design.offset,
-        "x": design.fixed.triangle.T @ design.fixed.basis,
+        "x": design.fixed.columns,
         "groups": groups,
         "correlated": correlated,
         "components": components,

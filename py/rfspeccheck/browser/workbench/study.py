@@ -13,9 +13,10 @@ from ...model.spec import Model, ModelOptions
 from ...options import declared
 from ...settings import Settings
 from ...study.facts import Study
+from ...study.kinds import kind_of_family
 from ...study.options import StudyOptions
 from ...study.roles import roles_of
-from ...study.suggest import kind_of_family, suggestion
+from ...study.suggest import suggestion
 from ...table import Table
 
 # These are about the rows and the coding, and so suit any model.

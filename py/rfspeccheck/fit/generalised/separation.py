@@ -72,7 +72,7 @@ def _diverging(basis: Floats, sides: Floats) -> tuple[Flags, Floats, Floats]:
 def _culprits(design: Design, certain: Flags, sides: Floats) -> list[str]:
     """The terms that are left once each has gone without which as many rows stay certain."""
     fixed = design.fixed
-    columns = fixed.triangle.T @ fixed.basis
+    columns = fixed.columns
     terms = [term for term in dict.fromkeys(fixed.terms) if term]
     for term in reversed(terms.copy()):
         kept = [not own or (own in terms and own != term) for own in fixed.terms]
